@@ -1,14 +1,14 @@
 /* A model in a safetensors file: its arrays as tensors, everything else as metadata strings. */
+#include "src/io/model_file.h"
+
 #include "host/numbers.h"
 #include "src/io/formats.h"
 #include "src/io/legend.h"
-#include "src/io/safetensors.h"
 #include "src/io/text.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#define FORMAT_NAME "bandwise"
 /* A kind is a kernel's name and this. */
 #define KIND_SUFFIX "-svm"
 enum { FORMAT_VERSION = 1, MAX_TENSORS = 12 };
@@ -53,18 +53,25 @@ static bool add_number(json_t *metadata, const char *key, double value)
     return json_object_set_new(metadata, key, json_string(bw_text_from_number(value).text)) == 0;
 }
 
+json_t *bw_model_file_classes(const bw_class *classes, int32_t count)
+{
+    json_t *list = bw_legend_to_json(classes, count);
+    char *text = json_dumps(list, JSON_COMPACT | JSON_SORT_KEYS);
+    json_t *string = json_string(text);
+    json_decref(list);
+    free(text);
+    return string;
+}
+
 /* NULL when memory runs out. */
 static json_t *describe_model(const bw_model *model)
 {
-    json_t *list = bw_legend_to_json(model->classes, model->class_count);
-    char *classes = json_dumps(list, JSON_COMPACT | JSON_SORT_KEYS);
-    json_decref(list);
     /* clang-format off */
-    json_t *metadata = json_pack("{ss ss ss+ ss ss ss ss ss ss ss}",
-        "format", FORMAT_NAME,
+    json_t *metadata = json_pack("{ss ss ss+ so ss ss ss ss ss ss}",
+        "format", BW_MODEL_FORMAT_NAME,
         "format_version", bw_text_from_number(FORMAT_VERSION).text,
         "kind", bw_svm_kernel_name(model->kernel), KIND_SUFFIX,
-        "classes", classes,
+        "classes", bw_model_file_classes(model->classes, model->class_count),
         "cube_bands", bw_text_from_number(model->cube_bands).text,
         "cube_bands_inferred", model->cube_bands_inferred ? "1" : "0",
         "has_probabilities", model->has_probabilities ? "1" : "0",
@@ -72,7 +79,6 @@ static json_t *describe_model(const bw_model *model)
         "level", bw_text_from_number(model->level).text,
         "cost", bw_text_from_number(model->cost).text);
     /* clang-format on */
-    free(classes);
     if (model->preprocessing &&
         json_object_set_new(metadata, "preprocessing", json_string(model->preprocessing))) {
         json_decref(metadata);
@@ -95,7 +101,7 @@ bw_status bw_model_serialise(const bw_sink *sink, const bw_model *model, bw_erro
     return bw_safetensors_write(sink->stream, describe_model(model), tensors, count, error);
 }
 
-static bw_status fail_field(const bw_safetensors *file, const char *key, bw_error *error)
+bw_status bw_model_file_fail(const bw_safetensors *file, const char *key, bw_error *error)
 {
     return BW_FAIL(error, BW_ERROR_FORMAT, "%s: damaged: its '%s' is missing or out of range",
                    file->source->path, key);
@@ -106,33 +112,42 @@ static bw_status read_integer(const bw_safetensors *file, const char *key, int64
 {
     return bw_text_integer(bw_safetensors_text(file, key), 0, highest, value)
                ? BW_OK
-               : fail_field(file, key, error);
+               : bw_model_file_fail(file, key, error);
 }
 
 static bw_status read_number(const bw_safetensors *file, const char *key, double *value,
                              bw_error *error)
 {
-    return bw_text_number(bw_safetensors_text(file, key), value) ? BW_OK
-                                                                 : fail_field(file, key, error);
+    return bw_text_number(bw_safetensors_text(file, key), value)
+               ? BW_OK
+               : bw_model_file_fail(file, key, error);
+}
+
+bw_status bw_model_file_check(const bw_safetensors *file, int32_t version, const char *command,
+                              bw_error *error)
+{
+    const char *path = file->source->path;
+    if (strcmp(bw_safetensors_text(file, "format"), BW_MODEL_FORMAT_NAME) != 0) {
+        return BW_FAIL(error, BW_ERROR_FORMAT,
+                       "%s: this safetensors file is not a bandwise model; make one with "
+                       "bandwise %s",
+                       path, command);
+    }
+    int64_t stored = 0;
+    BW_TRY(read_integer(file, "format_version", INT64_MAX, &stored, error));
+    if (stored != version) {
+        return BW_FAIL(error, BW_ERROR_FORMAT,
+                       "%s: the model has format version %" PRId64 ", and bandwise " BW_VERSION
+                       " reads version %d; use a newer bandwise or train again",
+                       path, stored, version);
+    }
+    return BW_OK;
 }
 
 static bw_status check_format(const bw_safetensors *file, bw_svm_kernel *kernel, bw_error *error)
 {
     const char *path = file->source->path, *kind = bw_safetensors_text(file, "kind");
-    if (strcmp(bw_safetensors_text(file, "format"), FORMAT_NAME) != 0) {
-        return BW_FAIL(error, BW_ERROR_FORMAT,
-                       "%s: this safetensors file is not a bandwise model; make one with "
-                       "bandwise train",
-                       path);
-    }
-    int64_t version = 0;
-    BW_TRY(read_integer(file, "format_version", INT64_MAX, &version, error));
-    if (version != FORMAT_VERSION) {
-        return BW_FAIL(error, BW_ERROR_FORMAT,
-                       "%s: the model has format version %" PRId64 ", and bandwise " BW_VERSION
-                       " reads version %d; use a newer bandwise or train again",
-                       path, version, FORMAT_VERSION);
-    }
+    BW_TRY(bw_model_file_check(file, FORMAT_VERSION, "train", error));
     *kernel = BW_SVM_LINEAR;
     for (const char *name; (name = bw_svm_kernel_name(*kernel)); ++*kernel) {
         if (strncmp(kind, name, strlen(name)) == 0 &&
@@ -161,7 +176,7 @@ static bw_status read_kernel(const bw_safetensors *file, bw_svm_kernel kernel, b
         listed += model->class_vectors[i];
     }
     if (listed != bw_safetensors_length(file, "vectors")) {
-        return fail_field(file, "class_vectors", error);
+        return bw_model_file_fail(file, "class_vectors", error);
     }
     return bw_model_set_kernel(model, kernel, model->class_vectors, error);
 }
@@ -172,7 +187,7 @@ static bw_status read_filter(const bw_safetensors *file, bw_model *model, bw_err
     const char *name = bw_safetensors_text(file, "filter");
     while (*name && strcmp(name, bw_filter_name(model->filter)) != 0) {
         if (++model->filter == BW_FILTER_COUNT) {
-            return fail_field(file, "filter", error);
+            return bw_model_file_fail(file, "filter", error);
         }
     }
     return BW_OK;
@@ -221,10 +236,10 @@ static bw_status build_model(const bw_safetensors *file, json_t *classes, bw_mod
     const size_t class_count = json_array_size(classes);
     const int64_t band_count = bw_safetensors_length(file, "band_indices");
     if (class_count < 2 || class_count > BW_MAX_CLASSES) {
-        return fail_field(file, "classes", error);
+        return bw_model_file_fail(file, "classes", error);
     }
     if (band_count < 1 || band_count > BW_MAX_BANDS) {
-        return fail_field(file, "band_indices", error);
+        return bw_model_file_fail(file, "band_indices", error);
     }
     BW_TRY(bw_model_create((int32_t)class_count, (int32_t)band_count, model, error));
     BW_TRY(bw_legend_from_json(file->source->path, classes, &(*model)->owned, (*model)->classes,
@@ -246,6 +261,29 @@ static bw_status read_model(const bw_source *source, bw_arena **scratch, bw_mode
         json_decref(classes);
     }
     json_decref(file.header);
+    return status;
+}
+
+bw_status bw_model_file_read(const char *path, bw_model_builder *build, void *result,
+                             bw_error *error)
+{
+    bw_source source;
+    BW_TRY(bw_source_open(path, &source, error));
+    const locale_t locale = bw_locale_enter();
+    bw_arena *scratch = NULL;
+    bw_safetensors file = {0};
+    bw_status status =
+        bw_safetensors_recognises(&source)
+            ? bw_safetensors_open(&source, &scratch, &file, error)
+            : BW_FAIL(error, BW_ERROR_FORMAT,
+                      "%s: it is not a safetensors file, as a model of this kind is", path);
+    if (status == BW_OK) {
+        status = build(&file, result, error);
+    }
+    json_decref(file.header);
+    bw_arena_release(&scratch);
+    bw_locale_leave(locale);
+    bw_source_close(&source);
     return status;
 }
 

@@ -269,17 +269,22 @@ bw_status bw_outputs_reserve(bw_outputs *outputs, const char *path, bw_output_ki
     return status;
 }
 
-/* Exactly one of the first four is set. */
+/* Exactly one of the first five is set. */
 typedef struct content {
     const bw_raster *raster;
     const bw_table *table;
     const bw_model *model;
     const bw_report *report;
+    bw_serialiser *serialiser;
+    const void *subject;
     const bw_interleave *interleave;
 } content;
 
 static bw_status serialise(const output *entry, const bw_sink *sink, content what, bw_error *error)
 {
+    if (what.serialiser) {
+        return what.serialiser(sink, what.subject, error);
+    }
     if (what.table) {
         bw_table_write(sink->stream, what.table);
         return BW_OK;
@@ -336,7 +341,7 @@ bw_status bw_outputs_check_classes(const bw_outputs *outputs, const char *path, 
 
 static bw_status write_output(bw_outputs *outputs, const char *path, content what, bw_error *error)
 {
-    output *entry = find_reserved(outputs, path, what.model || what.report);
+    output *entry = find_reserved(outputs, path, !what.raster && !what.table);
     if (!entry) {
         return BW_FAIL(error, BW_ERROR_ARGUMENT, "%s was not reserved for this kind of output",
                        path ? path : "a file name");
@@ -383,6 +388,13 @@ bw_status bw_outputs_write_table(bw_outputs *outputs, const char *path, const bw
                                  bw_error *error)
 {
     return write_output(outputs, path, (content){.table = table}, error);
+}
+
+bw_status bw_outputs_write_document(bw_outputs *outputs, const char *path,
+                                    bw_serialiser *serialiser, const void *subject, bw_error *error)
+{
+    return write_output(outputs, path, (content){.serialiser = serialiser, .subject = subject},
+                        error);
 }
 
 bw_status bw_outputs_write_model(bw_outputs *outputs, const char *path, const bw_model *model,

@@ -1,4 +1,4 @@
-/* What conversion needs of a set of outputs, beyond the public calls. */
+/* What this folder needs of a set of outputs, beyond the public calls. */
 #ifndef BW_IO_OUTPUTS_H
 #define BW_IO_OUTPUTS_H
 
@@ -16,5 +16,13 @@ bw_status bw_outputs_write_interleaved(bw_outputs *outputs, const char *path,
 /* To a path that was reserved as CSV. */
 bw_status bw_outputs_write_table(bw_outputs *outputs, const char *path, const bw_table *table,
                                  bw_error *error);
+
+/* Writes a document of any kind, in the C locale: to a reserved path, or on its own. */
+typedef bw_status bw_serialiser(const bw_sink *sink, const void *subject, bw_error *error);
+bw_status bw_outputs_write_document(bw_outputs *outputs, const char *path,
+                                    bw_serialiser *serialiser, const void *subject,
+                                    bw_error *error);
+bw_status bw_document_write(const char *path, bw_serialiser *serialiser, const void *subject,
+                            bw_error *error);
 
 #endif

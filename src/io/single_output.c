@@ -1,5 +1,6 @@
 /* Writing one file, as a set of outputs with a single member. */
 #include "src/io/legend.h"
+#include "src/io/outputs.h"
 
 #include <bandwise/convert.h>
 
@@ -46,6 +47,17 @@ bw_status bw_report_write(const char *path, const bw_report *report, bw_error *e
     bw_status status = begin(path, BW_OUTPUT_DOCUMENT, &outputs, error);
     if (status == BW_OK) {
         status = bw_outputs_write_report(outputs, path, report, error);
+    }
+    return finish(outputs, status, error);
+}
+
+bw_status bw_document_write(const char *path, bw_serialiser *serialiser, const void *subject,
+                            bw_error *error)
+{
+    bw_outputs *outputs = NULL;
+    bw_status status = begin(path, BW_OUTPUT_DOCUMENT, &outputs, error);
+    if (status == BW_OK) {
+        status = bw_outputs_write_document(outputs, path, serialiser, subject, error);
     }
     return finish(outputs, status, error);
 }

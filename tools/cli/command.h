@@ -15,6 +15,9 @@ typedef struct cli_command {
     bool paired_operands;
     /* argv[0] is the command's name. main() prints the error. */
     bw_status (*run)(int argc, char **argv, bw_error *error);
+    /* In place of all but the name and summary: a list that ends with NULL, in which each name is
+     * both words, such as "terrain train". */
+    const struct cli_command *const *subcommands;
 } cli_command;
 
 #define ANY_NUMBER INT32_MAX
@@ -28,6 +31,7 @@ extern const cli_command devices_command;
 extern const cli_command evaluate_command;
 extern const cli_command info_command;
 extern const cli_command pca_command;
+extern const cli_command terrain_command;
 extern const cli_command train_command;
 extern const cli_command tune_command;
 extern const cli_command view_command;

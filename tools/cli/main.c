@@ -8,34 +8,59 @@
 #include <string.h>
 
 static const cli_command *const commands[] = {
-    &devices_command,  &info_command,     &convert_command, &calibrate_command,
-    &train_command,    &classify_command, &view_command,    &compare_command,
-    &evaluate_command, &pca_command,      &cluster_command, &tune_command,
+    &devices_command,  &info_command,
+    &convert_command,  &calibrate_command,
+    &train_command,    &classify_command,
+    &view_command,     &compare_command,
+    &evaluate_command, &pca_command,
+    &cluster_command,  &terrain_command,
+    &tune_command,     NULL,
 };
 
-// NOLINTNEXTLINE(bugprone-sizeof-expression): the elements are pointers
-enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
+enum { MAX_COMMANDS = 32 };
+
+/* The word that picks a command from its list. */
+static const char *last_word(const cli_command *command)
+{
+    const char *space = strrchr(command->name, ' ');
+    return space ? space + 1 : command->name;
+}
+
+static void print_list(const cli_command *const *list)
+{
+    puts("Commands:");
+    for (; *list; list++) {
+        printf("  %-12s %s\n", last_word(*list), (*list)->summary);
+    }
+}
 
 static void print_overview(void)
 {
     puts("Usage: bandwise COMMAND [ARGUMENT ...]\n"
          "       bandwise --version\n\n"
-         "Classifies hyperspectral images on OpenCL and CUDA devices.\n\n"
-         "Commands:");
-    for (int i = 0; i < COMMAND_COUNT; i++) {
-        printf("  %-10s %s\n", commands[i]->name, commands[i]->summary);
-    }
+         "Classifies hyperspectral images on OpenCL and CUDA devices.\n");
+    print_list(commands);
     puts("\n'bandwise COMMAND --help' gives a command's options and an example.");
 }
 
-static const cli_command *find_command(const char *name)
+static void print_group(const cli_command *group)
 {
-    const char *names[COMMAND_COUNT + 1] = {NULL};
-    for (int i = 0; i < COMMAND_COUNT; i++) {
-        if (strcmp(name, commands[i]->name) == 0) {
-            return commands[i];
+    printf("Usage: bandwise %s COMMAND [ARGUMENT ...]\n\n%s.\n\n", group->name, group->summary);
+    print_list(group->subcommands);
+    printf("\nExamples:\n  bandwise %s COMMAND --help\n", group->name);
+    for (const cli_command *const *each = group->subcommands; *each; each++) {
+        printf("  bandwise %s %s\n", (*each)->name, (*each)->example);
+    }
+}
+
+static const cli_command *find_command(const cli_command *const *list, const char *name)
+{
+    const char *names[MAX_COMMANDS + 1] = {NULL};
+    for (int i = 0; i < MAX_COMMANDS && list[i]; i++) {
+        names[i] = last_word(list[i]);
+        if (strcmp(name, names[i]) == 0) {
+            return list[i];
         }
-        names[i] = commands[i]->name;
     }
     const char *meant = closest_word(name, names);
     if (meant) {
@@ -45,23 +70,40 @@ static const cli_command *find_command(const char *name)
                           JOINED(names, ", "));
 }
 
+static bool is_help(const char *word)
+{
+    return strcmp(word, "help") == 0 || strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
 static bw_status dispatch(int argc, char **argv, bw_error *error)
 {
-    if (argc < 2) {
-        exit_with_usage_error("a command is missing; see 'bandwise --help'");
-    }
-    const char *first = argv[1];
-    if (strcmp(first, "--version") == 0 || strcmp(first, "version") == 0) {
+    if (argc > 1 && (strcmp(argv[1], "--version") == 0 || strcmp(argv[1], "version") == 0)) {
         printf("bandwise %s\n", bw_version());
         return BW_OK;
     }
-    if (strcmp(first, "help") != 0 && strcmp(first, "--help") != 0 && strcmp(first, "-h") != 0) {
-        return find_command(first)->run(argc - 1, argv + 1, error);
+    const cli_command *group = NULL;
+    bool help = false;
+    for (int i = 1; i < argc; i++) {
+        if (is_help(argv[i])) {
+            help = true;
+            continue;
+        }
+        const cli_command *command = find_command(group ? group->subcommands : commands, argv[i]);
+        if (!command->subcommands) {
+            return help ? command->run(2, (char *[]){argv[i], "--help", NULL}, error)
+                        : command->run(argc - i, argv + i, error);
+        }
+        group = command;
     }
-    if (argc > 2) {
-        return find_command(argv[2])->run(2, (char *[]){argv[2], "--help", NULL}, error);
+    if (!help) {
+        exit_with_usage_error("a command is missing; see 'bandwise %s%s--help'",
+                              group ? group->name : "", group ? " " : "");
     }
-    print_overview();
+    if (group) {
+        print_group(group);
+    } else {
+        print_overview();
+    }
     return BW_OK;
 }
 

@@ -19,6 +19,7 @@
 #include <bandwise/report.h>
 #include <bandwise/scene_list.h>
 #include <bandwise/status.h>
+#include <bandwise/terrain.h>
 #include <bandwise/train.h>
 #include <bandwise/tune.h>
 

@@ -1,0 +1,122 @@
+/* A terrain model in a safetensors file. The shapes of its tensors give the layers' sizes. */
+#include "host/numbers.h"
+#include "host/terrain.h"
+#include "src/io/legend.h"
+#include "src/io/model_file.h"
+#include "src/io/outputs.h"
+#include "src/io/text.h"
+
+#define KIND "terrain"
+enum { FORMAT_VERSION = 1, TENSORS = 2 * BW_TERRAIN_LAYERS + 3 };
+
+static const char *const weight_names[] = {"first.weight", "second.weight", "hidden.weight",
+                                           "last.weight"};
+static const char *const bias_names[] = {"first.bias", "second.bias", "hidden.bias", "last.bias"};
+
+/* One list serves reading and writing. */
+static void list_tensors(const bw_terrain_model *model, bw_tensor *tensor)
+{
+    for (int32_t i = 0; i < BW_TERRAIN_LAYERS; i++) {
+        const bw_terrain_layer *layer = &model->layers[i];
+        *tensor++ = (bw_tensor){weight_names[i], BW_FLOAT32, layer->outputs,
+                                bw_terrain_fan_in(layer), layer->weights};
+        *tensor++ = (bw_tensor){bias_names[i], BW_FLOAT32, 0, layer->outputs, layer->biases};
+    }
+    *tensor++ = (bw_tensor){"centre", BW_FLOAT32, 0, model->sizes.channels, (void *)model->centre};
+    *tensor++ = (bw_tensor){"scale", BW_FLOAT32, 0, model->sizes.channels, (void *)model->scale};
+    *tensor = (bw_tensor){"thresholds", BW_FLOAT32, 0, model->sizes.classes, model->thresholds};
+}
+
+static bw_status serialise(const bw_sink *sink, const void *subject, bw_error *error)
+{
+    const bw_terrain_model *model = subject;
+    BW_TRY(bw_terrain_model_check(model, error));
+    bw_tensor tensors[TENSORS];
+    list_tensors(model, tensors);
+    /* clang-format off */
+    json_t *metadata = json_pack("{ss ss ss so ss}",
+        "format", BW_MODEL_FORMAT_NAME,
+        "format_version", bw_text_from_number(FORMAT_VERSION).text,
+        "kind", KIND,
+        "classes", bw_model_file_classes(model->classes, model->sizes.classes),
+        "targets", bw_terrain_targets_name(model->targets));
+    /* clang-format on */
+    return bw_safetensors_write(sink->stream, metadata, tensors, TENSORS, error);
+}
+
+bw_status bw_outputs_write_terrain_model(bw_outputs *outputs, const char *path,
+                                         const bw_terrain_model *model, bw_error *error)
+{
+    return bw_outputs_write_document(outputs, path, serialise, model, error);
+}
+
+bw_status bw_terrain_model_write(const char *path, const bw_terrain_model *model, bw_error *error)
+{
+    return bw_document_write(path, serialise, model, error);
+}
+
+static int32_t length_of(const bw_safetensors *file, const char *tensor)
+{
+    return (int32_t)bw_clamp(bw_safetensors_length(file, tensor), 0, INT32_MAX);
+}
+
+static bw_status read_classes(const bw_safetensors *file, bw_terrain_model *model, bw_error *error)
+{
+    json_t *list = json_loads(bw_safetensors_text(file, "classes"), 0, NULL);
+    const bw_status status =
+        json_array_size(list) == (size_t)model->sizes.classes
+            ? bw_legend_from_json(file->source->path, list, &model->owned, model->classes, error)
+            : bw_model_file_fail(file, "classes", error);
+    json_decref(list);
+    return status;
+}
+
+static bw_status read_contents(const bw_safetensors *file, bw_terrain_model *model, bw_error *error)
+{
+    if (!bw_arena_keep_text(&model->owned, file->source->path, &model->name)) {
+        return BW_FAIL_MEMORY(error);
+    }
+    const char *targets = bw_safetensors_text(file, "targets");
+    while (!bw_same_text(targets, bw_terrain_targets_name(model->targets))) {
+        if (++model->targets > BW_TERRAIN_PRESENT) {
+            return bw_model_file_fail(file, "targets", error);
+        }
+    }
+    BW_TRY(read_classes(file, model, error));
+    bw_tensor tensors[TENSORS];
+    list_tensors(model, tensors);
+    for (int32_t i = 0; i < TENSORS; i++) {
+        BW_TRY(bw_safetensors_load(file, &tensors[i], error));
+    }
+    return bw_terrain_model_check(model, error);
+}
+
+static bw_status build(const bw_safetensors *file, void *result, bw_error *error)
+{
+    const char *path = file->source->path, *kind = bw_safetensors_text(file, "kind");
+    BW_TRY(bw_model_file_check(file, FORMAT_VERSION, "terrain train", error));
+    if (strcmp(kind, KIND) != 0) {
+        return BW_FAIL(error, BW_ERROR_FORMAT,
+                       "%s: the model is of the kind '%.40s', where a terrain model is needed; "
+                       "make one with bandwise terrain train",
+                       path, kind);
+    }
+    const bw_terrain_sizes sizes = {length_of(file, "centre"), length_of(file, bias_names[0]),
+                                    length_of(file, bias_names[1]), length_of(file, bias_names[2]),
+                                    length_of(file, bias_names[3])};
+    bw_terrain_model **model = result;
+    BW_TRY(bw_terrain_check_sizes(path, &sizes, error));
+    BW_TRY(bw_terrain_model_create(&sizes, 0, model, error));
+    return read_contents(file, *model, error);
+}
+
+bw_status bw_terrain_model_read(const char *path, bw_terrain_model **model, bw_error *error)
+{
+    *model = NULL;
+    const bw_status status = bw_model_file_read(path, build, model, error);
+    if (status != BW_OK) {
+        bw_terrain_model_destroy(*model);
+        *model = NULL;
+    }
+    return status;
+}

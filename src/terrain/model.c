@@ -1,0 +1,128 @@
+#include "host/arena.h"
+#include "host/numbers.h"
+#include "host/terrain.h"
+
+#include <math.h>
+
+bw_terrain_sizes bw_terrain_default_sizes(void)
+{
+    return (bw_terrain_sizes){
+        .channels = 3, .first_maps = 6, .second_maps = 50, .hidden = 100, .classes = 2};
+}
+
+const char *bw_terrain_targets_name(bw_terrain_targets targets)
+{
+    static const char *const names[] = {"centre", "present"};
+    return (unsigned)targets <= BW_TERRAIN_PRESENT ? names[targets] : NULL;
+}
+
+bw_status bw_terrain_check_sizes(const char *name, const bw_terrain_sizes *sizes, bw_error *error)
+{
+    const struct {
+        const char *what;
+        int32_t count, least, most;
+    } limits[] = {
+        {"channels", sizes->channels, 3, BW_TERRAIN_MAX_CHANNELS},
+        {"maps in its first layer", sizes->first_maps, 1, BW_TERRAIN_MAX_FIRST_MAPS},
+        {"maps in its second layer", sizes->second_maps, 1, BW_TERRAIN_MAX_SECOND_MAPS},
+        {"hidden units", sizes->hidden, 1, BW_TERRAIN_MAX_HIDDEN},
+        {"classes", sizes->classes, 2, BW_MAX_CLASSES},
+    };
+    for (int32_t i = 0; i < BW_COUNT(limits); i++) {
+        if (limits[i].count < limits[i].least || limits[i].count > limits[i].most) {
+            return BW_FAIL(error, BW_ERROR_DATA, "%s: a terrain model needs %d to %d %s, not %d",
+                           name, limits[i].least, limits[i].most, limits[i].what, limits[i].count);
+        }
+    }
+    return BW_OK;
+}
+
+/* LeCun's rule for this activation: uniform, with a variance of 1 over the fan-in. */
+static bool create_layer(bw_terrain_layer *layer, uint64_t *random, bw_arena **arena)
+{
+    const int64_t count = layer->outputs * bw_terrain_fan_in(layer);
+    const double reach = sqrt(3 / (double)bw_terrain_fan_in(layer));
+    layer->weights = bw_arena_zeroed(arena, count, sizeof(float));
+    layer->biases = bw_arena_zeroed(arena, layer->outputs, sizeof(float));
+    for (int64_t i = 0; layer->weights && i < count; i++) {
+        layer->weights[i] = (float)(reach * (2 * bw_random_unit(random) - 1));
+    }
+    return layer->weights && layer->biases;
+}
+
+bw_status bw_terrain_model_create(const bw_terrain_sizes *sizes, uint64_t seed,
+                                  bw_terrain_model **model, bw_error *error)
+{
+    *model = NULL;
+    BW_TRY(bw_terrain_check_sizes("the model", sizes, error));
+    bw_terrain_model made = {.sizes = *sizes, .scale = {1, 1, 1, 1}};
+    const int32_t widths[] = {sizes->channels, sizes->first_maps, sizes->second_maps, sizes->hidden,
+                              sizes->classes};
+    bool whole = true;
+    for (int32_t i = 0; i < BW_TERRAIN_LAYERS; i++) {
+        made.layers[i] = (bw_terrain_layer){.outputs = widths[i + 1],
+                                            .inputs = widths[i],
+                                            .side = i == BW_TERRAIN_LAST ? 1 : BW_TERRAIN_KERNEL};
+        whole &= create_layer(&made.layers[i], &seed, &made.owned);
+    }
+    made.classes = bw_arena_zeroed(&made.owned, sizes->classes, sizeof *made.classes);
+    made.thresholds = bw_arena_zeroed(&made.owned, sizes->classes, sizeof(float));
+    bw_terrain_model *home = bw_arena_zeroed(&made.owned, 1, sizeof *home);
+    if (!whole || !made.classes || !made.thresholds || !home) {
+        bw_arena_release(&made.owned);
+        return BW_FAIL_MEMORY(error);
+    }
+    for (int32_t i = 0; i < sizes->classes; i++) {
+        made.classes[i].label = i + 1;
+    }
+    *home = made;
+    *model = home;
+    return BW_OK;
+}
+
+static bool all_within(const float *values, int64_t count, float limit)
+{
+    bool within = true;
+    for (int64_t i = 0; i < count; i++) {
+        within &= fabsf(values[i]) < limit;
+    }
+    return within;
+}
+
+bw_status bw_terrain_model_check(const bw_terrain_model *model, bw_error *error)
+{
+    if (!model) {
+        return BW_FAIL(error, BW_ERROR_ARGUMENT, "no model was given");
+    }
+    const char *name = bw_terrain_model_name(model);
+    BW_TRY(bw_terrain_check_sizes(name, &model->sizes, error));
+    for (int32_t i = 1; i < model->sizes.classes; i++) {
+        if (model->classes[i].label <= model->classes[i - 1].label) {
+            return BW_FAIL(error, BW_ERROR_DATA, "%s: its labels are not in ascending order", name);
+        }
+    }
+    bool finite = all_within(model->centre, model->sizes.channels, INFINITY) &&
+                  all_within(model->scale, model->sizes.channels, INFINITY);
+    for (int32_t i = 0; i < BW_TERRAIN_LAYERS; i++) {
+        const bw_terrain_layer *layer = &model->layers[i];
+        finite &= all_within(layer->weights, layer->outputs * bw_terrain_fan_in(layer), INFINITY) &&
+                  all_within(layer->biases, layer->outputs, INFINITY);
+    }
+    if (!finite) {
+        return BW_FAIL(error, BW_ERROR_DATA, "%s: it holds NaN or infinity", name);
+    }
+    if (!all_within(model->thresholds, model->sizes.classes, 1)) {
+        return BW_FAIL(error, BW_ERROR_DATA, "%s: a threshold is not between -1 and 1", name);
+    }
+    if (!bw_terrain_targets_name(model->targets)) {
+        return BW_FAIL(error, BW_ERROR_DATA, "%s: its targets are not centre or present", name);
+    }
+    return BW_OK;
+}
+
+void bw_terrain_model_destroy(bw_terrain_model *model)
+{
+    if (model) {
+        bw_arena_release(&model->owned);
+    }
+}

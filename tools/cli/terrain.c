@@ -1,0 +1,12 @@
+/* bandwise terrain */
+#include "command.h"
+
+static const cli_command *const subcommands[] = {
+    NULL,
+};
+
+const cli_command terrain_command = {
+    .name = "terrain",
+    .summary = "Learn terrain from an overhead image, and plan routes over it",
+    .subcommands = subcommands,
+};
