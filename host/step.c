@@ -74,6 +74,18 @@ bw_status bw_step_end(const bw_step *step, bw_status status, bw_error *error)
     return bw_stage_end(step->plan->context, status, error);
 }
 
+void bw_step_count(const bw_step *step, double flops, double bytes)
+{
+    bw_clock *clock = &step->plan->context->clock;
+    for (int32_t i = 0; i < clock->stage_count; i++) {
+        bw_stage_report *stage = &clock->stages[i].current;
+        if (strcmp(stage->name, step->operation->name) == 0) {
+            stage->flops += flops;
+            stage->bytes += bytes;
+        }
+    }
+}
+
 bw_status bw_step_run(bw_step *step, bw_error *error)
 {
     BW_TRY(bw_progress_report(step->plan->context, step->operation->name, -1, error));

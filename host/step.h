@@ -52,6 +52,11 @@ const bw_device_info *bw_step_device(const bw_step *step);
 void bw_step_begin(const bw_step *step);
 bw_status bw_step_end(const bw_step *step, bw_status status, bw_error *error);
 
+/* Adds to the work of the step's stage in this run, for a roofline. Count what the algorithm needs,
+ * which is the same for every variant: a multiplication and an addition are two operations, and
+ * each input and output is moved once. Call it during the stage or after it. */
+void bw_step_count(const bw_step *step, double flops, double bytes);
+
 /* Begins, launches with no region, and ends. */
 bw_status bw_step_run(bw_step *step, bw_error *error);
 

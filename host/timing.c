@@ -49,7 +49,7 @@ void bw_run_begin(bw_context *context)
     for (int32_t i = 0; i < clock->stage_count; i++) {
         bw_stage_report *current = &clock->stages[i].current;
         current->calls = 0;
-        current->seconds = current->kernel_seconds = 0;
+        current->seconds = current->kernel_seconds = current->flops = current->bytes = 0;
     }
     clock->run_start = bw_now();
 }

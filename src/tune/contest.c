@@ -37,18 +37,18 @@ static double estimate_whole(const bw_trial_step *whole, const bw_trial_step *mi
            fmin((double)whole->work / (double)miniature->work, whole->seconds / miniature->seconds);
 }
 
-static bw_status screen_one(bw_bench *bench, bw_trial *trial, const bw_trial *reference,
+static bw_status screen_one(bw_venue *venue, bw_trial *trial, const bw_trial *reference,
                             double *estimate, bw_error *error)
 {
-    BW_TRY(bw_trial_create(bench->tuner, trial, error));
-    BW_TRY(run_and_check(bench->tuner, trial, reference, error));
-    if (trial->job == bench->reference.job) {
+    BW_TRY(bw_trial_create(venue->tuner, trial, error));
+    BW_TRY(run_and_check(venue->tuner, trial, reference, error));
+    if (trial->job == venue->reference.job) {
         /* Not the first run's time, since some drivers finish compiling at the first launch. */
         double first = 0, second = 0;
-        BW_TRY(bw_trial_time(bench->tuner, trial, &first, error));
-        BW_TRY(bw_trial_time(bench->tuner, trial, &second, error));
+        BW_TRY(bw_trial_time(venue->tuner, trial, &first, error));
+        BW_TRY(bw_trial_time(venue->tuner, trial, &second, error));
         *estimate =
-            estimate_whole(bw_trial_step_of(&bench->reference, trial->operation),
+            estimate_whole(bw_trial_step_of(&venue->reference, trial->operation),
                            bw_trial_step_of(reference, trial->operation), fmin(first, second));
     }
     return BW_OK;
@@ -56,14 +56,14 @@ static bw_status screen_one(bw_bench *bench, bw_trial *trial, const bw_trial *re
 
 /* Checks a setting in every job that has its operation, since one job may correct an error that
  * another passes on. Miniatures also show a hopeless kernel before it holds the device for long. */
-static bw_status screen(bw_bench *bench, const bw_trial *candidate, double *estimate,
+static bw_status screen(bw_venue *venue, const bw_trial *candidate, double *estimate,
                         bw_error *error)
 {
-    for (int32_t i = 0; i < bench->miniature_count; i++) {
-        const bw_trial *reference = &bench->miniatures[i];
+    for (int32_t i = 0; i < venue->miniature_count; i++) {
+        const bw_trial *reference = &venue->miniatures[i];
         if (bw_trial_step_of(reference, candidate->operation)) {
             bw_trial trial = trial_like(reference, candidate->operation, &candidate->setting);
-            const bw_status status = screen_one(bench, &trial, reference, estimate, error);
+            const bw_status status = screen_one(venue, &trial, reference, estimate, error);
             bw_trial_release(&trial);
             if (status != BW_OK && !trial.unsuited) {
                 return status;
@@ -73,16 +73,16 @@ static bw_status screen(bw_bench *bench, const bw_trial *candidate, double *esti
     return BW_OK;
 }
 
-static bw_status admit(bw_bench *bench, bw_trial *candidate, bw_finding *finding, bw_error *error)
+static bw_status admit(bw_venue *venue, bw_trial *candidate, bw_finding *finding, bw_error *error)
 {
-    const double by_default = bw_trial_step_of(&bench->reference, candidate->operation)->seconds;
-    BW_TRY(bw_trial_create(bench->tuner, candidate, error));
-    BW_TRY(screen(bench, candidate, &finding->candidate.seconds, error));
+    const double by_default = bw_trial_step_of(&venue->reference, candidate->operation)->seconds;
+    BW_TRY(bw_trial_create(venue->tuner, candidate, error));
+    BW_TRY(screen(venue, candidate, &finding->candidate.seconds, error));
     if (finding->candidate.seconds > bw_too_slow_seconds(by_default)) {
         finding->verdict = BW_TOO_SLOW;
         return BW_OK;
     }
-    return run_and_check(bench->tuner, candidate, &bench->reference, error);
+    return run_and_check(venue->tuner, candidate, &venue->reference, error);
 }
 
 static bw_status race(bw_tuner *tuner, bw_trial sides[2], bw_finding *finding, bw_error *error)
@@ -103,10 +103,10 @@ static bw_status race(bw_tuner *tuner, bw_trial sides[2], bw_finding *finding, b
     return BW_OK;
 }
 
-static bw_contender contender(const bw_bench *bench, const bw_setting *setting)
+static bw_contender contender(const bw_venue *venue, const bw_setting *setting)
 {
     return (bw_contender){setting->variant->name,
-                          bw_setting_parameters(bench->tuner->context, setting), 0};
+                          bw_setting_parameters(venue->tuner->context, setting), 0};
 }
 
 static void describe_shape(const bw_shape *shape, bw_finding *finding)
@@ -118,27 +118,27 @@ static void describe_shape(const bw_shape *shape, bw_finding *finding)
     }
 }
 
-bw_status bw_contest(bw_bench *bench, const bw_operation *operation, const bw_setting *candidate,
+bw_status bw_contest(bw_venue *venue, const bw_operation *operation, const bw_setting *candidate,
                      const bw_setting *rival, bw_outcome *outcome, bw_error *error)
 {
-    const bw_trial_step *step = bw_trial_step_of(&bench->reference, operation);
+    const bw_trial_step *step = bw_trial_step_of(&venue->reference, operation);
     const bw_setting *other = rival ? rival : &step->by_default;
-    bw_trial sides[2] = {trial_like(&bench->reference, operation, candidate),
-                         trial_like(&bench->reference, operation, other)};
-    *outcome = (bw_outcome){.finding = {.workload = bench->workload->name,
+    bw_trial sides[2] = {trial_like(&venue->reference, operation, candidate),
+                         trial_like(&venue->reference, operation, other)};
+    *outcome = (bw_outcome){.finding = {.workload = venue->workload->name,
                                         .operation = operation->name,
-                                        .candidate = contender(bench, candidate),
-                                        .rival = contender(bench, other),
+                                        .candidate = contender(venue, candidate),
+                                        .rival = contender(venue, other),
                                         .verdict = BW_NOT_FASTER}};
     bw_finding *finding = &outcome->finding;
     describe_shape(&step->shape, finding);
-    bw_status status = admit(bench, &sides[0], finding, &outcome->reason);
+    bw_status status = admit(venue, &sides[0], finding, &outcome->reason);
     if (status == BW_OK && rival && finding->verdict != BW_TOO_SLOW) {
-        status = race(bench->tuner, sides, finding, &outcome->reason);
+        status = race(venue->tuner, sides, finding, &outcome->reason);
     }
     if (status == BW_OK && finding->verdict != BW_TOO_SLOW) {
         /* A race condition, or state kept between runs, may show only now. */
-        status = run_and_check(bench->tuner, &sides[0], &bench->reference, &outcome->reason);
+        status = run_and_check(venue->tuner, &sides[0], &venue->reference, &outcome->reason);
     }
     bw_trial_release(&sides[0]);
     bw_trial_release(&sides[1]);
@@ -154,9 +154,9 @@ bw_status bw_contest(bw_bench *bench, const bw_operation *operation, const bw_se
     return BW_OK;
 }
 
-bw_status bw_outcome_announce(const bw_bench *bench, const bw_outcome *outcome, bw_error *error)
+bw_status bw_outcome_announce(const bw_venue *venue, const bw_outcome *outcome, bw_error *error)
 {
-    bw_tuner *tuner = bench->tuner;
+    bw_tuner *tuner = venue->tuner;
     if (outcome->unsuited) {
         return BW_OK;
     }

@@ -5,13 +5,13 @@
 #include "src/tune/trial.h"
 
 /* A workload, with the defaults' results that candidates are held to. */
-typedef struct bw_bench {
+typedef struct bw_venue {
     bw_tuner *tuner;
     const bw_workload *workload;
     bw_trial reference; /* of the job that is being timed */
     int32_t miniature_count;
     bw_trial miniatures[BW_MAX_TUNE_JOBS]; /* of all of its jobs */
-} bw_bench;
+} bw_venue;
 
 typedef struct bw_outcome {
     bool unsuited; /* to the job's shape, so there is no finding */
@@ -23,10 +23,10 @@ typedef struct bw_outcome {
 double bw_too_slow_seconds(double best_seconds);
 
 /* With no rival the candidate is only checked. A rejection is an outcome, not a failure. */
-bw_status bw_contest(bw_bench *bench, const bw_operation *operation, const bw_setting *candidate,
+bw_status bw_contest(bw_venue *venue, const bw_operation *operation, const bw_setting *candidate,
                      const bw_setting *rival, bw_outcome *outcome, bw_error *error);
 
 /* Counts the finding, if there is one, and hands it to the caller of bw_tune(). */
-bw_status bw_outcome_announce(const bw_bench *bench, const bw_outcome *outcome, bw_error *error);
+bw_status bw_outcome_announce(const bw_venue *venue, const bw_outcome *outcome, bw_error *error);
 
 #endif

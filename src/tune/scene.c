@@ -102,6 +102,7 @@ typedef struct painter {
     const bw_raster *cube;
     int32_t classes;
     const float *spectra, *noise;
+    uint8_t *painted;
     uint64_t seed, state;
 } painter;
 
@@ -111,7 +112,9 @@ static void paint_pixel(painter *paint, int64_t row, int64_t column)
     const uint64_t down = (uint64_t)((double)row + 6 + 6 * sin((double)column / 17)) / FIELD_SIDE;
     const uint64_t across = (uint64_t)((double)column + 6 + 6 * sin((double)row / 23)) / FIELD_SIDE;
     uint64_t field = paint->seed + (down << 32) + across;
-    const float *own = paint->spectra + bw_random_next(&field) % paint->classes * cube->bands;
+    const uint64_t own_class = bw_random_next(&field) % paint->classes;
+    paint->painted[row * cube->columns + column] = (uint8_t)own_class;
+    const float *own = paint->spectra + own_class * cube->bands;
     const float *other = paint->spectra + bw_random_next(&field) % paint->classes * cube->bands;
     const float brightness =
         (float)(1 + 0.3 * centred_random(&field) + 0.08 * centred_random(&paint->state));
@@ -144,10 +147,12 @@ static bw_status fill_scene(const bw_scene_recipe *recipe, uint64_t seed, bw_tun
                             recipe->interleave, cube, error));
     float *spectra = bw_arena_zeroed(&cube->owned, recipe->classes * cube->bands, sizeof(float));
     float *noise = bw_arena_zeroed(&cube->owned, NOISE_VALUES + cube->bands, sizeof(float));
-    if (!spectra || !noise) {
+    uint8_t *painted = bw_arena_zeroed(&cube->owned, cube->rows * cube->columns, 1);
+    scene->classes = painted;
+    if (!spectra || !noise || !painted) {
         return BW_FAIL_MEMORY(error);
     }
-    painter paint = {cube, recipe->classes, spectra, noise, seed, seed};
+    painter paint = {cube, recipe->classes, spectra, noise, painted, seed, seed};
     for (int64_t i = 0; i < recipe->classes; i++) {
         make_spectrum(spectra + i * cube->bands, recipe->bands, unit_of(cube->type), &paint.state);
     }

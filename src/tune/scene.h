@@ -7,6 +7,8 @@
 typedef struct bw_tune_scene {
     bw_raster cube;
     const bw_model *model; /* may be NULL */
+    /* Of a synthetic cube: each pixel's class in the model, row by row. Otherwise NULL. */
+    const uint8_t *classes;
 } bw_tune_scene;
 
 typedef struct bw_scene_recipe {
@@ -20,7 +22,21 @@ typedef struct bw_scene_recipe {
 bw_status bw_scene_synthesise(const void *recipe, uint64_t seed, void **scene, bw_error *error);
 void bw_scene_destroy(void *scene);
 
-/* All jobs that take a bw_tune_scene, and the cheapest one that runs its model. */
-extern const bw_tune_job *const bw_scene_jobs[], *const bw_model_jobs[];
+/* The jobs that take a bw_tune_scene: all; the cheapest one that runs its model; those that are
+ * measured at many sizes; one that takes a single pixel; and the one for a camera's counts. */
+extern const bw_tune_job *const bw_scene_jobs[],
+    *const bw_model_jobs[], *const bw_chain_jobs[], *const bw_pixel_jobs[],
+                                                        *const bw_capture_jobs[];
+
+/* A user's cube as a workload, which points into this struct. */
+typedef struct bw_own_scene {
+    char name[sizeof((bw_workload_summary *)0)->name];
+    bw_tune_scene scene;
+    bw_workload workload;
+} bw_own_scene;
+
+/* `model` may be NULL. */
+bw_status bw_own_scene_describe(const bw_raster *cube, const bw_model *model, bw_own_scene *own,
+                                bw_error *error);
 
 #endif

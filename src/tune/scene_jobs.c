@@ -1,4 +1,4 @@
-/* The hyperspectral jobs as the tuner runs them. */
+/* The hyperspectral jobs as `tune` and `bench` run them. */
 #include "host/numbers.h"
 #include "host/raster.h"
 #include "src/tune/agreement.h"
@@ -8,10 +8,14 @@
 #include <bandwise/classify.h>
 #include <bandwise/cluster.h>
 
+#include <math.h>
 #include <string.h>
 
 /* Beyond MOST_JACOBI_BANDS the rotations take seconds, and can't be interrupted. */
 enum { MINIATURE_PIXELS = 8192, MINIATURE_COLUMNS = 1024, COMPONENTS = 3, MOST_JACOBI_BANDS = 256 };
+
+enum { VERIFIED_STRIDE = 7 };
+#define LEAST_ACCURACY 0.75
 
 /* Either result may be 1e-4 of the range from the exact one. */
 static const bw_tolerance score_tolerance = {.difference = 2e-4, .of_range = true};
@@ -23,6 +27,7 @@ typedef struct scene_plan {
     bw_raster cube; /* a view */
     bw_classify_options options;
     const bw_model *model;
+    const uint8_t *classes; /* those that the view was painted with, or NULL */
     bw_classifier *classifier;
     bw_classification result;
     bw_pca *pca;
@@ -57,8 +62,25 @@ static bw_status create_plan(const bw_tune_scene *scene, bool miniature, void **
     }
     plan->cube = view_of(&scene->cube, miniature);
     plan->model = scene->model;
+    plan->classes = miniature ? NULL : scene->classes;
     return BW_OK;
 }
+
+static int64_t count_pixels(const void *made)
+{
+    const scene_plan *plan = made;
+    return plan->cube.rows * plan->cube.columns;
+}
+
+/* Of a dense raster with a plane for each band. */
+static double value_at(const bw_raster *raster, int64_t band, int64_t pixel)
+{
+    double value = 0;
+    bw_raster_read_run(raster, band * raster->rows * raster->columns + pixel, 1, 1, &value);
+    return value;
+}
+
+#define WRONG(error, ...) BW_FAIL(error, BW_ERROR_DATA, "wrong answer: " __VA_ARGS__)
 
 static void destroy_plan(void *made)
 {
@@ -115,6 +137,42 @@ static bw_status check_classification(const void *made, const void *reference, b
                               median_probability, error);
 }
 
+/* Probabilities add up to 1, and the map has the painted class but where pixels are mixed. */
+static bw_status verify_classification(const void *made, bw_error *error)
+{
+    const scene_plan *plan = made;
+    const bw_classification *result = &plan->result;
+    const int64_t pixels = count_pixels(plan);
+    int64_t sampled = 0, right = 0;
+    for (int64_t pixel = 0; pixel < pixels; pixel += VERIFIED_STRIDE, sampled++) {
+        double sum = 0;
+        for (int64_t plane = 0; plane < result->probabilities.bands; plane++) {
+            sum += value_at(&result->probabilities, plane, pixel);
+        }
+        if (fabs(sum - 1) > 1e-3) {
+            return WRONG(error, "a pixel's probabilities add up to %g", sum);
+        }
+        right += plan->classes && value_at(&result->map, 0, pixel) ==
+                                      plan->model->classes[plan->classes[pixel]].label;
+    }
+    /* A few pixels may all be mixed. */
+    if (plan->classes && sampled >= 100 && (double)right < LEAST_ACCURACY * (double)sampled) {
+        return WRONG(error, "%.1f%% of the map is right", 100 * (double)right / (double)sampled);
+    }
+    return BW_OK;
+}
+
+static double differing_pixels(const void *made, const void *other)
+{
+    const bw_raster *map = &((const scene_plan *)made)->result.map;
+    const bw_raster *other_map = &((const scene_plan *)other)->result.map;
+    int64_t differing = 0;
+    for (int64_t pixel = 0; pixel < count_pixels(made); pixel++) {
+        differing += value_at(map, 0, pixel) != value_at(other_map, 0, pixel);
+    }
+    return (double)differing / (double)count_pixels(made);
+}
+
 static bw_status create_pca(bw_context *context, const void *options, const void *scene,
                             bool miniature, void **made, bw_error *error)
 {
@@ -134,6 +192,25 @@ static bw_status check_scores(const void *made, const void *reference, bw_error 
 {
     return bw_check_agreement("the scores", &((const scene_plan *)made)->scores,
                               &((const scene_plan *)reference)->scores, score_tolerance, error);
+}
+
+/* The first scores have a mean of 0, and the variance of the fit, which found it another way. */
+static bw_status verify_scores(const void *made, bw_error *error)
+{
+    const scene_plan *plan = made;
+    const bw_pca_fit *fit = bw_pca_latest_fit(plan->pca);
+    double sum = 0, squares = 0;
+    for (int64_t pixel = 0; pixel < count_pixels(plan); pixel++) {
+        const double score = value_at(&plan->scores, 0, pixel);
+        sum += isnan(score) ? 0 : score;
+        squares += isnan(score) ? 0 : score * score;
+    }
+    const double count = (double)fit->valid_pixels, expected = fit->variances[0] * (count - 1);
+    if (!(fabs(squares - expected) <= 1e-3 * expected &&
+          fabs(sum) <= 1e-2 * sqrt(squares * count))) {
+        return WRONG(error, "the scores don't have the first component's mean and variance");
+    }
+    return BW_OK;
 }
 
 /* HELICoiD's steps over all bands, with references of one line whose values don't matter. */
@@ -179,6 +256,29 @@ static bw_status check_spectra(const void *made, const void *reference, bw_error
     return bw_check_agreement("the spectra", &found, &expected, spectrum_tolerance, error);
 }
 
+/* Each spectrum is scaled to 0..1, unless it is flat or invalid. */
+static bw_status verify_spectra(const void *made, bw_error *error)
+{
+    const scene_plan *plan = made;
+    const bw_raster *spectra = &plan->calibrated;
+    double values[BW_MAX_BANDS];
+    for (int64_t pixel = 0; pixel < count_pixels(plan); pixel += VERIFIED_STRIDE) {
+        bw_raster_read_run(spectra,
+                           pixel / spectra->columns * spectra->row_stride +
+                               pixel % spectra->columns * spectra->column_stride,
+                           spectra->band_stride, spectra->bands, values);
+        double least = INFINITY, greatest = -INFINITY;
+        for (int64_t band = 0; band < spectra->bands; band++) {
+            least = fmin(least, values[band]);
+            greatest = fmax(greatest, values[band]);
+        }
+        if ((plan->classes || greatest > 0) && fabs(least) + fabs(greatest - 1) > 1e-4) {
+            return WRONG(error, "a scaled spectrum runs from %g to %g", least, greatest);
+        }
+    }
+    return BW_OK;
+}
+
 /* With few iterations, since each lets a rounding difference move more pixels. */
 static bw_status create_clusterer(bw_context *context, const void *method, const void *scene,
                                   bool miniature, void **made, bw_error *error)
@@ -202,6 +302,22 @@ static bw_status check_clusters(const void *made, const void *reference, bw_erro
 {
     return bw_check_agreement("the clusters", &((const scene_plan *)made)->clusters,
                               &((const scene_plan *)reference)->clusters, map_tolerance, error);
+}
+
+/* The map has the sizes that the device's sums gave the fit. */
+static bw_status verify_clusters(const void *made, bw_error *error)
+{
+    const scene_plan *plan = made;
+    const bw_cluster_fit *fit = bw_clusterer_latest_fit(plan->clusterer);
+    int64_t sizes[BW_MAX_CLUSTERS + 1] = {0};
+    for (int64_t pixel = 0; pixel < count_pixels(plan); pixel++) {
+        sizes[bw_min((int64_t)value_at(&plan->clusters, 0, pixel), BW_MAX_CLUSTERS)]++;
+    }
+    if (memcmp(sizes + 1, fit->sizes, (size_t)fit->clusters * sizeof *sizes) != 0 ||
+        sizes[0] != count_pixels(plan) - fit->valid_pixels) {
+        return WRONG(error, "the map doesn't have the clusters' sizes");
+    }
+    return BW_OK;
 }
 
 /* As a camera gives them. */
@@ -228,28 +344,39 @@ static bool suits_jacobi(const void *scene)
 }
 
 // clang-format off
-#define CLASSIFY(filter)                                                                           \
-    (&(const bw_tune_job){&(const bw_filter){filter}, has_model, create_classifier,                \
-                          run_classifier, check_classification, destroy_plan})
-#define PCA(components, method, applies)                                                           \
-    (&(const bw_tune_job){&(const bw_pca_options){components, method}, applies, create_pca,        \
-                          run_pca, check_scores, destroy_plan})
-#define CLUSTER(method)                                                                            \
-    (&(const bw_tune_job){&(const bw_cluster_method){method}, NULL, create_clusterer,              \
-                          run_clusterer, check_clusters, destroy_plan})
+#define JOB(job_name, form_name, ...)                                                              \
+    {.name = (job_name), .form = (form_name), .unit = "pixel", .items = count_pixels,              \
+     .destroy = destroy_plan, __VA_ARGS__}
+#define CLASSIFY(form, filter, original)                                                           \
+    JOB("classify", form, .options = &(const bw_filter){filter}, .applies = has_model,             \
+        .create = create_classifier, .run = run_classifier, .check = check_classification,         \
+        .verify = verify_classification, .alternative_to = (original),                             \
+        .differing_share = differing_pixels)
+#define PCA(form, components, method, suits)                                                       \
+    JOB("pca", form, .options = &(const bw_pca_options){components, method}, .applies = (suits),   \
+        .create = create_pca, .run = run_pca, .check = check_scores, .verify = verify_scores)
+#define CLUSTER(form, method)                                                                      \
+    JOB("cluster", form, .options = &(const bw_cluster_method){method},                            \
+        .create = create_clusterer, .run = run_clusterer, .check = check_clusters,                 \
+        .verify = verify_clusters)
 
-const bw_tune_job *const bw_model_jobs[] = {CLASSIFY(BW_FILTER_GAUSSIAN), NULL};
-
-const bw_tune_job *const bw_scene_jobs[] = {
-    CLASSIFY(BW_FILTER_KNN),
-    CLASSIFY(BW_FILTER_GAUSSIAN),
-    PCA(COMPONENTS, BW_PCA_AUTO, has_components),
-    PCA(COMPONENTS, BW_PCA_JACOBI, suits_jacobi),
-    PCA(1, BW_PCA_NIPALS, NULL),
-    &(const bw_tune_job){NULL, has_counts, create_calibrator, run_calibrator, check_spectra,
-                         destroy_plan},
-    CLUSTER(BW_CLUSTER_HIERARCHICAL),
-    CLUSTER(BW_CLUSTER_KMEANS),
-    NULL,
-};
+static const bw_tune_job
+    knn_chain = CLASSIFY("knn", BW_FILTER_KNN, NULL),
+    gaussian_chain = CLASSIFY("gaussian", BW_FILTER_GAUSSIAN, "knn"),
+    unfiltered = CLASSIFY("none", BW_FILTER_NONE, NULL),
+    usual_pca = PCA("auto", COMPONENTS, BW_PCA_AUTO, has_components),
+    jacobi_pca = PCA("jacobi", COMPONENTS, BW_PCA_JACOBI, suits_jacobi),
+    nipals_pca = PCA("nipals", 1, BW_PCA_NIPALS, NULL),
+    calibration = JOB("calibrate", "helicoid", .applies = has_counts, .create = create_calibrator,
+                      .run = run_calibrator, .check = check_spectra, .verify = verify_spectra),
+    hierarchy = CLUSTER("hierarchical", BW_CLUSTER_HIERARCHICAL),
+    kmeans = CLUSTER("kmeans", BW_CLUSTER_KMEANS);
 // clang-format on
+
+const bw_tune_job *const bw_scene_jobs[] = {&knn_chain,  &gaussian_chain, &usual_pca,
+                                            &jacobi_pca, &nipals_pca,     &calibration,
+                                            &hierarchy,  &kmeans,         NULL};
+const bw_tune_job *const bw_model_jobs[] = {&gaussian_chain, NULL};
+const bw_tune_job *const bw_chain_jobs[] = {&knn_chain, &gaussian_chain, &usual_pca, &kmeans, NULL};
+const bw_tune_job *const bw_pixel_jobs[] = {&unfiltered, NULL};
+const bw_tune_job *const bw_capture_jobs[] = {&calibration, NULL};

@@ -127,11 +127,11 @@ static double candidate_seconds(const bw_finding *finding, bw_tuned_row *rival)
     return rival->seconds * finding->candidate.seconds / finding->rival.seconds;
 }
 
-static bw_status meet_winner(bw_bench *bench, bw_tuned *entry, bw_tuned_row *row,
+static bw_status meet_winner(bw_venue *venue, bw_tuned *entry, bw_tuned_row *row,
                              bw_outcome *outcome, bw_error *error)
 {
     bw_tuned_row *winner = row_of(entry, entry->winner);
-    BW_TRY(bw_contest(bench, entry->operation, &row->setting, &winner->setting, outcome, error));
+    BW_TRY(bw_contest(venue, entry->operation, &row->setting, &winner->setting, outcome, error));
     row->seconds = candidate_seconds(&outcome->finding, winner);
     if (outcome->finding.verdict == BW_FASTER) {
         entry->winner = row->setting.variant;
@@ -142,41 +142,41 @@ static bw_status meet_winner(bw_bench *bench, bw_tuned *entry, bw_tuned_row *row
 }
 
 /* A fault can leave a device unusable, which must not count against every later candidate. */
-static bw_status announce(bw_bench *bench, const bw_outcome *outcome, bw_error *error)
+static bw_status announce(bw_venue *venue, const bw_outcome *outcome, bw_error *error)
 {
-    BW_TRY(bw_outcome_announce(bench, outcome, error));
+    BW_TRY(bw_outcome_announce(venue, outcome, error));
     const bool failed = outcome->finding.verdict == BW_REJECTED && !outcome->unsuited &&
                         outcome->reason.status != BW_ERROR_DATA;
-    return failed ? bw_trial_run(bench->tuner, &bench->reference, error) : BW_OK;
+    return failed ? bw_trial_run(venue->tuner, &venue->reference, error) : BW_OK;
 }
 
-static bw_status introduce(bw_bench *bench, bw_tuned *entry, bw_tuned_row *row, bw_error *error)
+static bw_status introduce(bw_venue *venue, bw_tuned *entry, bw_tuned_row *row, bw_error *error)
 {
     bw_outcome outcome;
-    BW_TRY(meet_winner(bench, entry, row, &outcome, error));
+    BW_TRY(meet_winner(venue, entry, row, &outcome, error));
     row->tried++;
-    return announce(bench, &outcome, error);
+    return announce(venue, &outcome, error);
 }
 
 /* The row changes only once both contests are over, so that a stop between them skips neither. */
-static bw_status vary(bw_bench *bench, bw_tuned *entry, bw_tuned_row *row,
+static bw_status vary(bw_venue *venue, bw_tuned *entry, bw_tuned_row *row,
                       const bw_setting *setting, bw_error *error)
 {
     bw_outcome outcome, rematch;
-    BW_TRY(bw_contest(bench, entry->operation, setting, &row->setting, &outcome, error));
+    BW_TRY(bw_contest(venue, entry->operation, setting, &row->setting, &outcome, error));
     bw_tuned_row varied = {*setting, row->tried, candidate_seconds(&outcome.finding, row)};
     const bool improved = outcome.finding.verdict == BW_FASTER;
     const bool challenges = improved && setting->variant != entry->winner &&
                             varied.seconds < rematch_ratio * row_of(entry, entry->winner)->seconds;
     if (challenges) {
-        BW_TRY(meet_winner(bench, entry, &varied, &rematch, error));
+        BW_TRY(meet_winner(venue, entry, &varied, &rematch, error));
     }
     if (improved && varied.seconds > 0) {
         *row = varied;
     }
     row->tried++;
-    BW_TRY(announce(bench, &outcome, error));
-    return challenges ? announce(bench, &rematch, error) : BW_OK;
+    BW_TRY(announce(venue, &outcome, error));
+    return challenges ? announce(venue, &rematch, error) : BW_OK;
 }
 
 static void crown_default(bw_tuned *entry, const bw_trial_step *step)
@@ -187,9 +187,9 @@ static void crown_default(bw_tuned *entry, const bw_trial_step *step)
 }
 
 /* A saved winner was checked on other data, or with other kernels, so it is checked again. */
-static bw_status find_winner(bw_bench *bench, bw_tuned *entry, bw_error *error)
+static bw_status find_winner(bw_venue *venue, bw_tuned *entry, bw_error *error)
 {
-    const bw_trial_step *step = bw_trial_step_of(&bench->reference, entry->operation);
+    const bw_trial_step *step = bw_trial_step_of(&venue->reference, entry->operation);
     if (!entry->winner) {
         crown_default(entry, step);
     }
@@ -201,29 +201,29 @@ static bw_status find_winner(bw_bench *bench, bw_tuned *entry, bw_error *error)
         return BW_OK;
     }
     bw_outcome outcome;
-    BW_TRY(bw_contest(bench, entry->operation, &winner->setting, NULL, &outcome, error));
+    BW_TRY(bw_contest(venue, entry->operation, &winner->setting, NULL, &outcome, error));
     if (outcome.finding.verdict == BW_NOT_FASTER) {
         return BW_OK;
     }
     *winner = (bw_tuned_row){.setting = bw_setting_default(entry->winner)};
     crown_default(entry, step);
-    return announce(bench, &outcome, error);
+    return announce(venue, &outcome, error);
 }
 
-bw_status bw_search(bw_bench *bench, bw_tuned *entry, bw_tune_depth depth, bw_error *error)
+bw_status bw_search(bw_venue *venue, bw_tuned *entry, bw_tune_depth depth, bw_error *error)
 {
-    const bw_context *context = bench->tuner->context;
+    const bw_context *context = venue->tuner->context;
     entry->changed = true;
-    BW_TRY(find_winner(bench, entry, error));
+    BW_TRY(find_winner(venue, entry, error));
     for (bw_tuned_row *row = NULL; (row = next_row(context, entry, (int)depth));) {
         bw_setting setting;
         setting_at(context, row, row->tried, &setting);
         if (row->tried == 0) {
-            BW_TRY(introduce(bench, entry, row, error));
+            BW_TRY(introduce(venue, entry, row, error));
         } else if (same_setting(&setting, &row->setting)) {
             row->tried++;
         } else {
-            BW_TRY(vary(bench, entry, row, &setting, error));
+            BW_TRY(vary(venue, entry, row, &setting, error));
         }
     }
     return BW_OK;

@@ -14,7 +14,7 @@ bw_tune_depth bw_search_depth(const bw_context *context, const bw_tuned *entry);
 /* Makes every variant due again, from its best setting. */
 void bw_search_reopen(bw_tuned *entry);
 
-/* Goes on to `depth`. The bench's reference must have run. */
-bw_status bw_search(bw_bench *bench, bw_tuned *entry, bw_tune_depth depth, bw_error *error);
+/* Goes on to `depth`. The venue's reference must have run. */
+bw_status bw_search(bw_venue *venue, bw_tuned *entry, bw_tune_depth depth, bw_error *error);
 
 #endif

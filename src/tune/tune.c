@@ -18,11 +18,6 @@ bw_tune_options bw_tune_defaults(void)
     return (bw_tune_options){.seconds = 120};
 }
 
-static bool applies(const bw_tune_job *job, const void *input)
-{
-    return !job->applies || job->applies(input);
-}
-
 /* Twice, so that the times leave out what only a first run pays for. */
 static bw_status run_warm(bw_tuner *tuner, bw_trial *trial, bw_error *error)
 {
@@ -30,18 +25,18 @@ static bw_status run_warm(bw_tuner *tuner, bw_trial *trial, bw_error *error)
     return bw_trial_run(tuner, trial, error);
 }
 
-static bw_status create_miniatures(bw_bench *bench, bw_error *error)
+static bw_status create_miniatures(bw_venue *venue, bw_error *error)
 {
-    const void *input = bench->reference.input;
-    for (const bw_tune_job *const *job = bench->workload->jobs;
-         *job && bench->miniature_count < BW_MAX_TUNE_JOBS; job++) {
-        if (!applies(*job, input)) {
+    const void *input = venue->reference.input;
+    for (const bw_tune_job *const *job = venue->workload->jobs;
+         *job && venue->miniature_count < BW_MAX_TUNE_JOBS; job++) {
+        if (!bw_job_applies(*job, input)) {
             continue;
         }
-        bw_trial *trial = &bench->miniatures[bench->miniature_count++];
+        bw_trial *trial = &venue->miniatures[venue->miniature_count++];
         *trial = (bw_trial){.job = *job, .input = input, .miniature = true};
-        bw_status status = bw_trial_create(bench->tuner, trial, error);
-        status = status == BW_OK ? run_warm(bench->tuner, trial, error) : status;
+        bw_status status = bw_trial_create(venue->tuner, trial, error);
+        status = status == BW_OK ? run_warm(venue->tuner, trial, error) : status;
         if (status == BW_ERROR_DATA) {
             bw_trial_release(trial); /* that part of the user's data may have no valid pixel */
         } else {
@@ -52,17 +47,17 @@ static bw_status create_miniatures(bw_bench *bench, bw_error *error)
 }
 
 /* The step's entry, reopened if this call is to measure it anew. */
-static bw_status find_entry(bw_bench *bench, const bw_trial_step *step, bw_tuned **found,
+static bw_status find_entry(bw_venue *venue, const bw_trial_step *step, bw_tuned **found,
                             bw_error *error)
 {
-    bw_tuning *tuning = &bench->tuner->context->tuning;
+    bw_tuning *tuning = &venue->tuner->context->tuning;
     bw_tuned *entry = *found = bw_tuning_entry(tuning, step->operation, &step->shape);
     if (!entry) {
         return BW_FAIL_MEMORY(error);
     }
-    const bw_workload *workload = bench->workload;
+    const bw_workload *workload = venue->workload;
     const bool superseded = workload->own && strcmp(entry->workload, workload->name) != 0;
-    if (!entry->visited && (!entry->winner || superseded || bench->tuner->options.again)) {
+    if (!entry->visited && (!entry->winner || superseded || venue->tuner->options.again)) {
         const char *name = bw_arena_format(&tuning->arena, "%s", workload->name);
         if (!name) {
             return BW_FAIL_MEMORY(error);
@@ -81,44 +76,44 @@ static int slower_first(const void *left, const void *right)
 }
 
 /* Lowers `*reached` to the depth of the job's least searched operation. */
-static bw_status tune_job(bw_bench *bench, bw_tune_depth depth, bw_tune_depth *reached,
+static bw_status tune_job(bw_venue *venue, bw_tune_depth depth, bw_tune_depth *reached,
                           bw_error *error)
 {
-    const bw_context *context = bench->tuner->context;
-    bw_trial *reference = &bench->reference;
-    BW_TRY(bw_trial_create(bench->tuner, reference, error));
+    const bw_context *context = venue->tuner->context;
+    bw_trial *reference = &venue->reference;
+    BW_TRY(bw_trial_create(venue->tuner, reference, error));
     bw_tuned *entry = NULL;
     bool due = false;
     for (int32_t i = 0; i < reference->step_count; i++) {
-        BW_TRY(find_entry(bench, &reference->steps[i], &entry, error));
+        BW_TRY(find_entry(venue, &reference->steps[i], &entry, error));
         due = due || bw_search_depth(context, entry) < depth;
     }
     if (due) {
-        BW_TRY(bench->miniature_count ? BW_OK : create_miniatures(bench, error));
-        BW_TRY(run_warm(bench->tuner, reference, error));
+        BW_TRY(venue->miniature_count ? BW_OK : create_miniatures(venue, error));
+        BW_TRY(run_warm(venue->tuner, reference, error));
         qsort(reference->steps, (size_t)reference->step_count, sizeof *reference->steps,
               slower_first);
     }
     /* A step that was planned but never ran can't be measured. */
     for (int32_t i = 0; i < reference->step_count && (!due || reference->steps[i].calls); i++) {
-        BW_TRY(find_entry(bench, &reference->steps[i], &entry, error));
+        BW_TRY(find_entry(venue, &reference->steps[i], &entry, error));
         if (bw_search_depth(context, entry) < depth) {
-            BW_TRY(bw_search(bench, entry, depth, error));
+            BW_TRY(bw_search(venue, entry, depth, error));
         }
         *reached = (bw_tune_depth)bw_min(*reached, bw_search_depth(context, entry));
     }
     return BW_OK;
 }
 
-static bw_status tune_jobs(bw_bench *bench, const void *input, bw_tune_depth depth,
+static bw_status tune_jobs(bw_venue *venue, const void *input, bw_tune_depth depth,
                            bw_tune_depth *reached, bw_error *error)
 {
     bw_tune_depth least = BW_TUNED_FULLY;
-    for (const bw_tune_job *const *job = bench->workload->jobs; *job; job++) {
-        if (applies(*job, input)) {
-            bw_trial_release(&bench->reference);
-            bench->reference = (bw_trial){.job = *job, .input = input};
-            BW_TRY(tune_job(bench, depth, &least, error));
+    for (const bw_tune_job *const *job = venue->workload->jobs; *job; job++) {
+        if (bw_job_applies(*job, input)) {
+            bw_trial_release(&venue->reference);
+            venue->reference = (bw_trial){.job = *job, .input = input};
+            BW_TRY(tune_job(venue, depth, &least, error));
         }
     }
     *reached = least;
@@ -134,12 +129,12 @@ static bw_status tune_workload(bw_tuner *tuner, const bw_workload *workload, bw_
     if (workload->create_input) {
         BW_TRY(workload->create_input(workload->recipe, tuner->options.seed, &made, error));
     }
-    bw_bench bench = {.tuner = tuner, .workload = workload};
+    bw_venue venue = {.tuner = tuner, .workload = workload};
     const bw_status status =
-        tune_jobs(&bench, made ? made : workload->recipe, depth, reached, error);
-    bw_trial_release(&bench.reference);
-    for (int32_t i = 0; i < bench.miniature_count; i++) {
-        bw_trial_release(&bench.miniatures[i]);
+        tune_jobs(&venue, made ? made : workload->recipe, depth, reached, error);
+    bw_trial_release(&venue.reference);
+    for (int32_t i = 0; i < venue.miniature_count; i++) {
+        bw_trial_release(&venue.miniatures[i]);
     }
     if (made) {
         workload->destroy_input(made);

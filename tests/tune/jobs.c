@@ -21,6 +21,8 @@ static void note_operations(bw_tuner *tuner, const bw_tune_job *job, const void 
     succeeds(bw_trial_create(tuner, &trial, &fault));
     succeeds(bw_trial_run(tuner, &trial, &fault));
     succeeds(job->check(trial.plan, trial.plan, &fault));
+    succeeds(job->verify(trial.plan, &fault));
+    assert_true(job->name && job->form && job->unit && job->items(trial.plan) > 0);
     for (int32_t i = 0; bw_operations[i]; i++) {
         const bw_trial_step *step = bw_trial_step_of(&trial, bw_operations[i]);
         ran[i] = ran[i] || (step && step->calls > 0);
@@ -40,7 +42,7 @@ static void run_workload(bw_tuner *tuner, const bw_workload *workload, bool *ran
     void *input = NULL;
     succeeds(workload->create_input(is_scene ? &small : workload->recipe, 1, &input, &fault));
     for (const bw_tune_job *const *job = workload->jobs; *job; job++) {
-        if (!(*job)->applies || (*job)->applies(input)) {
+        if (bw_job_applies(*job, input)) {
             note_operations(tuner, *job, input, ran);
         }
     }
@@ -52,8 +54,10 @@ TEST_CASE(some_job_runs_every_operation)
     bool ran[BW_MAX_OPERATIONS] = {false};
     bw_tuner tuner;
     bw_tuner_begin(&tuner, context, &(bw_tune_options){.seconds = 1e6});
-    for (int32_t i = 0; i < bw_workload_count; i++) {
-        run_workload(&tuner, &bw_workloads[i], ran);
+    for (int32_t i = 0; bw_workload_at(i); i++) {
+        if (!bw_workload_at(i)->untuned) {
+            run_workload(&tuner, bw_workload_at(i), ran);
+        }
     }
     bw_tuner_end(&tuner);
     for (int32_t i = 0; bw_operations[i]; i++) {

@@ -30,6 +30,7 @@ typedef struct bw_stage_report {
     int32_t calls;         /* in the latest run */
     double seconds;        /* by the host's clock, transfers included */
     double kernel_seconds; /* by the device's clock */
+    double flops, bytes;   /* what the algorithm needs in the latest run; 0: not counted */
     /* Why this variant ran: "forced", "tuned" or "default". NULL if the stage is no operation. */
     const char *choice;
     bw_parameters parameters;

@@ -9,7 +9,7 @@
 #include <bandwise/model.h>
 #include <bandwise/report.h>
 
-#define BW_MAX_WORKLOADS 32
+#define BW_MAX_WORKLOADS 64
 
 typedef struct bw_contender {
     const char *variant;

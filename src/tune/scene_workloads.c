@@ -1,0 +1,73 @@
+/* The cubes on which the hyperspectral jobs are tuned and measured. */
+#include "host/raster.h"
+#include "src/tune/scene.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+// clang-format off
+#define RECIPE(...)                                                                                \
+    .recipe = &(const bw_scene_recipe){__VA_ARGS__}, .create_input = bw_scene_synthesise,          \
+    .destroy_input = bw_scene_destroy
+#define NAME(rows, columns, bands, classes, layout)                                                \
+    #rows " x " #columns " x " #bands " " layout ", " #classes " classes"
+#define SCENE(is_rare, use, rows, columns, bands, classes, type, layout, interleave)               \
+    {.name = NAME(rows, columns, bands, classes, layout), .rare = (is_rare), .bench = (use),       \
+     .jobs = bw_scene_jobs, RECIPE(rows, columns, bands, classes, type, interleave, 0)}
+#define RBF_SCENE(use, rows, columns, bands, classes, type, layout, interleave)                    \
+    {.name = NAME(rows, columns, bands, classes, layout) ", rbf", .rare = true, .bench = (use),    \
+     .jobs = bw_model_jobs, RECIPE(rows, columns, bands, classes, type, interleave, 64)}
+#define SURGICAL(title, use, job_list, rows, columns)                                              \
+    {.name = title NAME(rows, columns, 128, 4, "float32 bip"), .untuned = true, .bench = (use),    \
+     .series = "128 bands float32 bip, 4 classes", .jobs = (job_list),                             \
+     RECIPE(rows, columns, 128, 4, BW_FLOAT32, BW_BIP, 0)}
+#define CAPTURE(use, rows, columns)                                                                \
+    {.name = #rows " x " #columns " x 826 uint16 bil", .untuned = true, .bench = (use),            \
+     .series = "826 bands uint16 bil", .jobs = bw_capture_jobs,                                    \
+     RECIPE(rows, columns, 826, 4, BW_UINT16, BW_BIL, 0)}
+// clang-format on
+
+const bw_workload bw_scene_workloads[] = {
+    /* The sizes of HELICoiD's six images, and smaller ones that widen the range of a fit. */
+    SURGICAL("Op20C1: ", BW_BENCH_MAIN, bw_scene_jobs, 377, 329),
+    SURGICAL("Op8C1: ", BW_BENCH_SIZE, bw_chain_jobs, 459, 548),
+    SURGICAL("Op8C2: ", BW_BENCH_SIZE, bw_chain_jobs, 479, 552),
+    SURGICAL("Op12C1: ", BW_BENCH_SIZE, bw_chain_jobs, 442, 496),
+    SURGICAL("Op12C2: ", BW_BENCH_SIZE, bw_chain_jobs, 444, 497),
+    SURGICAL("Op15C1: ", BW_BENCH_SIZE, bw_chain_jobs, 375, 493),
+    SURGICAL("", BW_BENCH_SIZE, bw_chain_jobs, 128, 128),
+    SURGICAL("", BW_BENCH_SIZE, bw_chain_jobs, 256, 256),
+    SURGICAL("", BW_BENCH_LATENCY, bw_pixel_jobs, 1, 1),
+    CAPTURE(BW_BENCH_MAIN, 64, 329),
+    CAPTURE(BW_BENCH_LATENCY, 1, 329),
+
+    /* A tuning also serves down to a quarter of its bands and classes, and from a quarter of its
+     * pixels to four times as many. These are surgical cubes, airborne scenes and snapshots. */
+    SCENE(false, BW_BENCH_NEVER, 480, 552, 128, 4, BW_FLOAT32, "float32 bip", BW_BIP),
+    SCENE(false, BW_BENCH_FULL, 150, 150, 224, 16, BW_UINT16, "uint16 bip", BW_BIP),
+    SCENE(false, BW_BENCH_FULL, 480, 552, 128, 4, BW_UINT16, "uint16 bil", BW_BIL),
+    SCENE(true, BW_BENCH_FULL, 150, 150, 224, 16, BW_UINT16, "uint16 bsq", BW_BSQ),
+    RBF_SCENE(BW_BENCH_MAIN, 220, 330, 128, 4, BW_FLOAT32, "float32 bip", BW_BIP),
+    RBF_SCENE(BW_BENCH_FULL, 150, 150, 224, 16, BW_UINT16, "uint16 bsq", BW_BSQ),
+    SCENE(true, BW_BENCH_NEVER, 480, 552, 224, 16, BW_UINT16, "uint16 bil", BW_BIL),
+    SCENE(true, BW_BENCH_NEVER, 480, 552, 224, 16, BW_UINT16, "uint16 bip", BW_BIP),
+    SCENE(true, BW_BENCH_FULL, 220, 410, 25, 8, BW_FLOAT32, "float32 bip", BW_BIP),
+    SCENE(true, BW_BENCH_NEVER, 220, 330, 826, 4, BW_UINT16, "uint16 bil", BW_BIL),
+    {0},
+};
+
+bw_status bw_own_scene_describe(const bw_raster *cube, const bw_model *model, bw_own_scene *own,
+                                bw_error *error)
+{
+    BW_TRY(bw_raster_check(cube, "the cube", error));
+    snprintf(own->name, sizeof own->name, "%" PRId64 " x %" PRId64 " x %" PRId64 " %s %s, %s",
+             cube->rows, cube->columns, cube->bands, bw_sample_type_name(cube->type),
+             bw_raster_interleave_name(cube), bw_raster_name(cube, "the cube"));
+    own->scene = (bw_tune_scene){.cube = *cube, .model = model};
+    own->workload = (bw_workload){.name = own->name,
+                                  .bench = BW_BENCH_MAIN,
+                                  .own = true,
+                                  .recipe = &own->scene,
+                                  .jobs = bw_scene_jobs};
+    return BW_OK;
+}
