@@ -342,6 +342,9 @@ bw_status bw_outputs_check_classes(const bw_outputs *outputs, const char *path, 
 static bw_status write_output(bw_outputs *outputs, const char *path, content what, bw_error *error)
 {
     output *entry = find_reserved(outputs, path, !what.raster && !what.table);
+    if (!entry && what.serialiser && bw_outputs_format(outputs, path) == &bw_csv_format) {
+        entry = find_reserved(outputs, path, false);
+    }
     if (!entry) {
         return BW_FAIL(error, BW_ERROR_ARGUMENT, "%s was not reserved for this kind of output",
                        path ? path : "a file name");

@@ -17,7 +17,8 @@ bw_status bw_outputs_write_interleaved(bw_outputs *outputs, const char *path,
 bw_status bw_outputs_write_table(bw_outputs *outputs, const char *path, const bw_table *table,
                                  bw_error *error);
 
-/* Writes a document of any kind, in the C locale: to a reserved path, or on its own. */
+/* Writes a document of any kind, in the C locale: to a path that was reserved for one or as CSV,
+ * or on its own. */
 typedef bw_status bw_serialiser(const bw_sink *sink, const void *subject, bw_error *error);
 bw_status bw_outputs_write_document(bw_outputs *outputs, const char *path,
                                     bw_serialiser *serialiser, const void *subject,

@@ -82,10 +82,11 @@ bw_status bw_table_read(const bw_source *source, bw_arena **arena, bw_table *tab
     return BW_OK;
 }
 
-void bw_table_put(FILE *stream, const char *cell, bool ends_row)
+static void put(FILE *stream, const char *cell, bool guarded, bool ends_row)
 {
-    if (*cell && (strpbrk(cell, ",;\"\t\r\n") || *cell == ' ' || cell[strlen(cell) - 1] == ' ')) {
-        fputc('"', stream);
+    if (guarded ||
+        (*cell && (strpbrk(cell, ",;\"\t\r\n") || *cell == ' ' || cell[strlen(cell) - 1] == ' '))) {
+        fputs(guarded ? "\"'" : "\"", stream);
         for (; *cell; cell++) {
             fputs(*cell == '"' ? "\"\"" : (char[]){*cell, '\0'}, stream);
         }
@@ -94,6 +95,16 @@ void bw_table_put(FILE *stream, const char *cell, bool ends_row)
         fputs(cell, stream);
     }
     fputc(ends_row ? '\n' : ',', stream);
+}
+
+void bw_table_put(FILE *stream, const char *cell, bool ends_row)
+{
+    put(stream, cell, false, ends_row);
+}
+
+void bw_table_put_text(FILE *stream, const char *cell, bool ends_row)
+{
+    put(stream, cell, strspn(cell + strspn(cell, BW_BLANKS), "=+-@") > 0, ends_row);
 }
 
 void bw_table_write(FILE *stream, const bw_table *table)

@@ -25,6 +25,9 @@ static inline const char *bw_table_next(const char *cell)
 /* Writes a cell, in quotes if it needs them, and the comma or line end after it. */
 void bw_table_put(FILE *stream, const char *cell, bool ends_row);
 
+/* The same for a name, which gets an apostrophe in front if a spreadsheet would run it. */
+void bw_table_put_text(FILE *stream, const char *cell, bool ends_row);
+
 void bw_table_write(FILE *stream, const bw_table *table);
 
 #endif
