@@ -115,6 +115,7 @@ void bw_context_destroy(bw_context *context)
         bw_programs_release(context);
         context->backend->close(context->device);
     }
+    bw_context_reset_report(context);
     bw_arena_release(&context->tuning.arena);
     bw_arena_release(&context->arena);
     free(context);

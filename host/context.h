@@ -4,6 +4,7 @@
 
 #include "host/arena.h"
 #include "host/backend.h"
+#include "host/energy/spans.h"
 #include "host/timing.h"
 #include "host/tuning.h"
 
@@ -17,6 +18,8 @@ typedef struct bw_stage {
     bw_stage_report current; /* so far in this run */
     int32_t latest_calls;
     bw_series seconds, kernel_seconds;
+    bw_spans spans;
+    bw_span_sums spans_of_runs; /* as of the latest run that succeeded */
 } bw_stage;
 
 typedef struct bw_clock {
@@ -29,6 +32,8 @@ typedef struct bw_clock {
     int32_t stage_count;
     bw_stage stages[BW_REPORT_MAX_STAGES];
     bw_series runs;
+    bw_energy *energy; /* borrowed; NULL: none */
+    bw_span all_runs;  /* on its clock */
 } bw_clock;
 
 struct bw_context {

@@ -3,6 +3,7 @@
 #include "host/context.h"
 #include "host/numbers.h"
 
+#include <math.h>
 #include <string.h>
 #include <time.h>
 
@@ -40,6 +41,13 @@ static bw_status settle(bw_context *context, bw_status status, bw_error *error)
     return status == BW_OK ? waited : status;
 }
 
+/* The span on the sensors' clock that ends now. */
+static bw_span ending_now(const bw_clock *clock, double seconds)
+{
+    const double now = bw_energy_now(clock->energy);
+    return (bw_span){now - seconds, now};
+}
+
 void bw_run_begin(bw_context *context)
 {
     bw_clock *clock = &context->clock;
@@ -50,6 +58,7 @@ void bw_run_begin(bw_context *context)
         bw_stage_report *current = &clock->stages[i].current;
         current->calls = 0;
         current->seconds = current->kernel_seconds = current->flops = current->bytes = 0;
+        clock->stages[i].spans.sums = clock->stages[i].spans_of_runs;
     }
     clock->run_start = bw_now();
 }
@@ -62,10 +71,16 @@ bw_status bw_run_end(bw_context *context, bw_status status, bw_error *error)
     if (clock->open_runs > 0) {
         return BW_OK;
     }
-    series_add(&clock->runs, bw_now() - clock->run_start);
+    const double seconds = bw_now() - clock->run_start;
+    if (clock->energy) {
+        const bw_span run = ending_now(clock, seconds);
+        clock->all_runs = (bw_span){clock->runs.count ? clock->all_runs.start : run.start, run.end};
+    }
+    series_add(&clock->runs, seconds);
     for (int32_t i = 0; i < clock->stage_count; i++) {
         bw_stage *stage = &clock->stages[i];
         stage->latest_calls = stage->current.calls;
+        stage->spans_of_runs = stage->spans.sums;
         if (stage->current.calls) {
             series_add(&stage->seconds, stage->current.seconds);
             series_add(&stage->kernel_seconds, stage->current.kernel_seconds);
@@ -107,8 +122,12 @@ bw_status bw_stage_end(bw_context *context, bw_status status, bw_error *error)
     bw_clock *clock = &context->clock;
     if (clock->open_stage) {
         bw_stage_report *current = &clock->open_stage->current;
+        const double seconds = bw_now() - clock->stage_start;
+        if (clock->energy) {
+            bw_spans_add(&clock->open_stage->spans, clock->energy, ending_now(clock, seconds));
+        }
         current->calls++;
-        current->seconds += bw_now() - clock->stage_start;
+        current->seconds += seconds;
         current->kernel_seconds += clock->kernel_seconds;
         clock->open_stage = NULL;
     }
@@ -127,6 +146,18 @@ bw_status bw_progress_report(bw_context *context, const char *activity, double f
                              bw_error *error)
 {
     return bw_progress_send(context, &(bw_progress){activity, fraction, false}, error);
+}
+
+static void measure_energy(const bw_clock *clock, const bw_spans *spans, int64_t runs,
+                           bw_energy_usage *usage)
+{
+    if (clock->energy && runs > 0) {
+        bw_spans_measure(spans, clock->energy, runs, usage);
+    } else {
+        const char *reason = clock->energy ? "nothing has run" : "it was not asked for";
+        *usage = (bw_energy_usage){.seconds = NAN,
+                                   .total = bw_no_energy(BW_ENERGY_NOT_MEASURED, reason, 0)};
+    }
 }
 
 void bw_context_report(const bw_context *context, bw_report *report)
@@ -148,12 +179,32 @@ void bw_context_report(const bw_context *context, bw_report *report)
             summary->calls = stage->latest_calls;
             summary->seconds = series_quantile(&stage->seconds, 0.5);
             summary->kernel_seconds = series_quantile(&stage->kernel_seconds, 0.5);
+            const bw_spans spans = {.sums = stage->spans_of_runs, .kept = stage->spans.kept};
+            measure_energy(clock, &spans, stage->seconds.count, &summary->energy);
         }
+    }
+    bw_span all_runs = clock->all_runs;
+    const bw_spans spans = bw_single_span(&all_runs);
+    measure_energy(clock, &spans, report->runs, &report->energy);
+    if (clock->energy && report->runs > 0) {
+        bw_energy_list_rails(clock->energy, &report->rails);
     }
 }
 
 void bw_context_reset_report(bw_context *context)
 {
-    context->clock.stage_count = 0;
-    context->clock.runs.count = 0;
+    bw_clock *clock = &context->clock;
+    for (int32_t i = 0; i < clock->stage_count; i++) {
+        free(clock->stages[i].spans.kept);
+        clock->stages[i].spans = (bw_spans){0};
+        clock->stages[i].spans_of_runs = (bw_span_sums){0};
+    }
+    clock->stage_count = 0;
+    clock->runs.count = 0;
+}
+
+void bw_context_use_energy(bw_context *context, bw_energy *energy)
+{
+    bw_context_reset_report(context);
+    context->clock.energy = energy;
 }

@@ -1,5 +1,6 @@
 /* A run's report, and devices, as JSON. */
 #include "host/numbers.h"
+#include "src/io/energy_json.h"
 #include "src/io/formats.h"
 #include "src/io/legend.h"
 
@@ -44,9 +45,9 @@ static json_t *device_to_json(const bw_device_info *device)
         "shares_host_memory", device->shares_host_memory);
 }
 
-static json_t *stage_to_json(const bw_stage_report *stage)
+static json_t *stage_to_json(const bw_stage_report *stage, const bw_energy_rails *rails)
 {
-    return json_pack("{ss ss ss? so ss? si so so}",
+    return json_pack("{ss ss ss? so ss? si so so so}",
         "name", stage->name,
         "variant", stage->variant,
         "choice", stage->choice,
@@ -54,12 +55,13 @@ static json_t *stage_to_json(const bw_stage_report *stage)
         "gemm", stage->parameters.gemm,
         "calls", stage->calls,
         "seconds", seconds_to_json(stage->seconds),
-        "kernel_seconds", seconds_to_json(stage->kernel_seconds));
+        "kernel_seconds", seconds_to_json(stage->kernel_seconds),
+        "energy", bw_energy_usage_to_json(rails, &stage->energy));
 }
 
 static json_t *summary_to_json(const bw_report *report)
 {
-    return json_pack("{si ss so sI so so so so si si s{} s[]}",
+    return json_pack("{si ss so sI so so so so si si so s{} s[]}",
         "format_version", BW_REPORT_FORMAT_VERSION,
         "bandwise_version", BW_VERSION,
         "device", device_to_json(&report->device),
@@ -70,6 +72,7 @@ static json_t *summary_to_json(const bw_report *report)
         "prepare_seconds", seconds_to_json(report->prepare_seconds),
         "programs_compiled", report->programs_compiled,
         "programs_from_cache", report->programs_from_cache,
+        "energy", bw_energy_to_json(&report->rails, &report->energy),
         "variants",
         "stages");
 }
@@ -82,7 +85,7 @@ bw_status bw_report_serialise(const bw_sink *sink, const bw_report *report, bw_e
     int failed = 0;
     for (int32_t i = 0; i < bw_min(report->stage_count, BW_REPORT_MAX_STAGES) && !failed; i++) {
         const bw_stage_report *stage = &report->stages[i];
-        failed = json_array_append_new(stages, stage_to_json(stage));
+        failed = json_array_append_new(stages, stage_to_json(stage, &report->rails));
         if (!failed && strcmp(stage->variant, "host") != 0) {
             failed = json_object_set_new(variants, stage->name, json_string(stage->variant));
         }

@@ -21,7 +21,7 @@ static const cli_option common_options[] = {
              "exists; may be repeated"},
     {"untuned", FIELD(cli_job, untuned), .help = "Ignore what 'bandwise tune' has saved"},
     {"report", "FILE", FIELD(cli_job, report_path),
-     .help = "Write the device and each stage's variant and time as JSON"},
+     .help = "Write the device and each stage's variant, time and energy as JSON"},
     {"repeat", "N", FIELD(cli_job, repeat), .minimum = 1, .maximum = INT32_MAX,
      .help = "Do the whole computation N times and give median times"},
 
@@ -113,6 +113,11 @@ bw_status job_open_device(cli_job *job, bw_error *error)
     options->progress_user = &job->progress;
     TRY(bw_context_create(options, &job->context, error));
     catch_signals();
+    if (job->report_path) {
+        TRY(bw_energy_start(NULL, &job->energy, error));
+        bw_energy_measure_idle(job->energy, 0);
+        bw_context_use_energy(job->context, job->energy);
+    }
     return BW_OK;
 }
 
@@ -189,4 +194,5 @@ void job_end(cli_job *job)
     bw_outputs_destroy(job->outputs);
     bw_host_memory_release(job->context, &job->cube_memory);
     bw_context_destroy(job->context);
+    bw_energy_destroy(job->energy);
 }

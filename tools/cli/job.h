@@ -20,6 +20,7 @@ typedef struct cli_job {
 
     bw_outputs *outputs;
     bw_context *context;
+    bw_energy *energy; /* only for a report */
     bw_host_memory cube_memory;
     progress_display progress;
     int32_t programs_compiled; /* as of the latest summary */

@@ -1,11 +1,13 @@
-/* What ran on a context, and how long it took.
+/* What ran on a context, how long it took and what energy it used.
  *
  * A run is one whole computation, from input in host memory to result in host memory. Times are
- * medians over the context's runs, of which the latest BW_REPORT_WINDOW are kept. */
+ * medians over the context's runs, of which the latest BW_REPORT_WINDOW are kept. Energy is a
+ * mean over all of them, since sensors are too slow to tell short runs apart. */
 #ifndef BANDWISE_REPORT_H
 #define BANDWISE_REPORT_H
 
 #include <bandwise/context.h>
+#include <bandwise/energy.h>
 
 #define BW_REPORT_FORMAT_VERSION 1
 #define BW_REPORT_WINDOW 1024
@@ -34,6 +36,7 @@ typedef struct bw_stage_report {
     /* Why this variant ran: "forced", "tuned" or "default". NULL if the stage is no operation. */
     const char *choice;
     bw_parameters parameters;
+    bw_energy_usage energy; /* too short if its calls are, however many runs there were */
 } bw_stage_report;
 
 typedef struct bw_report {
@@ -44,9 +47,17 @@ typedef struct bw_report {
     int32_t programs_compiled, programs_from_cache;
     int32_t stage_count;
     bw_stage_report stages[BW_REPORT_MAX_STAGES]; /* in order of first use */
+    bw_energy_rails rails;
+    /* From the first run's start to the last one's end, divided by the runs. That includes any time
+     * between them, so many short runs in a row do get a figure. */
+    bw_energy_usage energy;
 } bw_report;
 
-/* The strings in `report` are static. */
+/* Forgets the runs so far, and takes the energy of later ones from `energy`, which must last as
+ * long as the context uses it. NULL: they are "not measured", as at first. */
+BW_API void bw_context_use_energy(bw_context *context, bw_energy *energy);
+
+/* The strings in `report` are static, or belong to the bw_energy. */
 BW_API void bw_context_report(const bw_context *context, bw_report *report);
 
 /* Forgets the runs so far, such as those of a warm-up. */

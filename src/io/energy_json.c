@@ -1,0 +1,92 @@
+#include "src/io/energy_json.h"
+
+#include "host/numbers.h"
+#include "src/io/legend.h"
+
+#include <math.h>
+
+/* A zeroed figure is one that wasn't measured, so its zeros must not show. */
+static json_t *known(bool is_known, double value)
+{
+    return is_known && isfinite(value) ? json_real(value) : json_null();
+}
+
+/* Owns both, and returns the first with the second's keys added. */
+static json_t *merged(json_t *object, json_t *more)
+{
+    const bool failed = json_object_update(object, more) != 0;
+    json_decref(more);
+    if (failed) {
+        json_decref(object);
+        return NULL;
+    }
+    return object;
+}
+
+/* clang-format off */
+static json_t *figure_to_json(const bw_energy_figure *figure)
+{
+    const bool measured = figure->state == BW_ENERGY_MEASURED;
+    return json_pack("{ss so so so so so sI}",
+        "status", bw_energy_state_name(figure->state),
+        "reason", measured ? json_null()
+                           : bw_json_text(figure->reason ? figure->reason : "it was not asked for"),
+        "joules", known(measured, figure->joules),
+        "joules_above_idle", known(measured, figure->joules_above_idle),
+        "mean_watts", known(measured, figure->mean_watts),
+        "peak_watts", known(measured, figure->peak_watts),
+        "samples", (json_int_t)figure->samples);
+}
+
+static json_t *rail_to_json(const bw_energy_rail *rail, bool described)
+{
+    return !described ? json_pack("{ss}", "name", rail->name) : json_pack("{ss ss sb so so}",
+        "name", rail->name,
+        "source", rail->source,
+        "in_total", rail->in_total,
+        "shortest_seconds", known(true, rail->shortest_seconds),
+        "idle_watts", known(true, rail->idle_watts));
+}
+
+static json_t *total_to_json(const bw_energy_rails *rails)
+{
+    return json_pack("{ss? so so}",
+        "covers", rails->covers,
+        "shortest_seconds", known(rails->covers, rails->shortest_seconds),
+        "idle_watts", known(rails->covers, rails->idle_watts));
+}
+/* clang-format on */
+
+static json_t *to_json(const bw_energy_rails *rails, const bw_energy_usage *usage, bool described)
+{
+    json_t *list = json_array();
+    for (int32_t i = 0; list && i < bw_min(rails->count, BW_ENERGY_MAX_RAILS); i++) {
+        json_t *rail = rail_to_json(&rails->rails[i], described);
+        if (json_array_append_new(list, merged(rail, figure_to_json(&usage->rails[i]))) != 0) {
+            json_decref(list);
+            list = NULL;
+        }
+    }
+    json_t *total = figure_to_json(&usage->total);
+    return merged(described ? merged(total, total_to_json(rails)) : total,
+                  json_pack("{so so}", "seconds", known(true, usage->seconds), "rails", list));
+}
+
+json_t *bw_energy_usage_to_json(const bw_energy_rails *rails, const bw_energy_usage *usage)
+{
+    return to_json(rails, usage, false);
+}
+
+json_t *bw_energy_to_json(const bw_energy_rails *rails, const bw_energy_usage *usage)
+{
+    return to_json(rails, usage, true);
+}
+
+bw_status bw_energy_json(const bw_energy_rails *rails, const bw_energy_usage *usage, char **text,
+                         bw_error *error)
+{
+    json_t *root = bw_energy_to_json(rails, usage);
+    *text = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+    json_decref(root);
+    return *text ? BW_OK : BW_FAIL_MEMORY(error);
+}
