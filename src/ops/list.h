@@ -16,6 +16,8 @@
     OPERATION(pack)                                                                                \
     OPERATION(assign)                                                                              \
     OPERATION(scatter)                                                                             \
+    OPERATION(dense)                                                                               \
+    OPERATION(optimizer)                                                                           \
     OPERATION(guide)                                                                               \
     OPERATION(knn_filter)                                                                          \
     OPERATION(gaussian)

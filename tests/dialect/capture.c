@@ -3,7 +3,9 @@
  * or a variant for GPUs was never reached. */
 #include "host/kernel_text.h"
 #include "host/step.h"
+#include "src/ops/dense.h"
 #include "src/ops/list.h"
+#include "src/ops/optimizer.h"
 #include "tests/dialect/recorder.h"
 #include "tests/ops/pose.h"
 
@@ -114,6 +116,21 @@ static bw_status plan_calibrator(const bw_raster *cube, bw_error *error)
     return BW_OK;
 }
 
+static bw_status plan_autoencoder(const job *wanted, bw_error *error)
+{
+    bw_plan plan = {.context = &context};
+    bw_dense_size size = {.stack = {.count = 1}, .batch = 64};
+    size.stack.layers[0] = bw_layer_append(wanted->bands, 10, &size.parameter_count);
+    bw_dense dense;
+    bw_optimizer optimizer;
+    bw_status status = bw_dense_create(&dense, &plan, &size, error);
+    for (bw_update_rule rule = BW_RULE_ADAM; status == BW_OK && rule <= BW_RULE_DELTA; rule++) {
+        status = bw_optimizer_create(&optimizer, &plan, rule, size.parameter_count, error);
+    }
+    bw_plan_release(&plan);
+    return status;
+}
+
 /* A job with operations of its own is added here. */
 static bw_status plan_everything(const job *wanted, const bw_raster *cube, bw_error *error)
 {
@@ -122,6 +139,7 @@ static bw_status plan_everything(const job *wanted, const bw_raster *cube, bw_er
     BW_TRY(plan_clusterer(wanted, cube, BW_CLUSTER_HIERARCHICAL, error));
     BW_TRY(plan_clusterer(wanted, cube, BW_CLUSTER_KMEANS, error));
     BW_TRY(plan_calibrator(cube, error));
+    BW_TRY(plan_autoencoder(wanted, error));
     return plan_pca(wanted, cube, error);
 }
 

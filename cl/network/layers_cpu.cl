@@ -1,0 +1,164 @@
+/* A dense layer on a block of samples that stays in a CPU's cache. Vectors run along the samples,
+ * so no layer's size wastes a lane. network/layer.h says how the data lies. */
+#include "network/tile_cpu.cl"
+
+#include "network/activation.cl"
+
+/* `samples` below is a multiple of TILE_COLUMNS, and at most this. */
+#define MOST_SAMPLES 128
+
+typedef struct {
+    __global float *first;
+    int pitch;
+} block;
+
+HELPER __global float *block_at(block values, int row, int sample)
+{
+    return values.first + row * values.pitch + sample;
+}
+
+HELPER block block_from_row(block values, int row)
+{
+    return (block){block_at(values, row, 0), values.pitch};
+}
+
+HELPER void block_set_ones(block values, int row, int samples)
+{
+    for (int sample = 0; sample < samples; sample += LANES) {
+        lanes_store(block_at(values, row, sample), lanes_of(1.0f));
+    }
+}
+
+HELPER void forward_rows(const int height, int row, bw_layer layer,
+                         const __global float *parameters, block inputs, block outputs, int samples)
+{
+    const tile_factor weights = {parameters + layer.offset + row * layer.pitch, layer.pitch, 1,
+                                 layer.outputs - row};
+    for (int sample = 0; sample < samples; sample += TILE_COLUMNS) {
+        lanes sums[TILE_SUMS];
+        tile_clear(sums, height, TILE_WIDTH);
+        tile_add(sums, height, TILE_WIDTH, weights, inputs.first + sample, inputs.pitch,
+                 layer.inputs + 1);
+#pragma unroll
+        for (int i = 0; i < height * TILE_WIDTH; i++) {
+            const int to = min(row + i / TILE_WIDTH, layer.outputs - 1);
+            lanes_store(block_at(outputs, to, sample + i % TILE_WIDTH * LANES), activate(sums[i]));
+        }
+    }
+}
+
+/* The inputs have their row of ones; the outputs get none. */
+HELPER void layer_forward(bw_layer layer, const __global float *parameters, block inputs,
+                          block outputs, int samples){
+    COVER_ROWS(layer.outputs, forward_rows, layer, parameters, inputs, outputs, samples)}
+
+/* Turns the last layer's outputs into their errors, and returns the cost. Samples from `count` on
+ * get no error. */
+HELPER float layer_compare(int rows, block outputs, block targets, int samples, int count)
+{
+    lanes_array total = {.all = 0.0f};
+    for (int sample = 0; sample < samples; sample += LANES) {
+        const lanes_mask counts = LANE_NUMBERS < count - sample;
+        lanes squares = 0.0f;
+        for (int row = 0; row < rows; row++) {
+            const lanes value = lanes_load(block_at(outputs, row, sample));
+            const lanes difference = lanes_select(
+                counts, value - lanes_load(block_at(targets, row, sample)), lanes_of(0.0f));
+            squares += difference * difference;
+            lanes_store(block_at(outputs, row, sample), difference * slope_at(value));
+        }
+        total.all += squares;
+    }
+    float sum = 0.0f;
+    for (int lane = 0; lane < LANES; lane++) {
+        sum += total.lane[lane];
+    }
+    return 0.5f * sum;
+}
+
+HELPER void backward_rows(const int height, int row, bw_layer layer,
+                          const __global float *parameters, block errors, block inputs, int samples)
+{
+    const tile_factor weights = {parameters + layer.offset + row, 1, layer.pitch, height};
+    for (int sample = 0; sample < samples; sample += TILE_COLUMNS) {
+        lanes sums[TILE_SUMS];
+        tile_clear(sums, height, TILE_WIDTH);
+        tile_add(sums, height, TILE_WIDTH, weights, errors.first + sample, errors.pitch,
+                 layer.outputs);
+#pragma unroll
+        for (int i = 0; i < height * TILE_WIDTH; i++) {
+            if (row + i / TILE_WIDTH < layer.inputs) {
+                __global float *value =
+                    block_at(inputs, row + i / TILE_WIDTH, sample + i % TILE_WIDTH * LANES);
+                lanes_store(value, sums[i] * slope_at(lanes_load(value)));
+            }
+        }
+    }
+}
+
+/* Turns the layer's inputs, which activate() gave, into their errors: so it follows
+ * layer_gradient(). */
+HELPER void layer_backward(bw_layer layer, const __global float *parameters, block errors,
+                           block inputs, int samples){
+    COVER_ROWS(layer.inputs, backward_rows, layer, parameters, errors, inputs, samples)}
+
+/* Fills one vector of each sample's line from rows [first, first + LANES), of which those from
+ * `rows` on are zeros. */
+HELPER void turn_rows(lanes *lines, block values, int first, int rows, int samples)
+{
+    for (int sample = 0; sample < samples; sample += LANES) {
+        lanes square[LANES];
+#pragma unroll
+        for (int i = 0; i < LANES; i++) {
+            square[i] = first + i < rows ? lanes_load(block_at(values, first + i, sample)) : 0.0f;
+        }
+        lanes_transpose(square);
+#pragma unroll
+        for (int i = 0; i < LANES; i++) {
+            lines[(sample + i) * TILE_WIDTH] = square[i];
+        }
+    }
+}
+
+HELPER void gradient_rows(const int height, int row, const int width, bw_layer layer, block errors,
+                          const lanes *lines, int samples, __global float *column, bool adds)
+{
+    const tile_factor factor = {block_at(errors, row, 0), errors.pitch, 1, layer.outputs - row};
+    __global float *corner = column + row * layer.pitch;
+    lanes sums[TILE_SUMS];
+    tile_clear(sums, height, width);
+#pragma unroll
+    for (int i = 0; i < height * width; i++) {
+        fetch_ahead(corner + i / width * layer.pitch + i % width * LANES);
+    }
+    tile_add_private(sums, height, width, factor, (const float *)lines, TILE_COLUMNS, samples);
+#pragma unroll
+    for (int i = 0; i < height * width; i++) {
+        if (i / width < factor.rows) {
+            __global float *sum = corner + i / width * layer.pitch + i % width * LANES;
+            lanes_store(sum, adds ? lanes_load(sum) + sums[i] : sums[i]);
+        }
+    }
+}
+
+/* Writes or adds the block's share to the layer's part of a flat gradient, padding included. Here
+ * vectors run along the inputs, a strip of which is first turned round. */
+HELPER void layer_gradient(bw_layer layer, block errors, block inputs, int samples,
+                           __global float *gradient, bool adds)
+{
+    lanes lines[MOST_SAMPLES * TILE_WIDTH];
+    for (int first = 0; first < layer.pitch; first += TILE_COLUMNS) {
+        const int width = min(TILE_WIDTH, (layer.pitch - first) / LANES);
+#pragma nounroll
+        for (int v = 0; v < width; v++) {
+            turn_rows(lines + v, inputs, first + v * LANES, layer.inputs + 1, samples);
+        }
+        __global float *column = gradient + layer.offset + first;
+        if (width == TILE_WIDTH) {
+            COVER_ROWS(layer.outputs, gradient_rows, TILE_WIDTH, layer, errors, lines, samples,
+                       column, adds)
+        } else {
+            COVER_ROWS(layer.outputs, gradient_rows, 1, layer, errors, lines, samples, column, adds)
+        }
+    }
+}

@@ -1,0 +1,58 @@
+/* A tile of a matrix product in a CPU's registers: `height` rows of `width` vectors. Both must be
+ * constants where these are called. Vector v of row r is sums[r × width + v]. */
+#include "prelude/cpu_lanes.cl"
+
+/* Sixteen sums leave room for the factors in 32 registers, and eight in 16. */
+#define TILE_HEIGHT (LANES / 2)
+#define TILE_WIDTH 2
+#define TILE_SUMS (TILE_HEIGHT * TILE_WIDTH)
+#define TILE_COLUMNS (TILE_WIDTH * LANES)
+
+/* The factor that is read a float at a time, so that it may lie either way round. */
+typedef struct {
+    const __global float *first;
+    int row_stride, depth_stride;
+    int rows; /* that exist from `first` on; a taller tile repeats the last */
+} tile_factor;
+
+HELPER void tile_clear(lanes *sums, const int height, const int width)
+{
+#pragma unroll
+    for (int i = 0; i < height * width; i++) {
+        sums[i] = 0.0f;
+    }
+}
+
+/* Adds left × right, where `right` has `depth` rows. It is defined for each address space. */
+#define DEFINE_TILE_ADD(name, space)                                                               \
+    HELPER void name(lanes *sums, const int height, const int width, tile_factor left,             \
+                     const space float *right, int right_pitch, int depth)                         \
+    {                                                                                              \
+        const __global float *rows[2 * TILE_HEIGHT];                                               \
+        _Pragma("unroll") for (int r = 0; r < height; r++)                                         \
+        {                                                                                          \
+            rows[r] = left.first + min(r, left.rows - 1) * left.row_stride;                        \
+        }                                                                                          \
+        _Pragma("nounroll") for (long k = 0; k < depth; k++)                                       \
+        {                                                                                          \
+            const space unaligned_lanes *line =                                                    \
+                (const space unaligned_lanes *)(right + k * right_pitch);                          \
+            _Pragma("unroll") for (int i = 0; i < height * width; i++)                             \
+            {                                                                                      \
+                sums[i] += rows[i / width][k * left.depth_stride] * line[i % width];               \
+            }                                                                                      \
+        }                                                                                          \
+    }
+
+DEFINE_TILE_ADD(tile_add, __global)
+DEFINE_TILE_ADD(tile_add_private, __private)
+
+/* Calls tile(height, row, ...) for tiles that cover `rows` rows. The last may be half as tall. */
+#define COVER_ROWS(rows, tile, ...)                                                                \
+    for (int row = 0; row < (rows); row += TILE_HEIGHT) {                                          \
+        if (row + TILE_HEIGHT / 2 < (rows)) {                                                      \
+            tile(TILE_HEIGHT, row, __VA_ARGS__);                                                   \
+        } else {                                                                                   \
+            tile(TILE_HEIGHT / 2, row, __VA_ARGS__);                                               \
+        }                                                                                          \
+    }

@@ -1,0 +1,192 @@
+#include "src/ops/dense.h"
+
+#include "src/ops/list.h"
+
+enum { CPU_BLOCK = 64, SCRATCH_FLOATS = 8 << 20 };
+
+/* A sample's way forward and back takes three multiplications for each weight. */
+static int64_t work_of(const bw_stack *stack)
+{
+    int64_t work = 0;
+    for (int32_t i = 0; i < stack->count; i++) {
+        work += INT64_C(3) * stack->layers[i].outputs * stack->layers[i].pitch;
+    }
+    return work;
+}
+
+/* The rows of scratch before a layer's outputs. */
+static int64_t rows_before(const bw_stack *stack, int32_t layer)
+{
+    int64_t rows = 0;
+    for (int32_t i = 0; i < layer; i++) {
+        rows += stack->layers[i].outputs + 1;
+    }
+    return rows;
+}
+
+static int64_t scratch_floats(const bw_dense *dense)
+{
+    return rows_before(&dense->size.stack, dense->size.stack.count) * dense->block;
+}
+
+static bw_status prepare_cpu(bw_step *step, bw_error *error)
+{
+    bw_dense *dense = (bw_dense *)step;
+    const bw_dense_size *size = &dense->size;
+    const int64_t cores = bw_min(bw_step_device(step)->compute_units, BW_MAX_COST_PARTS);
+    dense->block = size->batch >= cores * CPU_BLOCK ? CPU_BLOCK : BW_SAMPLE_MULTIPLE;
+    const int32_t parts = (int32_t)bw_min(bw_divide_up(size->batch, dense->block), cores);
+    dense->launch_samples =
+        bw_round_up(BW_LAUNCH_WORK / work_of(&size->stack), parts * dense->block);
+    BW_TRY(bw_gradient_create(&dense->gradient, step->plan, size->parameter_count, parts, parts,
+                              error));
+    BW_TRY(bw_plan_buffer(step->plan, parts * scratch_floats(dense), sizeof(float), &dense->scratch,
+                          error));
+    bw_macros macros = {""};
+    bw_macros_set(&macros, "ACTIVATION", size->activation);
+    return bw_step_kernel(step, "network/dense_cpu.cl", &macros, "run_stack", &step->kernels[0],
+                          error);
+}
+
+static bw_status launch_cpu(bw_step *step, const bw_region *region, bw_error *error)
+{
+    (void)region;
+    const bw_dense *dense = (bw_dense *)step;
+    const bw_dense_call *call = &dense->call;
+    const bw_gradient *gradient = &dense->gradient;
+    return BW_LAUNCH(step, step->kernels[0], gradient->parts, 1, error,
+                     BW_STRUCT(dense->size.stack), BW_BUFFER(call->parameters),
+                     BW_BUFFER(call->inputs.buffer), BW_STRUCT(call->inputs.columns),
+                     BW_BUFFER(call->ends.buffer), BW_STRUCT(call->ends.columns),
+                     BW_INT(call->count), BW_INT(dense->block), BW_BUFFER(dense->scratch),
+                     BW_INT(scratch_floats(dense)),
+                     BW_BUFFER(call->goal == BW_DENSE_OUTPUTS ? NULL : gradient->costs),
+                     BW_BUFFER(call->goal == BW_DENSE_GRADIENT ? gradient->sums : NULL),
+                     BW_INT(gradient->parameter_count), BW_INT(call->adds));
+}
+
+static bw_status prepare_portable(bw_step *step, bw_error *error)
+{
+    bw_dense *dense = (bw_dense *)step;
+    const bw_dense_size *size = &dense->size;
+    const bw_stack *stack = &size->stack;
+    const int64_t rows = rows_before(stack, stack->count);
+    const int64_t most = bw_min(BW_LAUNCH_WORK / work_of(stack), SCRATCH_FLOATS / rows);
+    const int64_t blocks = bw_divide_up(size->batch, bw_max(most, 1));
+    dense->block = bw_round_up(bw_divide_up(size->batch, blocks), BW_SAMPLE_MULTIPLE);
+    dense->launch_samples = dense->block;
+    BW_TRY(
+        bw_plan_buffer(step->plan, scratch_floats(dense), sizeof(float), &dense->scratch, error));
+    BW_TRY(bw_layers_create(&dense->layers, step, size->activation,
+                            bw_max(scratch_floats(dense), size->parameter_count), error));
+    return bw_gradient_create(
+        &dense->gradient, step->plan, size->parameter_count,
+        bw_layers_parts(&dense->layers, dense->block, bw_max(size->parameter_count, 1)),
+        bw_layers_cost_parts(stack->layers[stack->count - 1].outputs, dense->block), error);
+}
+
+static bw_matrix matrix_of(const bw_samples *samples)
+{
+    return (bw_matrix){samples->buffer, samples->columns.offset, samples->columns.pitch, false};
+}
+
+static bw_matrix outputs_of(const bw_dense *dense, int32_t layer)
+{
+    const bw_stack *stack = &dense->size.stack;
+    return dense->call.goal == BW_DENSE_OUTPUTS && layer == stack->count - 1
+               ? matrix_of(&dense->call.ends)
+               : (bw_matrix){dense->scratch, rows_before(stack, layer) * dense->block, dense->block,
+                             false};
+}
+
+static bw_status launch_portable(bw_step *step, const bw_region *region, bw_error *error)
+{
+    (void)region;
+    const bw_dense *dense = (bw_dense *)step;
+    const bw_dense_call *call = &dense->call;
+    const bw_layers *layers = &dense->layers;
+    const int32_t last = dense->size.stack.count - 1;
+    bw_layer_work work[BW_MAX_LAYERS];
+    for (int32_t i = 0; i <= last; i++) {
+        work[i] = (bw_layer_work){dense->size.stack.layers[i], call->parameters,
+                                  i > 0 ? work[i - 1].outputs : matrix_of(&call->inputs),
+                                  outputs_of(dense, i), call->count};
+        BW_TRY(bw_layers_forward(layers, &work[i], i < last, error));
+    }
+    if (call->goal != BW_DENSE_OUTPUTS) {
+        BW_TRY(bw_layers_compare(layers, &work[last], matrix_of(&call->ends), &dense->gradient,
+                                 call->adds, error));
+    }
+    for (int32_t i = last; i >= 0 && call->goal == BW_DENSE_GRADIENT; i--) {
+        BW_TRY(bw_layers_gradient(layers, &work[i], &dense->gradient, call->adds, error));
+        BW_TRY(i > 0 ? bw_layers_backward(layers, &work[i], error) : BW_OK);
+    }
+    return BW_OK;
+}
+
+static const bw_variant variants[] = {
+    {.name = "task",
+     .strategy = BW_TASK,
+     .runs_on = BW_CPU,
+     .default_on = BW_CPU,
+     .prepare = prepare_cpu,
+     .launch = launch_cpu,
+     .tunables = {{"MOST_LANES", {16, 8}}}},
+    {.name = "data",
+     .strategy = BW_DATA,
+     .runs_on = BW_ANY,
+     .default_on = BW_GPU,
+     .prepare = prepare_portable,
+     .launch = launch_portable,
+     .tunables = {{"TILE_ROWS", {32, 64, 16}}}},
+    {.name = "blas",
+     .strategy = BW_BLAS,
+     .runs_on = BW_ANY,
+     .prepare = prepare_portable,
+     .launch = launch_portable},
+};
+
+static bw_shape shape(const bw_step *step)
+{
+    const bw_dense_size *size = &((const bw_dense *)step)->size;
+    return (bw_shape){{{"samples", size->batch},
+                       {"weights", work_of(&size->stack) / 3},
+                       {"trains", size->parameter_count > 0}}};
+}
+
+const bw_operation bw_dense_operation = {"dense", variants, BW_COUNT(variants), shape};
+
+bw_status bw_dense_create(bw_dense *dense, bw_plan *plan, const bw_dense_size *size,
+                          bw_error *error)
+{
+    *dense = (bw_dense){.size = *size};
+    return bw_step_create(&dense->step, plan, &bw_dense_operation, error);
+}
+
+bw_status bw_dense_enqueue(bw_dense *dense, const bw_dense_call *call, bw_error *error)
+{
+    dense->call = *call;
+    bw_dense_call *piece = &dense->call;
+    const int64_t blocks = dense->launch_samples / dense->block;
+    for (int64_t first = 0; first < call->count; first += dense->launch_samples) {
+        piece->count = bw_min(dense->launch_samples, call->count - first);
+        BW_TRY(dense->step.variant->launch(&dense->step, NULL, error));
+        piece->inputs.columns.offset += blocks * call->inputs.columns.block_stride;
+        piece->ends.columns.offset += blocks * call->ends.columns.block_stride;
+        piece->adds = true;
+    }
+    return BW_OK;
+}
+
+bw_status bw_dense_read_cost(bw_dense *dense, double *cost, bw_error *error)
+{
+    float parts[BW_MAX_COST_PARTS];
+    const bw_gradient *gradient = &dense->gradient;
+    BW_TRY(bw_plan_read(dense->step.plan, gradient->costs, parts, gradient->cost_parts,
+                        sizeof *parts, error));
+    *cost = 0;
+    for (int32_t part = 0; part < gradient->cost_parts; part++) {
+        *cost += parts[part];
+    }
+    return BW_OK;
+}
