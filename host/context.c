@@ -75,10 +75,15 @@ static bw_status set_up(bw_context *context, const bw_context_options *options,
 
     bw_found_device found;
     const char *wanted = options->device ? options->device : environment("BANDWISE_DEVICE");
-    if (bw_device_choose(wanted, &found, &context->absence) != BW_OK) {
+    const bw_status chosen = options->host_only
+                                 ? BW_FAIL(&context->absence, BW_ERROR_DEVICE,
+                                           "this context was opened for the host only")
+                                 : bw_device_choose(wanted, &found, &context->absence);
+    if (chosen != BW_OK) {
         context->info = (bw_device_info){.index = -1, .name = "none", .shares_host_memory = true};
-        return options->device_optional && !wanted ? BW_OK
-                                                   : bw_context_require_device(context, error);
+        return options->host_only || (options->device_optional && !wanted)
+                   ? BW_OK
+                   : bw_context_require_device(context, error);
     }
     context->backend = found.backend;
     context->info = found.info;

@@ -3,6 +3,7 @@
 #ifndef BW_IO_MODULE_H
 #define BW_IO_MODULE_H
 
+#include "src/io/degrees.h"
 #include "src/io/formats.h"
 #include "src/io/vector_labels.h"
 
@@ -17,6 +18,9 @@ typedef struct bw_format_module {
     bw_status (*read_vectors)(const char *path, const bw_read_options *options,
                               const bw_raster *grid, bw_raster *map, bw_vector_facts *facts,
                               bw_error *error);
+    /* As bw_degrees_convert(), likewise. */
+    bw_status (*convert_degrees)(const bw_raster *raster, bw_degrees_way way, bw_point *points,
+                                 int64_t count, bool *converted, bw_error *error);
 } bw_format_module;
 
 #endif

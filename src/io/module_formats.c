@@ -129,6 +129,14 @@ bw_status bw_vector_read(const char *path, const bw_read_options *options, const
                : BW_FAIL_MEMORY(error);
 }
 
+bw_status bw_degrees_convert(const bw_raster *raster, bw_degrees_way way, bw_point *points,
+                             int64_t count, bool *converted, bw_error *error)
+{
+    const bw_format_module *module = NULL;
+    BW_TRY(load(&bw_gdal_format, "longitude and latitude", &module, error));
+    return module->convert_degrees(raster, way, points, count, converted, error);
+}
+
 static bw_status check_module(const char *path, bw_error *error)
 {
     const bw_format_module *module = NULL;

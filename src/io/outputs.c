@@ -341,7 +341,9 @@ bw_status bw_outputs_check_classes(const bw_outputs *outputs, const char *path, 
 
 static bw_status write_output(bw_outputs *outputs, const char *path, content what, bw_error *error)
 {
-    output *entry = find_reserved(outputs, path, !what.raster && !what.table);
+    const bool is_table =
+        what.table || (what.serialiser && bw_outputs_format(outputs, path) == &bw_csv_format);
+    output *entry = find_reserved(outputs, path, !what.raster && !is_table);
     if (!entry && what.serialiser && bw_outputs_format(outputs, path) == &bw_csv_format) {
         entry = find_reserved(outputs, path, false);
     }

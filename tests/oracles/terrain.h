@@ -1,4 +1,4 @@
-/* The terrain network, a pattern at a time. */
+/* The terrain network, a pattern at a time, and routes. */
 #ifndef BW_TESTS_ORACLES_TERRAIN_H
 #define BW_TESTS_ORACLES_TERRAIN_H
 
@@ -27,5 +27,11 @@ void oracle_terrain_outputs(const oracle_terrain *network, const double *pattern
 double oracle_terrain_probability(double output, double threshold);
 
 void oracle_terrain_release(oracle_terrain *network);
+
+/* Cells are row-major indices. Infinite unless the two are passable neighbours. */
+double oracle_step_cost(const double *costs, int64_t columns, int64_t from, int64_t to);
+
+/* The least cost from `start` to every cell, to free(). */
+double *oracle_route_costs(const double *costs, int64_t rows, int64_t columns, int64_t start);
 
 #endif

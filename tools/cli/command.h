@@ -32,6 +32,7 @@ extern const cli_command evaluate_command;
 extern const cli_command info_command;
 extern const cli_command pca_command;
 extern const cli_command terrain_command;
+extern const cli_command terrain_route_command;
 extern const cli_command train_command;
 extern const cli_command tune_command;
 extern const cli_command view_command;

@@ -2,6 +2,7 @@
 #include "command.h"
 
 static const cli_command *const subcommands[] = {
+    &terrain_route_command,
     NULL,
 };
 

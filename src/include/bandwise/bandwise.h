@@ -19,6 +19,7 @@
 #include <bandwise/picture.h>
 #include <bandwise/raster.h>
 #include <bandwise/report.h>
+#include <bandwise/route.h>
 #include <bandwise/scene_list.h>
 #include <bandwise/status.h>
 #include <bandwise/terrain.h>

@@ -53,6 +53,7 @@ typedef struct bw_context_options {
     /* If none was asked for and the machine has none, open without one. Such a context trains on
      * cubes that need no pre-processing; all else fails with BW_ERROR_DEVICE. */
     bool device_optional;
+    bool host_only; /* open no device in any case, which spares its start-up */
     /* Variants to force, separated by commas: "OPERATION=NAME", or "task", "data" or "blas" for
      * every operation that has such a variant. NULL: the fastest known. */
     const char *variants;

@@ -8,6 +8,7 @@
 #include <cpl_conv.h>
 #include <cpl_string.h>
 #include <gdal.h>
+#include <ogr_srs_api.h>
 
 /* The metadata item in which a map keeps its legend, as JSON. */
 #define BW_GDAL_LEGEND_KEY "BANDWISE"
@@ -51,6 +52,8 @@ bw_status bw_gdal_write(const bw_sink *sink, const bw_raster *raster, bw_error *
 bw_status bw_gdal_read_vectors(const char *path, const bw_read_options *options,
                                const bw_raster *grid, bw_raster *map, bw_vector_facts *facts,
                                bw_error *error);
+bw_status bw_gdal_convert_degrees(const bw_raster *raster, bw_degrees_way way, bw_point *points,
+                                  int64_t count, bool *converted, bw_error *error);
 
 bw_status bw_gdal_read_bands(const char *path, GDALDatasetH dataset, bw_raster *raster,
                              bw_error *error);
@@ -61,5 +64,9 @@ bw_status bw_gdal_read_legend(const char *path, GDALDatasetH dataset, bw_raster 
 
 bw_status bw_gdal_read_place(GDALDatasetH dataset, bw_raster *raster, bw_error *error);
 void bw_gdal_write_place(GDALDatasetH dataset, const bw_georeference *place);
+
+/* A raster's system from its well-known text, to OSRRelease(); NULL if the text is NULL or empty.
+ */
+OGRSpatialReferenceH bw_gdal_system(const char *text);
 
 #endif

@@ -118,4 +118,5 @@ BW_API const bw_format_module bw_module = {.version = BW_VERSION,
                                            .recognises = bw_gdal_recognises,
                                            .read_raster = bw_gdal_read,
                                            .write_raster = bw_gdal_write,
-                                           .read_vectors = bw_gdal_read_vectors};
+                                           .read_vectors = bw_gdal_read_vectors,
+                                           .convert_degrees = bw_gdal_convert_degrees};

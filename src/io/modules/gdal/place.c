@@ -121,3 +121,14 @@ void bw_gdal_write_place(GDALDatasetH dataset, const bw_georeference *place)
         GDALSetProjection(dataset, text);
     }
 }
+
+OGRSpatialReferenceH bw_gdal_system(const char *text)
+{
+    OGRSpatialReferenceH system = text && *text ? OSRNewSpatialReference(text) : NULL;
+#if GDAL_VERSION_MAJOR >= 3
+    if (system) { /* a raster's x is east, whatever order its system's authority gives */
+        OSRSetAxisMappingStrategy(system, OAMS_TRADITIONAL_GIS_ORDER);
+    }
+#endif
+    return system;
+}

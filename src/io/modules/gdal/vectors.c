@@ -44,13 +44,7 @@ static bw_status make_canvas(drawing *self, bw_error *error)
                        "that keeps it, such as .tif or .hdr, or give the labels as a raster",
                        self->guard.path, grid_name(self));
     }
-    const char *text = GDALGetProjectionRef(self->canvas);
-    self->grid_system = text && *text ? OSRNewSpatialReference(text) : NULL;
-#if GDAL_VERSION_MAJOR >= 3
-    if (self->grid_system) { /* a raster's x is east, whatever order its system's authority gives */
-        OSRSetAxisMappingStrategy(self->grid_system, OAMS_TRADITIONAL_GIS_ORDER);
-    }
-#endif
+    self->grid_system = bw_gdal_system(GDALGetProjectionRef(self->canvas));
     return BW_OK;
 }
 
