@@ -13,6 +13,7 @@
     OPERATION(projection)                                                                          \
     OPERATION(svm)                                                                                 \
     OPERATION(kernel_svm)                                                                          \
+    OPERATION(nearest)                                                                             \
     OPERATION(pack)                                                                                \
     OPERATION(assign)                                                                              \
     OPERATION(scatter)                                                                             \

@@ -107,6 +107,17 @@ static bw_status plan_clusterer(const job *wanted, const bw_raster *cube, bw_clu
     return BW_OK;
 }
 
+static bw_status plan_knn(const bw_raster *cube, bw_error *error)
+{
+    const bw_knn_options options = {.k = 1, .batch = 1};
+    bw_raster references = *cube;
+    references.rows = 1;
+    bw_knn *knn = NULL;
+    BW_TRY(bw_knn_create(&context, &references, NULL, &options, &knn, error));
+    bw_knn_destroy(knn);
+    return BW_OK;
+}
+
 static bw_status plan_calibrator(const bw_raster *cube, bw_error *error)
 {
     const bw_steps steps = {.noise_filter = BW_NOISE_HYSIME, .average = 8, .scale = true};
@@ -138,6 +149,7 @@ static bw_status plan_everything(const job *wanted, const bw_raster *cube, bw_er
     BW_TRY(plan_classifier(wanted, cube, wanted->other_kernel, BW_FILTER_GAUSSIAN, error));
     BW_TRY(plan_clusterer(wanted, cube, BW_CLUSTER_HIERARCHICAL, error));
     BW_TRY(plan_clusterer(wanted, cube, BW_CLUSTER_KMEANS, error));
+    BW_TRY(plan_knn(cube, error));
     BW_TRY(plan_calibrator(cube, error));
     BW_TRY(plan_autoencoder(wanted, error));
     return plan_pca(wanted, cube, error);

@@ -44,6 +44,7 @@ typedef struct check {
     const case_list *lists[2];
 } check;
 
+extern const check nearest_check;
 extern const check calibrate_check, means_check, covariance_check, jacobi_check, nipals_check,
     projection_check, svm_check, kernel_svm_check, pack_check, assign_check, scatter_check,
     guide_check, knn_filter_check, gaussian_check;

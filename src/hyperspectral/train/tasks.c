@@ -24,12 +24,12 @@ static void *help(void *argument)
     return NULL;
 }
 
-static bw_status report(bw_context *context, const bw_tasks *tasks, int64_t done, atomic_int *next,
-                        bw_error *error)
+static bw_status report(bw_context *context, const char *activity, const bw_tasks *tasks,
+                        int64_t done, atomic_int *next, bw_error *error)
 {
     const double share = (double)bw_clamp(done, 0, tasks->count) / tasks->count;
     const double fraction = tasks->span.from + (tasks->span.to - tasks->span.from) * share;
-    const bw_status status = bw_progress_report(context, "training", fraction, error);
+    const bw_status status = bw_progress_report(context, activity, fraction, error);
     if (status != BW_OK) {
         atomic_store(next, tasks->count);
         if (tasks->stop) {
@@ -49,10 +49,11 @@ static bool has_ended(pthread_t thread)
     return pthread_timedjoin_np(thread, NULL, &until) == 0;
 }
 
-bw_status bw_tasks_run(bw_context *context, const bw_tasks *tasks, bw_error *error)
+bw_status bw_tasks_run_as(bw_context *context, const char *activity, const bw_tasks *tasks,
+                          bw_error *error)
 {
     atomic_int next = 0;
-    bw_status status = report(context, tasks, 0, &next, error);
+    bw_status status = report(context, activity, tasks, 0, &next, error);
     const int32_t own = !tasks->stop; /* workers that are this thread */
     const int64_t wanted = bw_min(tasks->workers, tasks->count) - own;
     helper *helpers = wanted > 0 ? calloc((size_t)wanted, sizeof *helpers) : NULL;
@@ -66,14 +67,20 @@ bw_status bw_tasks_run(bw_context *context, const bw_tasks *tasks, bw_error *err
     }
     for (int task; (own || !started) && (task = atomic_fetch_add(&next, 1)) < tasks->count;) {
         tasks->run(tasks->shared, task, 0);
-        status = report(context, tasks, task + 1, &next, error);
+        status = report(context, activity, tasks, task + 1, &next, error);
     }
     for (int32_t i = 0; i < started; i++) {
         while (!has_ended(helpers[i].thread)) {
             const int64_t done = own ? tasks->count : atomic_load(&next) - started;
-            status = status == BW_OK ? report(context, tasks, done, &next, error) : status;
+            status =
+                status == BW_OK ? report(context, activity, tasks, done, &next, error) : status;
         }
     }
     free(helpers);
     return status;
+}
+
+bw_status bw_tasks_run(bw_context *context, const bw_tasks *tasks, bw_error *error)
+{
+    return bw_tasks_run_as(context, "training", tasks, error);
 }

@@ -25,4 +25,8 @@ typedef struct bw_tasks {
  * ones. */
 bw_status bw_tasks_run(bw_context *context, const bw_tasks *tasks, bw_error *error);
 
+/* The same for an activity other than "training". */
+bw_status bw_tasks_run_as(bw_context *context, const char *activity, const bw_tasks *tasks,
+                          bw_error *error);
+
 #endif

@@ -12,6 +12,7 @@
 #include <bandwise/energy.h>
 #include <bandwise/evaluate.h>
 #include <bandwise/files.h>
+#include <bandwise/knn.h>
 #include <bandwise/model.h>
 #include <bandwise/mosaic.h>
 #include <bandwise/palette.h>

@@ -1,0 +1,112 @@
+/* Takes a batch of queries to the device, with similar ones side by side, and brings back their
+ * answers. */
+#include "host/timing.h"
+#include "src/knn/plan.h"
+
+#include <string.h>
+
+static const char activity[] = "searching";
+
+bw_status bw_batch_create(bw_knn *knn, bw_error *error)
+{
+    bw_batch *batch = &knn->batch;
+    bw_plan *plan = &knn->plan;
+    const int32_t count = knn->nearest.size.batch;
+    BW_TRY(bw_points_create(&batch->points, &knn->space, plan, count, error));
+    BW_TRY(BW_PLAN_ARRAY(plan, batch->homes, count, error));
+    BW_TRY(BW_PLAN_ARRAY(plan, batch->order, count, error));
+    BW_TRY(BW_PLAN_ARRAY(plan, batch->doubts, count, error));
+    BW_TRY(BW_PLAN_ARRAY(plan, batch->rescanned, count, error));
+    return BW_PLAN_ARRAY(plan, batch->leaf_starts, knn->roster.count / BW_LEAF + 2, error);
+}
+
+static void read_query(const bw_knn *knn, int32_t query, int32_t worker)
+{
+    const bw_batch *batch = &knn->batch;
+    batch->homes[query] = 0;
+    if (!bw_knn_read_point(knn, batch->first_pixel + query, &batch->points, query)) {
+        batch->homes[query] = BW_NO_POINT;
+        bw_answer(knn, query, NULL, worker);
+    } else if (knn->nearest.view.sketch) {
+        bw_space_sketch(&knn->space, &batch->points, query);
+        batch->homes[query] =
+            bw_tree_home(&knn->index.tree, batch->points.sketches + (int64_t)query * BW_SKETCH);
+    }
+}
+
+static void sort_by_home(bw_batch *batch, int32_t leaves)
+{
+    int32_t *starts = batch->leaf_starts;
+    memset(starts, 0, (size_t)(leaves + 1) * sizeof *starts);
+    for (int32_t query = 0; query < batch->count; query++) {
+        starts[batch->homes[query] + 1] += batch->homes[query] != BW_NO_POINT;
+    }
+    for (int32_t leaf = 0; leaf < leaves; leaf++) {
+        starts[leaf + 1] += starts[leaf];
+    }
+    batch->valid = starts[leaves];
+    for (int32_t query = 0; query < batch->count; query++) {
+        if (batch->homes[query] != BW_NO_POINT) {
+            batch->order[starts[batch->homes[query]]++] = query;
+        }
+    }
+}
+
+static void place_query(const bw_knn *knn, int32_t place, int32_t worker)
+{
+    (void)worker;
+    const bw_batch *batch = &knn->batch;
+    const bw_nearest_view *view = &knn->nearest.view;
+    const int64_t query = batch->order[place];
+    float values[BW_MAX_BANDS + BW_QUERY_EXTRAS], *extras = values + view->features;
+    const double norm = bw_space_place(&knn->space, &batch->points, query, values);
+    batch->doubts[place] = norm * knn->index.doubt.absolute;
+    extras[BW_QUERY_NORM] = (float)norm;
+    extras[BW_QUERY_SLACK] =
+        (float)(BW_DOUBT_MARGIN * (batch->doubts[place] + bw_space_score(&knn->space, 0)));
+    extras[BW_QUERY_HOME] = (float)batch->homes[query];
+    memcpy(extras + BW_QUERY_SKETCH, batch->points.sketches + query * BW_SKETCH,
+           (size_t)view->sketch * sizeof *extras);
+    float *target = bw_nearest_query(&knn->nearest, place);
+    for (int64_t i = 0; i < view->features + BW_QUERY_SKETCH + view->sketch; i++) {
+        target[i * view->panel] = values[i];
+    }
+}
+
+static void answer_query(const bw_knn *knn, int32_t place, int32_t worker)
+{
+    bw_neighbour neighbours[BW_KNN_MAX_K];
+    knn->batch.rescanned[place] = bw_confirm(knn, place, neighbours);
+    bw_answer(knn, knn->batch.order[place], neighbours, worker);
+}
+
+static bw_status prepare_queries(bw_knn *knn, bw_error *error)
+{
+    bw_batch *batch = &knn->batch;
+    BW_TRY(bw_knn_for_each(knn, activity, batch->count, 1, read_query, error));
+    sort_by_home(batch, knn->nearest.view.leaves);
+    return bw_knn_for_each(knn, activity, batch->valid, 1, place_query, error);
+}
+
+bw_status bw_batch_search(bw_knn *knn, int64_t first_pixel, int32_t count, bw_error *error)
+{
+    bw_context *context = knn->plan.context;
+    bw_batch *batch = &knn->batch;
+    batch->first_pixel = first_pixel;
+    batch->count = count;
+    bw_stage_begin(context, "queries", "host");
+    BW_TRY(bw_stage_end(context, prepare_queries(knn, error), error));
+    if (batch->valid == 0) {
+        return BW_OK;
+    }
+    BW_TRY(bw_nearest_run(&knn->nearest, batch->valid, error));
+    bw_stage_begin(context, "confirm", "host");
+    BW_TRY(bw_stage_end(
+        context, bw_knn_for_each(knn, activity, batch->valid, knn->options.k, answer_query, error),
+        error));
+    knn->facts.valid_queries += batch->valid;
+    for (int32_t place = 0; place < batch->valid; place++) {
+        knn->facts.rescanned_queries += batch->rescanned[place];
+    }
+    return BW_OK;
+}

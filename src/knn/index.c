@@ -1,0 +1,131 @@
+/* Builds the index: reads the references, sets their twins aside and sorts the rest into a tree. */
+#include "host/raster.h"
+#include "src/knn/plan.h"
+
+#include <string.h>
+
+static const char activity[] = "indexing";
+
+bw_status bw_index_create(bw_knn *knn, bw_error *error)
+{
+    bw_index *index = &knn->index;
+    bw_plan *plan = &knn->plan;
+    const int32_t count = knn->roster.count;
+    for (index->bucket_count = 1; index->bucket_count < 2 * (int64_t)count;) {
+        index->bucket_count *= 2;
+    }
+    BW_TRY(bw_points_create(&index->points, &knn->space, plan, count, error));
+    BW_TRY(BW_PLAN_ARRAY(plan, index->hashes, count, error));
+    BW_TRY(BW_PLAN_ARRAY(plan, index->next_twin, count, error));
+    BW_TRY(BW_PLAN_ARRAY(plan, index->buckets, index->bucket_count, error));
+    BW_TRY(BW_PLAN_ARRAY(plan, index->slots, count, error));
+    return bw_tree_create(&index->tree, plan, count, error);
+}
+
+/* Never 0. The terms don't wait for each other. */
+static uint64_t hash_of(const double *values, int32_t count)
+{
+    uint64_t sum = 0;
+    for (int32_t i = 0; i < count; i++) {
+        uint64_t bits = 0;
+        memcpy(&bits, &values[i], sizeof bits);
+        bits = ((bits ^ bits >> 32) + (uint64_t)i) * UINT64_C(0x9e3779b97f4a7c15);
+        sum += bits ^ bits >> 29;
+    }
+    return bw_random_next(&sum) | UINT64_C(1) << 63;
+}
+
+static void read_reference(const bw_knn *knn, int32_t point, int32_t worker)
+{
+    (void)worker;
+    const bw_index *index = &knn->index;
+    const int32_t features = knn->facts.features;
+    index->hashes[point] = bw_knn_read_point(knn, knn->roster.pixels[point], &index->points, point)
+                               ? hash_of(index->points.values + (int64_t)point * features, features)
+                               : 0;
+}
+
+/* The bucket that holds a point with the same values, or else an empty one. */
+static int32_t *bucket_of(const bw_index *index, int64_t features, int32_t point)
+{
+    const double *values = index->points.values;
+    for (uint64_t place = index->hashes[point];; place++) {
+        int32_t *bucket = &index->buckets[place & (uint64_t)(index->bucket_count - 1)];
+        if (*bucket == BW_NO_POINT ||
+            (index->hashes[*bucket] == index->hashes[point] &&
+             memcmp(values + *bucket * features, values + point * features,
+                    (size_t)features * sizeof *values) == 0)) {
+            return bucket;
+        }
+    }
+}
+
+/* A bucket holds the latest of its twins, so that each chain ascends. */
+static void list_distinct(bw_knn *knn)
+{
+    bw_index *index = &knn->index;
+    bw_knn_facts *facts = &knn->facts;
+    memset(index->buckets, BW_NO_POINT, (size_t)index->bucket_count * sizeof *index->buckets);
+    facts->references = facts->distinct_references = 0;
+    for (int32_t point = 0; point < knn->roster.count; point++) {
+        if (!index->hashes[point]) {
+            continue;
+        }
+        int32_t *bucket = bucket_of(index, facts->features, point);
+        if (*bucket == BW_NO_POINT) {
+            index->slots[facts->distinct_references++] = point;
+        } else {
+            index->next_twin[*bucket] = point;
+        }
+        index->next_twin[point] = BW_NO_POINT;
+        *bucket = point;
+        facts->references++;
+    }
+}
+
+static void sketch_reference(const bw_knn *knn, int32_t slot, int32_t worker)
+{
+    (void)worker;
+    bw_space_sketch(&knn->space, &knn->index.points, knn->index.slots[slot]);
+}
+
+static void place_reference(const bw_knn *knn, int32_t slot, int32_t worker)
+{
+    (void)worker;
+    const bw_nearest_view *view = &knn->nearest.view;
+    const int64_t point = knn->index.slots[slot];
+    float *row = knn->nearest.index + (int64_t)slot * (view->features + 1);
+    row[view->features] = (float)bw_space_place(&knn->space, &knn->index.points, point, row);
+    if (view->screens) {
+        memcpy(knn->nearest.index + view->sketches + (int64_t)slot * BW_SKETCH,
+               knn->index.points.sketches + point * BW_SKETCH, BW_SKETCH * sizeof(float));
+    }
+}
+
+bw_status bw_index_build(bw_knn *knn, bw_error *error)
+{
+    bw_index *index = &knn->index;
+    const bw_knn_facts *facts = &knn->facts;
+    index->built = false;
+    BW_TRY(bw_knn_for_each(knn, activity, knn->roster.count, 1, read_reference, error));
+    list_distinct(knn);
+    if (facts->references < knn->options.k) {
+        return BW_FAIL(
+            error, BW_ERROR_DATA,
+            "%s: k is %d, but only %d of the %d references are free of no-data; choose a "
+            "smaller k or other references",
+            bw_raster_name(knn->input, "the references"), knn->options.k, facts->references,
+            knn->roster.count);
+    }
+    const int32_t count = facts->distinct_references;
+    bw_space_fit(&knn->space, &index->points, index->slots, count);
+    index->doubt = bw_nearest_lay_out(&knn->nearest, count, knn->space.sketch);
+    if (knn->nearest.view.sketch) {
+        BW_TRY(bw_knn_for_each(knn, activity, count, 1, sketch_reference, error));
+        bw_tree_build(&index->tree, index->points.sketches, index->slots, count,
+                      knn->nearest.index + knn->nearest.view.boxes);
+    }
+    BW_TRY(bw_knn_for_each(knn, activity, count, 1, place_reference, error));
+    index->built = true;
+    return BW_OK;
+}

@@ -1,0 +1,195 @@
+#include "host/raster.h"
+#include "host/timing.h"
+#include "src/hyperspectral/result.h"
+#include "src/knn/plan.h"
+
+#include <math.h>
+
+bw_knn_options bw_knn_defaults(void)
+{
+    return (bw_knn_options){.k = 5, .metric = BW_KNN_EUCLIDEAN, .batch = 32768};
+}
+
+static bw_status check_options(const bw_knn_options *options, bw_error *error)
+{
+    if (options->k < 1 || options->k > BW_KNN_MAX_K) {
+        return BW_FAIL(error, BW_ERROR_ARGUMENT, "k must be from 1 to %d, not %d", BW_KNN_MAX_K,
+                       options->k);
+    }
+    if ((unsigned)options->metric > BW_KNN_MANHATTAN) {
+        return BW_FAIL(error, BW_ERROR_ARGUMENT, "unknown metric");
+    }
+    return options->batch > 0 ? BW_OK
+                              : BW_FAIL(error, BW_ERROR_ARGUMENT, "a batch needs at least 1 query");
+}
+
+static bw_status prepare(bw_knn *knn, const bw_raster *references, const bw_raster *labels,
+                         bw_error *error)
+{
+    bw_knn_options *options = &knn->options;
+    BW_TRY(check_options(options, error));
+    options->neighbours |= !labels;
+    BW_TRY(bw_roster_create(knn, references, labels, error));
+    const bw_nearest_size size = {.references = knn->roster.count,
+                                  .features = knn->facts.features,
+                                  .k = options->k,
+                                  .batch = options->batch,
+                                  .manhattan = options->metric == BW_KNN_MANHATTAN};
+    BW_TRY(bw_nearest_create(&knn->nearest, &knn->plan, size, error));
+    BW_TRY(bw_space_create(&knn->space, &knn->plan, options->metric, size.features, error));
+    BW_TRY(bw_index_create(knn, error));
+    BW_TRY(bw_batch_create(knn, error));
+    knn->workers = bw_context_threads(knn->plan.context);
+    return BW_PLAN_ARRAY(&knn->plan, knn->votes, knn->workers * bw_votes_pitch(knn), error);
+}
+
+bw_status bw_knn_create(bw_context *context, const bw_raster *references, const bw_raster *labels,
+                        const bw_knn_options *options, bw_knn **knn, bw_error *error)
+{
+    *knn = calloc(1, sizeof **knn);
+    if (!*knn) {
+        return BW_FAIL_MEMORY(error);
+    }
+    (*knn)->plan.context = context;
+    (*knn)->options = options ? *options : bw_knn_defaults();
+    const bw_status status = prepare(*knn, references, labels, error);
+    if (status != BW_OK) {
+        bw_knn_destroy(*knn);
+        *knn = NULL;
+    }
+    return status;
+}
+
+bw_status bw_knn_index(bw_knn *knn, const bw_raster *references, bw_error *error)
+{
+    bw_context *context = knn->plan.context;
+    BW_TRY(bw_roster_check_bands(knn, references, "the references", error));
+    if (references->rows != knn->roster.rows || references->columns != knn->roster.columns) {
+        return BW_FAIL(error, BW_ERROR_DATA, "%s: the plan was made for references of another size",
+                       bw_raster_name(references, "the references"));
+    }
+    knn->input = references;
+    knn->progress = -1;
+    bw_run_begin(context);
+    bw_stage_begin(context, "index", "host");
+    return bw_run_end(context, bw_stage_end(context, bw_index_build(knn, error), error), error);
+}
+
+static bw_status create_ranks(const bw_knn *knn, const bw_raster *queries, bw_sample_type type,
+                              const char *word, bw_raster *ranks, bw_error *error)
+{
+    const int32_t k = knn->options.k;
+    BW_TRY(bw_raster_create(type, queries->rows, queries->columns, k, BW_BIP, ranks, error));
+    const char **names = bw_arena_zeroed(&ranks->owned, k, sizeof *names);
+    bool named = names != NULL;
+    for (int32_t i = 0; named && i < k; i++) {
+        named = (names[i] = bw_arena_format(&ranks->owned, "%s %d", word, i + 1)) != NULL;
+    }
+    ranks->metadata = (bw_metadata){
+        .band_names = names, .has_no_data = true, .no_data = type == BW_INT64 ? -1.0 : NAN};
+    return named ? bw_raster_copy_georeference(ranks, queries, error) : BW_FAIL_MEMORY(error);
+}
+
+static bw_status create_result(const bw_knn *knn, const bw_raster *queries, bw_knn_result *result,
+                               bw_error *error)
+{
+    BW_TRY(bw_roster_check_bands(knn, queries, "the queries", error));
+    if (knn->facts.classes) {
+        BW_TRY(bw_result_create(queries, knn->roster.map_type, 1, NULL, &result->map, error));
+        BW_TRY(bw_roster_describe_map(knn, &result->map, error));
+    }
+    if (knn->options.neighbours) {
+        BW_TRY(create_ranks(knn, queries, BW_INT64, "neighbour", &result->neighbours, error));
+        BW_TRY(create_ranks(knn, queries, BW_FLOAT64, "distance", &result->distances, error));
+    }
+    return BW_OK;
+}
+
+bw_status bw_knn_result_create(const bw_knn *knn, const bw_raster *queries, bw_knn_result *result,
+                               bw_error *error)
+{
+    *result = (bw_knn_result){0};
+    const bw_status status = create_result(knn, queries, result, error);
+    if (status != BW_OK) {
+        bw_knn_result_release(result);
+    }
+    return status;
+}
+
+void bw_knn_result_release(bw_knn_result *result)
+{
+    if (result) {
+        bw_raster_release(&result->map);
+        bw_raster_release(&result->neighbours);
+        bw_raster_release(&result->distances);
+    }
+}
+
+static bw_status check_result(const bw_knn *knn, const bw_raster *queries,
+                              const bw_knn_result *result, bw_error *error)
+{
+    const int32_t k = knn->options.k;
+    const bw_raster neighbours =
+        bw_raster_view(NULL, BW_INT64, queries->rows, queries->columns, k, BW_BIP);
+    bw_raster distances = neighbours;
+    distances.type = BW_FLOAT64;
+    if (!result ||
+        (knn->options.neighbours && !(result->neighbours.data && result->distances.data &&
+                                      bw_raster_same_layout(&result->neighbours, &neighbours) &&
+                                      bw_raster_same_layout(&result->distances, &distances)))) {
+        return BW_FAIL(error, BW_ERROR_ARGUMENT,
+                       "the result must be as bw_knn_result_create() makes it for these queries");
+    }
+    return knn->facts.classes
+               ? bw_result_check(&result->map, "the map", queries, knn->roster.map_type, 1, error)
+               : BW_OK;
+}
+
+static bw_status search_batches(bw_knn *knn, bw_error *error)
+{
+    const int64_t pixels = knn->input->rows * knn->input->columns, batch = knn->nearest.size.batch;
+    knn->facts.valid_queries = knn->facts.rescanned_queries = 0;
+    for (int64_t first = 0; first < pixels; first += batch) {
+        knn->progress = (double)first / (double)pixels;
+        BW_TRY(bw_batch_search(knn, first, (int32_t)bw_min(batch, pixels - first), error));
+    }
+    return BW_OK;
+}
+
+bw_status bw_knn_search(bw_knn *knn, const bw_raster *queries, const bw_knn_result *result,
+                        bw_error *error)
+{
+    if (!knn->index.built) {
+        return BW_FAIL(error, BW_ERROR_ARGUMENT, "there is no index; call bw_knn_index() first");
+    }
+    BW_TRY(bw_roster_check_bands(knn, queries, "the queries", error));
+    BW_TRY(check_result(knn, queries, result, error));
+    knn->input = queries;
+    knn->result = result;
+    bw_run_begin(knn->plan.context);
+    return bw_run_end(knn->plan.context, search_batches(knn, error), error);
+}
+
+bw_status bw_knn_run(bw_knn *knn, const bw_raster *references, const bw_raster *queries,
+                     const bw_knn_result *result, bw_error *error)
+{
+    bw_run_begin(knn->plan.context);
+    bw_status status = bw_knn_index(knn, references, error);
+    if (status == BW_OK) {
+        status = bw_knn_search(knn, queries, result, error);
+    }
+    return bw_run_end(knn->plan.context, status, error);
+}
+
+const bw_knn_facts *bw_knn_latest_facts(const bw_knn *knn)
+{
+    return &knn->facts;
+}
+
+void bw_knn_destroy(bw_knn *knn)
+{
+    if (knn) {
+        bw_plan_release(&knn->plan);
+        free(knn);
+    }
+}

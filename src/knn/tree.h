@@ -1,0 +1,27 @@
+/* A k-d tree over sketches, in the layout of cl/knn/nearest.h. */
+#ifndef BW_KNN_TREE_H
+#define BW_KNN_TREE_H
+
+#include "host/plan.h"
+
+typedef struct bw_split {
+    int32_t axis;
+    float value;
+} bw_split;
+
+typedef struct bw_tree {
+    int32_t leaves;
+    bw_split *splits; /* by the first leaf of the higher side */
+    uint64_t *keys;
+} bw_tree;
+
+bw_status bw_tree_create(bw_tree *tree, bw_plan *plan, int32_t most_points, bw_error *error);
+
+/* Puts the listed points in the order of the leaves, and gives each node its box. */
+void bw_tree_build(bw_tree *tree, const float *sketches, int32_t *listed, int32_t count,
+                   float *boxes);
+
+/* The leaf in which a sketch would lie. */
+int32_t bw_tree_home(const bw_tree *tree, const float *sketch);
+
+#endif
