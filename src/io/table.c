@@ -1,97 +1,233 @@
 #include "src/io/table.h"
 
+#include "host/numbers.h"
 #include "src/io/text.h"
 
+#include <ctype.h>
+#include <iconv.h>
 #include <inttypes.h>
+#include <strings.h>
 
-static char separator_of(const char *text)
+enum { SAMPLED_LINES = 64 };
+
+/* Where they divide as many lines alike, the first wins: a comma may also be a decimal mark. */
+static const char separators[] = "\t;,|";
+
+static bw_status read_utf16(const bw_source *source, bw_arena **arena, char **text, bw_error *error)
 {
-    const size_t line = strcspn(text, "\n");
-    for (const char *candidate = ",;\t"; *candidate; candidate++) {
-        if (memchr(text, *candidate, line)) {
-            return *candidate;
-        }
+    size_t left = (size_t)source->size, room = left / 2 * 3;
+    char *bytes = bw_arena_bulk(arena, source->size, 1);
+    char *end = *text = bw_arena_zeroed(arena, (int64_t)room + 1, 1);
+    if (!bytes || !end) {
+        return BW_FAIL_MEMORY(error);
     }
-    return ',';
+    BW_TRY(bw_source_read(source, 0, source->size, bytes, error));
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    bool converted = (intptr_t)converter != -1;
+    if (converted) {
+        converted = iconv(converter, &bytes, &left, &end, &room) != (size_t)-1;
+        iconv_close(converter);
+    }
+    return converted && end == *text + strlen(*text)
+               ? BW_OK
+               : BW_FAIL(error, BW_ERROR_FORMAT, "%s: cannot read it as UTF-16; save it as UTF-8",
+                         source->path);
 }
 
-/* Copies the cell at `text` to `*kept`, without its quotes or the spaces around it. Returns the
- * place of the separator or end that follows, or NULL if a quote is out of place. */
-static const char *copy_cell(const char *text, char separator, char **kept)
+/* How often a separator occurs outside quotes in the line at `*text`, which moves past it. */
+static int64_t count_in_line(const char **text, char separator)
 {
-    const char ends[] = {separator, '\n', '\0'};
-    text += strspn(text, " ");
-    if (*text != '"') {
-        const size_t span = strcspn(text, ends);
-        size_t length = span;
-        while (length && text[length - 1] == ' ') {
-            length--;
+    int64_t count = 0;
+    bool quoted = false, starts_cell = true;
+    const char *at = *text;
+    for (; *at && (quoted || *at != '\n'); at++) {
+        quoted ^= *at == '"' && (quoted || starts_cell || at[-1] == '"');
+        const bool pads = *at == '\t' && at > *text && strchr(",;", at[-1]);
+        count += !quoted && *at == separator && !pads;
+        starts_cell = *at == ' ' ? starts_cell : strchr(separators, *at) != NULL;
+    }
+    *text = at + (*at != '\0');
+    return count;
+}
+
+/* The most of the first lines that a separator divides into the same number of cells. */
+static int64_t lines_alike(const char *text, char separator)
+{
+    int64_t counts[SAMPLED_LINES], most = 0;
+    for (int line = 0; line < SAMPLED_LINES && *text; line++) {
+        counts[line] = count_in_line(&text, separator);
+        int64_t alike = 0;
+        for (int other = 0; other <= line && counts[line] > 0; other++) {
+            alike += counts[other] == counts[line];
         }
-        *kept = mempcpy(*kept, text, length);
-        return text + span;
+        most = bw_max(most, alike);
+    }
+    return most;
+}
+
+/* Whether some early line starts with two numbers that only spaces separate. */
+static bool has_spaced_numbers(const char *text)
+{
+    for (int line = 0; line < SAMPLED_LINES && text; line++, text = strchr(text + 1, '\n')) {
+        char *end = NULL;
+        (void)strtod(text, &end);
+        const char next = end[strspn(end, " ")];
+        if (end != text && *end == ' ' && (isdigit((unsigned char)next) || next == '-')) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Moves past Excel's line that names it. */
+static char separator_of(char **text)
+{
+    if (strncasecmp(*text, "sep=", 4) == 0 && (*text)[4] && (*text)[5] == '\n') {
+        *text += 6;
+        return (*text)[-2];
+    }
+    char best = ',';
+    int64_t most = 0;
+    for (const char *candidate = separators; *candidate; candidate++) {
+        const int64_t lines = lines_alike(*text, *candidate);
+        if (lines > most) {
+            best = *candidate;
+            most = lines;
+        }
+    }
+    return most <= 1 && lines_alike(*text, ' ') > most && has_spaced_numbers(*text) ? ' ' : best;
+}
+
+/* Spreadsheets keep the no-break spaces of pasted text. */
+static size_t blank_length(const char *text, char separator)
+{
+    return *text == ' ' || (*text == '\t' && separator != '\t') ? 1
+           : text[0] == '\xc2' && text[1] == '\xa0'             ? 2
+                                                                : 0;
+}
+
+static char *skip_blanks(char *text, char separator)
+{
+    for (size_t length = 0; (length = blank_length(text, separator));) {
+        text += length;
+    }
+    return text;
+}
+
+/* Moves the cell at `text` back to `*kept`, without its quotes or the blanks after it. Returns the
+ * place of the separator or end that follows, or NULL if a quote is out of place. */
+static char *move_cell(char *text, char separator, char **kept)
+{
+    char *start = *kept, *end = start;
+    if (*text != '"') {
+        while (*text != separator && *text != '\n' && *text) {
+            *end++ = *text++;
+        }
+        while (end > start && (end[-1] == ' ' || end[-1] == '\t' ||
+                               (end - start > 1 && end[-1] == '\xa0' && end[-2] == '\xc2'))) {
+            end -= end[-1] == '\xa0' ? 2 : 1;
+        }
+        *kept = end;
+        return text;
     }
     for (text++; *text && (*text != '"' || text[1] == '"'); text++) {
         text += *text == '"';
-        *(*kept)++ = *text;
+        *end++ = *text;
     }
-    const char *end = *text ? text + 1 + strspn(text + 1, " ") : NULL;
-    return end && strcspn(end, ends) == 0 ? end : NULL;
+    *kept = end;
+    text = !*text ? NULL : separator == ' ' ? text + 1 : skip_blanks(text + 1, separator);
+    return text && (*text == separator || *text == '\n' || !*text) ? text : NULL;
 }
 
-static const char *skip_blank_lines(const char *text)
+/* Each cell gives up what follows it for its ending zero. Returns where the next line starts. */
+static char *split_row(char *at, char separator, char **kept, bw_row *row)
 {
-    for (const char *end = text + strspn(text, " "); *end == '\n'; end = text + strspn(text, " ")) {
-        text = end + 1;
+    row->cells = *kept;
+    for (char after = separator; after == separator;) {
+        const char *cell = *kept;
+        at = move_cell(skip_blanks(at, separator), separator, kept);
+        if (!at) {
+            return NULL;
+        }
+        row->count++;
+        row->filled += *kept != cell;
+        row->used = *kept != cell ? row->count : row->used;
+        after = *at;
+        at += after != '\0';
+        *(*kept)++ = '\0';
     }
-    return text + strspn(text, " ");
+    return at;
 }
 
-bw_status bw_table_read(const bw_source *source, bw_arena **arena, bw_table *table, bw_error *error)
+static int64_t count_lines(const char *text)
+{
+    int64_t lines = 1;
+    for (; (text = strchr(text, '\n')); text++) {
+        lines++;
+    }
+    return lines;
+}
+
+bw_status bw_sheet_read(const bw_source *source, bw_arena **arena, bw_sheet *sheet, bw_error *error)
 {
     char *text = NULL;
-    BW_TRY(bw_source_text(source, 0, source->size, arena, &text, error));
+    const bool wide =
+        strncmp(source->head, "\xff\xfe", 2) == 0 || strncmp(source->head, "\xfe\xff", 2) == 0;
+    BW_TRY(wide ? read_utf16(source, arena, &text, error)
+                : bw_source_text(source, 0, source->size, arena, &text, error));
     bw_text_unify_line_ends(text);
-    /* Each cell but the last gives up a separator for its ending zero. */
-    char *kept = bw_arena_zeroed(arena, source->size + 1, 1);
-    if (!kept) {
+    text += strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    *sheet = (bw_sheet){.separator = separator_of(&text)};
+    sheet->rows = bw_arena_zeroed(arena, count_lines(text), sizeof *sheet->rows);
+    if (!sheet->rows) {
         return BW_FAIL_MEMORY(error);
     }
-    *table = (bw_table){.cells = kept};
-    const char *at = text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
-    const char separator = separator_of(skip_blank_lines(at));
-    while (*(at = skip_blank_lines(at))) {
-        int64_t cells = 0;
-        table->rows++;
-        do {
-            at = copy_cell(cells++ ? at + 1 : at, separator, &kept);
-            kept++;
-        } while (at && *at == separator);
-        if (!at) {
+    char *kept = text;
+    for (int64_t number = 1; *(text = skip_blanks(text, sheet->separator)); number++) {
+        /* DOS ended a file with Ctrl-Z. */
+        if (*text == '\n' || *text == '\x1a') {
+            text++;
+            continue;
+        }
+        bw_row *row = &sheet->rows[sheet->count++];
+        row->number = number;
+        text = split_row(text, sheet->separator, &kept, row);
+        if (!text) {
             return BW_FAIL(error, BW_ERROR_FORMAT,
                            "%s: row %" PRId64 " has a stray or unclosed quote; correct it",
-                           source->path, table->rows);
+                           source->path, number);
         }
-        if (table->rows > 1 && cells != table->columns) {
-            return BW_FAIL(error, BW_ERROR_FORMAT,
-                           "%s: row %" PRId64 " has %" PRId64 " cells but the first has %" PRId64
-                           "; give every row the same",
-                           source->path, table->rows, cells, table->columns);
-        }
-        table->columns = cells;
     }
     return BW_OK;
 }
 
-static void put(FILE *stream, const char *cell, bool guarded, bool ends_row)
+bw_status bw_table_read(const bw_source *source, bw_arena **arena, bw_table *table, bw_error *error)
 {
-    if (guarded ||
-        (*cell && (strpbrk(cell, ",;\"\t\r\n") || *cell == ' ' || cell[strlen(cell) - 1] == ' '))) {
-        fputs(guarded ? "\"'" : "\"", stream);
+    bw_sheet sheet;
+    BW_TRY(bw_sheet_read(source, arena, &sheet, error));
+    const bw_row *first = sheet.rows;
+    *table = (bw_table){sheet.count ? first->cells : "", sheet.count, first->count};
+    for (const bw_row *row = first; row < first + sheet.count; row++) {
+        if (row->count != first->count) {
+            return BW_FAIL(error, BW_ERROR_FORMAT,
+                           "%s: row %" PRId64 " has %" PRId64 " cells but the first has %" PRId64
+                           "; give every row the same",
+                           source->path, row->number, row->count, first->count);
+        }
+    }
+    return BW_OK;
+}
+
+static void put_cell(FILE *stream, const char *lead, const char *cell, bool ends_row)
+{
+    if (*cell && (strpbrk(cell, ",;\"\t\r\n") || *cell == ' ' || cell[strlen(cell) - 1] == ' ')) {
+        fprintf(stream, "\"%s", lead);
         for (; *cell; cell++) {
             fputs(*cell == '"' ? "\"\"" : (char[]){*cell, '\0'}, stream);
         }
         fputc('"', stream);
     } else {
+        fputs(lead, stream);
         fputs(cell, stream);
     }
     fputc(ends_row ? '\n' : ',', stream);
@@ -99,12 +235,19 @@ static void put(FILE *stream, const char *cell, bool guarded, bool ends_row)
 
 void bw_table_put(FILE *stream, const char *cell, bool ends_row)
 {
-    put(stream, cell, false, ends_row);
+    put_cell(stream, "", cell, ends_row);
 }
 
-void bw_table_put_text(FILE *stream, const char *cell, bool ends_row)
+bool bw_table_is_formula(const char *text)
 {
-    put(stream, cell, strspn(cell + strspn(cell, BW_BLANKS), "=+-@") > 0, ends_row);
+    double value = 0;
+    const char *start = text + strspn(text, BW_BLANKS);
+    return *start && strchr("=+-@", *start) && start[1] && !bw_text_measurement(start, '.', &value);
+}
+
+void bw_table_put_text(FILE *stream, const char *text, bool ends_row)
+{
+    put_cell(stream, bw_table_is_formula(text) ? "'" : "", text, ends_row);
 }
 
 void bw_table_write(FILE *stream, const bw_table *table)

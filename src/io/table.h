@@ -12,8 +12,26 @@ typedef struct bw_table {
     int64_t rows, columns;
 } bw_table;
 
-/* Cells are separated by commas, or if the first line has none, by semicolons or tabs. Every row
- * must have as many as the first. */
+typedef struct bw_row {
+    const char *cells; /* one string after another */
+    int64_t number;    /* as a spreadsheet shows it */
+    int64_t count;
+    int64_t filled, used; /* the cells that aren't empty, and all up to the last of those */
+} bw_row;
+
+/* Every line that isn't blank, whatever its length. */
+typedef struct bw_sheet {
+    bw_row *rows;
+    int64_t count;
+    char separator;
+} bw_sheet;
+
+/* Cells are separated by whichever of tabs, semicolons, commas and bars divides the most lines
+ * alike, or if they are numbers, by spaces. UTF-16 needs its byte-order mark. */
+bw_status bw_sheet_read(const bw_source *source, bw_arena **arena, bw_sheet *sheet,
+                        bw_error *error);
+
+/* The same, but every row must have as many cells as the first. */
 bw_status bw_table_read(const bw_source *source, bw_arena **arena, bw_table *table,
                         bw_error *error);
 
@@ -27,6 +45,12 @@ void bw_table_put(FILE *stream, const char *cell, bool ends_row);
 
 /* The same for a name, which gets an apostrophe in front if a spreadsheet would run it. */
 void bw_table_put_text(FILE *stream, const char *cell, bool ends_row);
+
+/* Whether a spreadsheet would evaluate it. */
+bool bw_table_is_formula(const char *text);
+
+/* bw_table_put() for a user's text, which an apostrophe keeps from being a formula. */
+void bw_table_put_text(FILE *stream, const char *text, bool ends_row);
 
 void bw_table_write(FILE *stream, const bw_table *table);
 

@@ -90,6 +90,69 @@ bool bw_text_integer(const char *word, int64_t lowest, int64_t highest, int64_t 
     return *value >= lowest && *value <= highest;
 }
 
+static bool is_digit(char character)
+{
+    return character >= '0' && character <= '9';
+}
+
+/* Digits with at most a sign and a mark. Up to 15 of them and their power of ten are exact in a
+ * double, so that one division rounds as strtod() would, in a fraction of its time. */
+static bool read_plain(const char *word, char decimal, double *value)
+{
+    const char *at = word + (*word == '-');
+    int64_t whole = 0, power = 0, digits = 0;
+    for (; digits < 15 && (is_digit(*at) || (*at == decimal && !power)); at++) {
+        power = *at == decimal ? 1 : 10 * power;
+        whole = *at == decimal ? whole : 10 * whole + (*at - '0');
+        digits += *at != decimal;
+    }
+    *value = (*word == '-' ? -1 : 1) * (double)whole / (double)(power ? power : 1);
+    return !*at && digits > 0;
+}
+
+/* The bytes of what separates groups of digits, if that starts here and a whole group follows. */
+static size_t group_mark_length(const char *at, char decimal)
+{
+    static const char *const marks[] = {".",           ",", " ", "'", "\xc2\xa0", "\xe2\x80\xaf",
+                                        "\xe2\x80\x99"};
+    for (size_t i = 0; *at != decimal && i < sizeof marks / sizeof *marks; i++) {
+        const size_t length = strlen(marks[i]);
+        if (strncmp(at, marks[i], length) == 0 && strspn(at + length, "0123456789") == 3) {
+            return length;
+        }
+    }
+    return 0;
+}
+
+bool bw_text_measurement(const char *word, char decimal, double *value)
+{
+    if (read_plain(word, decimal, value)) {
+        return true;
+    }
+    char plain[400], *end = plain;
+    if (strnlen(word, sizeof plain) == sizeof plain) {
+        return false;
+    }
+    const size_t sign = strncmp(word, "\xe2\x88\x92", 3) == 0 ? 3 : *word == '-' || *word == '+';
+    *end++ = sign && *word != '+' ? '-' : '+';
+    word += sign;
+    const size_t lead = strspn(word, "0123456789");
+    const bool may_group = lead >= 1 && lead <= 3 && *word != '0';
+    end = mempcpy(end, word, lead);
+    word += lead;
+    for (size_t mark = 0; may_group && (mark = group_mark_length(word, decimal));
+         word += mark + 3) {
+        end = mempcpy(end, word + mark, 3);
+    }
+    if (*word == decimal) {
+        *end++ = '.';
+        word++;
+    }
+    memcpy(end, word, strlen(word) + 1);
+    return !word[strspn(word, "0123456789eE+-")] && bw_text_number(plain, value) &&
+           isfinite(*value);
+}
+
 bw_number_text bw_text_from_number(double value)
 {
     bw_number_text number;

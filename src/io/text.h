@@ -27,6 +27,10 @@ char *bw_text_trim(char *text);
 bool bw_text_number(const char *word, double *value);
 bool bw_text_integer(const char *word, int64_t lowest, int64_t highest, int64_t *value);
 
+/* A finite number as people write it, with `decimal` ('.' or ',') as its mark. The other one, a
+ * space or an apostrophe may separate groups of three digits. */
+bool bw_text_measurement(const char *word, char decimal, double *value);
+
 typedef struct bw_number_text {
     char text[32];
 } bw_number_text;

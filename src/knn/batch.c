@@ -7,9 +7,9 @@
 
 static const char activity[] = "searching";
 
-bw_status bw_batch_create(bw_knn *knn, bw_error *error)
+bw_status bw_knn_batch_create(bw_knn *knn, bw_error *error)
 {
-    bw_batch *batch = &knn->batch;
+    bw_knn_batch *batch = &knn->batch;
     bw_plan *plan = &knn->plan;
     const int32_t count = knn->nearest.size.batch;
     BW_TRY(bw_points_create(&batch->points, &knn->space, plan, count, error));
@@ -22,19 +22,19 @@ bw_status bw_batch_create(bw_knn *knn, bw_error *error)
 
 static void read_query(const bw_knn *knn, int32_t query, int32_t worker)
 {
-    const bw_batch *batch = &knn->batch;
+    const bw_knn_batch *batch = &knn->batch;
     batch->homes[query] = 0;
     if (!bw_knn_read_point(knn, batch->first_pixel + query, &batch->points, query)) {
         batch->homes[query] = BW_NO_POINT;
-        bw_answer(knn, query, NULL, worker);
+        bw_knn_answer(knn, query, NULL, worker);
     } else if (knn->nearest.view.sketch) {
         bw_space_sketch(&knn->space, &batch->points, query);
         batch->homes[query] =
-            bw_tree_home(&knn->index.tree, batch->points.sketches + (int64_t)query * BW_SKETCH);
+            bw_knn_tree_home(&knn->index.tree, batch->points.sketches + (int64_t)query * BW_SKETCH);
     }
 }
 
-static void sort_by_home(bw_batch *batch, int32_t leaves)
+static void sort_by_home(bw_knn_batch *batch, int32_t leaves)
 {
     int32_t *starts = batch->leaf_starts;
     memset(starts, 0, (size_t)(leaves + 1) * sizeof *starts);
@@ -55,7 +55,7 @@ static void sort_by_home(bw_batch *batch, int32_t leaves)
 static void place_query(const bw_knn *knn, int32_t place, int32_t worker)
 {
     (void)worker;
-    const bw_batch *batch = &knn->batch;
+    const bw_knn_batch *batch = &knn->batch;
     const bw_nearest_view *view = &knn->nearest.view;
     const int64_t query = batch->order[place];
     float values[BW_MAX_BANDS + BW_QUERY_EXTRAS], *extras = values + view->features;
@@ -76,22 +76,22 @@ static void place_query(const bw_knn *knn, int32_t place, int32_t worker)
 static void answer_query(const bw_knn *knn, int32_t place, int32_t worker)
 {
     bw_neighbour neighbours[BW_KNN_MAX_K];
-    knn->batch.rescanned[place] = bw_confirm(knn, place, neighbours);
-    bw_answer(knn, knn->batch.order[place], neighbours, worker);
+    knn->batch.rescanned[place] = bw_knn_confirm(knn, place, neighbours);
+    bw_knn_answer(knn, knn->batch.order[place], neighbours, worker);
 }
 
 static bw_status prepare_queries(bw_knn *knn, bw_error *error)
 {
-    bw_batch *batch = &knn->batch;
+    bw_knn_batch *batch = &knn->batch;
     BW_TRY(bw_knn_for_each(knn, activity, batch->count, 1, read_query, error));
     sort_by_home(batch, knn->nearest.view.leaves);
     return bw_knn_for_each(knn, activity, batch->valid, 1, place_query, error);
 }
 
-bw_status bw_batch_search(bw_knn *knn, int64_t first_pixel, int32_t count, bw_error *error)
+bw_status bw_knn_batch_search(bw_knn *knn, int64_t first_pixel, int32_t count, bw_error *error)
 {
     bw_context *context = knn->plan.context;
-    bw_batch *batch = &knn->batch;
+    bw_knn_batch *batch = &knn->batch;
     batch->first_pixel = first_pixel;
     batch->count = count;
     bw_stage_begin(context, "queries", "host");

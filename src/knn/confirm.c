@@ -99,7 +99,7 @@ static void sort_candidates(bw_candidate *candidates, int32_t count)
     }
 }
 
-bool bw_confirm(const bw_knn *knn, int32_t place, bw_neighbour *neighbours)
+bool bw_knn_confirm(const bw_knn *knn, int32_t place, bw_neighbour *neighbours)
 {
     const bw_nearest_view *view = &knn->nearest.view;
     bw_candidate *list = knn->nearest.lists + (int64_t)place * view->list_pitch;
@@ -142,14 +142,15 @@ static void store_label(const bw_raster *map, int64_t pixel, int32_t label)
     }
 }
 
-void bw_answer(const bw_knn *knn, int32_t query, const bw_neighbour *neighbours, int32_t worker)
+void bw_knn_answer(const bw_knn *knn, int32_t query, const bw_neighbour *neighbours, int32_t worker)
 {
     const bw_knn_result *result = knn->result;
     const int64_t pixel = knn->batch.first_pixel + query, k = knn->options.k;
     if (knn->facts.classes) {
         store_label(&result->map, pixel,
-                    neighbours ? vote(knn, neighbours, knn->votes + worker * bw_votes_pitch(knn))
-                               : knn->roster.no_data);
+                    neighbours
+                        ? vote(knn, neighbours, knn->votes + worker * bw_knn_votes_pitch(knn))
+                        : knn->roster.no_data);
     }
     for (int64_t i = 0; knn->options.neighbours && i < k; i++) {
         const double distance = neighbours ? neighbours[i].distance : NAN;

@@ -6,9 +6,9 @@
 
 static const char activity[] = "indexing";
 
-bw_status bw_index_create(bw_knn *knn, bw_error *error)
+bw_status bw_knn_index_create(bw_knn *knn, bw_error *error)
 {
-    bw_index *index = &knn->index;
+    bw_knn_store *index = &knn->index;
     bw_plan *plan = &knn->plan;
     const int32_t count = knn->roster.count;
     for (index->bucket_count = 1; index->bucket_count < 2 * (int64_t)count;) {
@@ -19,7 +19,7 @@ bw_status bw_index_create(bw_knn *knn, bw_error *error)
     BW_TRY(BW_PLAN_ARRAY(plan, index->next_twin, count, error));
     BW_TRY(BW_PLAN_ARRAY(plan, index->buckets, index->bucket_count, error));
     BW_TRY(BW_PLAN_ARRAY(plan, index->slots, count, error));
-    return bw_tree_create(&index->tree, plan, count, error);
+    return bw_knn_tree_create(&index->tree, plan, count, error);
 }
 
 /* Never 0. The terms don't wait for each other. */
@@ -38,7 +38,7 @@ static uint64_t hash_of(const double *values, int32_t count)
 static void read_reference(const bw_knn *knn, int32_t point, int32_t worker)
 {
     (void)worker;
-    const bw_index *index = &knn->index;
+    const bw_knn_store *index = &knn->index;
     const int32_t features = knn->facts.features;
     index->hashes[point] = bw_knn_read_point(knn, knn->roster.pixels[point], &index->points, point)
                                ? hash_of(index->points.values + (int64_t)point * features, features)
@@ -46,7 +46,7 @@ static void read_reference(const bw_knn *knn, int32_t point, int32_t worker)
 }
 
 /* The bucket that holds a point with the same values, or else an empty one. */
-static int32_t *bucket_of(const bw_index *index, int64_t features, int32_t point)
+static int32_t *bucket_of(const bw_knn_store *index, int64_t features, int32_t point)
 {
     const double *values = index->points.values;
     for (uint64_t place = index->hashes[point];; place++) {
@@ -63,7 +63,7 @@ static int32_t *bucket_of(const bw_index *index, int64_t features, int32_t point
 /* A bucket holds the latest of its twins, so that each chain ascends. */
 static void list_distinct(bw_knn *knn)
 {
-    bw_index *index = &knn->index;
+    bw_knn_store *index = &knn->index;
     bw_knn_facts *facts = &knn->facts;
     memset(index->buckets, BW_NO_POINT, (size_t)index->bucket_count * sizeof *index->buckets);
     facts->references = facts->distinct_references = 0;
@@ -102,9 +102,9 @@ static void place_reference(const bw_knn *knn, int32_t slot, int32_t worker)
     }
 }
 
-bw_status bw_index_build(bw_knn *knn, bw_error *error)
+bw_status bw_knn_index_build(bw_knn *knn, bw_error *error)
 {
-    bw_index *index = &knn->index;
+    bw_knn_store *index = &knn->index;
     const bw_knn_facts *facts = &knn->facts;
     index->built = false;
     BW_TRY(bw_knn_for_each(knn, activity, knn->roster.count, 1, read_reference, error));
@@ -122,8 +122,8 @@ bw_status bw_index_build(bw_knn *knn, bw_error *error)
     index->doubt = bw_nearest_lay_out(&knn->nearest, count, knn->space.sketch);
     if (knn->nearest.view.sketch) {
         BW_TRY(bw_knn_for_each(knn, activity, count, 1, sketch_reference, error));
-        bw_tree_build(&index->tree, index->points.sketches, index->slots, count,
-                      knn->nearest.index + knn->nearest.view.boxes);
+        bw_knn_tree_build(&index->tree, index->points.sketches, index->slots, count,
+                          knn->nearest.index + knn->nearest.view.boxes);
     }
     BW_TRY(bw_knn_for_each(knn, activity, count, 1, place_reference, error));
     index->built = true;

@@ -37,10 +37,10 @@ static bw_status prepare(bw_knn *knn, const bw_raster *references, const bw_rast
                                   .manhattan = options->metric == BW_KNN_MANHATTAN};
     BW_TRY(bw_nearest_create(&knn->nearest, &knn->plan, size, error));
     BW_TRY(bw_space_create(&knn->space, &knn->plan, options->metric, size.features, error));
-    BW_TRY(bw_index_create(knn, error));
-    BW_TRY(bw_batch_create(knn, error));
+    BW_TRY(bw_knn_index_create(knn, error));
+    BW_TRY(bw_knn_batch_create(knn, error));
     knn->workers = bw_context_threads(knn->plan.context);
-    return BW_PLAN_ARRAY(&knn->plan, knn->votes, knn->workers * bw_votes_pitch(knn), error);
+    return BW_PLAN_ARRAY(&knn->plan, knn->votes, knn->workers * bw_knn_votes_pitch(knn), error);
 }
 
 bw_status bw_knn_create(bw_context *context, const bw_raster *references, const bw_raster *labels,
@@ -72,7 +72,7 @@ bw_status bw_knn_index(bw_knn *knn, const bw_raster *references, bw_error *error
     knn->progress = -1;
     bw_run_begin(context);
     bw_stage_begin(context, "index", "host");
-    return bw_run_end(context, bw_stage_end(context, bw_index_build(knn, error), error), error);
+    return bw_run_end(context, bw_stage_end(context, bw_knn_index_build(knn, error), error), error);
 }
 
 static bw_status create_ranks(const bw_knn *knn, const bw_raster *queries, bw_sample_type type,
@@ -151,7 +151,7 @@ static bw_status search_batches(bw_knn *knn, bw_error *error)
     knn->facts.valid_queries = knn->facts.rescanned_queries = 0;
     for (int64_t first = 0; first < pixels; first += batch) {
         knn->progress = (double)first / (double)pixels;
-        BW_TRY(bw_batch_search(knn, first, (int32_t)bw_min(batch, pixels - first), error));
+        BW_TRY(bw_knn_batch_search(knn, first, (int32_t)bw_min(batch, pixels - first), error));
     }
     return BW_OK;
 }

@@ -23,17 +23,17 @@ typedef struct bw_roster {
 } bw_roster;
 
 /* Of equal references only the first is on the device, since any number of them may tie. */
-typedef struct bw_index {
+typedef struct bw_knn_store {
     bw_points points;
     uint64_t *hashes;   /* 0 for an invalid point */
     int32_t *next_twin; /* the next point with the same values */
     int32_t *buckets;
     int64_t bucket_count;
     int32_t *slots; /* the point in each of the device's places */
-    bw_tree tree;
+    bw_knn_tree tree;
     bw_doubt doubt;
     bool built;
-} bw_index;
+} bw_knn_store;
 
 typedef struct bw_neighbour {
     double distance; /* a Euclidean one is squared */
@@ -41,7 +41,7 @@ typedef struct bw_neighbour {
 } bw_neighbour;
 
 /* The queries in hand. The device gets them in the order of their leaves. */
-typedef struct bw_batch {
+typedef struct bw_knn_batch {
     bw_points points;
     int64_t first_pixel;
     int32_t count, valid;
@@ -49,7 +49,7 @@ typedef struct bw_batch {
     int32_t *order, *leaf_starts;
     double *doubts; /* in that order, as is the next */
     bool *rescanned;
-} bw_batch;
+} bw_knn_batch;
 
 struct bw_knn {
     bw_plan plan;
@@ -58,8 +58,8 @@ struct bw_knn {
     bw_roster roster;
     bw_space space;
     bw_nearest nearest;
-    bw_index index;
-    bw_batch batch;
+    bw_knn_store index;
+    bw_knn_batch batch;
     int32_t workers;
     int32_t *votes; /* zeros, for each worker and class */
 
@@ -83,21 +83,22 @@ typedef void (*bw_knn_visitor)(const bw_knn *knn, int32_t item, int32_t worker);
 bw_status bw_knn_for_each(const bw_knn *knn, const char *activity, int32_t count,
                           int64_t points_each, bw_knn_visitor visit, bw_error *error);
 
-bw_status bw_index_create(bw_knn *knn, bw_error *error);
-bw_status bw_index_build(bw_knn *knn, bw_error *error);
+bw_status bw_knn_index_create(bw_knn *knn, bw_error *error);
+bw_status bw_knn_index_build(bw_knn *knn, bw_error *error);
 
-bw_status bw_batch_create(bw_knn *knn, bw_error *error);
-bw_status bw_batch_search(bw_knn *knn, int64_t first_pixel, int32_t count, bw_error *error);
+bw_status bw_knn_batch_create(bw_knn *knn, bw_error *error);
+bw_status bw_knn_batch_search(bw_knn *knn, int64_t first_pixel, int32_t count, bw_error *error);
 
 /* The k nearest of the query at this place of the batch's order, nearest first. Returns whether
  * every reference had to be measured. */
-bool bw_confirm(const bw_knn *knn, int32_t place, bw_neighbour *neighbours);
+bool bw_knn_confirm(const bw_knn *knn, int32_t place, bw_neighbour *neighbours);
 
 /* Votes, and fills in the query's pixel of the result. `neighbours` is NULL for an invalid one. */
-void bw_answer(const bw_knn *knn, int32_t query, const bw_neighbour *neighbours, int32_t worker);
+void bw_knn_answer(const bw_knn *knn, int32_t query, const bw_neighbour *neighbours,
+                   int32_t worker);
 
 /* The length of a worker's share of `votes`, which keeps to its own cache lines. */
-static inline int64_t bw_votes_pitch(const bw_knn *knn)
+static inline int64_t bw_knn_votes_pitch(const bw_knn *knn)
 {
     return knn->facts.classes + 32;
 }

@@ -10,7 +10,7 @@
 
 enum { MOST_DEPTH = 32 };
 
-bw_status bw_tree_create(bw_tree *tree, bw_plan *plan, int32_t most_points, bw_error *error)
+bw_status bw_knn_tree_create(bw_knn_tree *tree, bw_plan *plan, int32_t most_points, bw_error *error)
 {
     BW_TRY(BW_PLAN_ARRAY(plan, tree->splits, bw_divide_up(most_points, BW_LEAF), error));
     return BW_PLAN_ARRAY(plan, tree->keys, most_points, error);
@@ -71,8 +71,8 @@ static void select_key(uint64_t *keys, int64_t count, int64_t rank, uint64_t *ra
     }
 }
 
-static bw_split split(const bw_tree *tree, const float *sketches, int32_t *listed, int64_t count,
-                      int64_t rank, int32_t axis)
+static bw_knn_split split(const bw_knn_tree *tree, const float *sketches, int32_t *listed,
+                          int64_t count, int64_t rank, int32_t axis)
 {
     for (int64_t i = 0; i < count; i++) {
         tree->keys[i] = key_of(sketches[(int64_t)listed[i] * BW_SKETCH + axis], listed[i]);
@@ -81,11 +81,11 @@ static bw_split split(const bw_tree *tree, const float *sketches, int32_t *liste
     for (int64_t i = 0; i < count; i++) {
         listed[i] = (int32_t)(tree->keys[i] & INT32_MAX);
     }
-    return (bw_split){axis, sketches[(int64_t)listed[rank] * BW_SKETCH + axis]};
+    return (bw_knn_split){axis, sketches[(int64_t)listed[rank] * BW_SKETCH + axis]};
 }
 
-void bw_tree_build(bw_tree *tree, const float *sketches, int32_t *listed, int32_t count,
-                   float *boxes)
+void bw_knn_tree_build(bw_knn_tree *tree, const float *sketches, int32_t *listed, int32_t count,
+                       float *boxes)
 {
     tree->leaves = (int32_t)bw_divide_up(count, BW_LEAF);
     struct span {
@@ -105,7 +105,7 @@ void bw_tree_build(bw_tree *tree, const float *sketches, int32_t *listed, int32_
     }
 }
 
-int32_t bw_tree_home(const bw_tree *tree, const float *sketch)
+int32_t bw_knn_tree_home(const bw_knn_tree *tree, const float *sketch)
 {
     int32_t first = 0;
     for (int32_t end = tree->leaves; end - first > 1;) {

@@ -4,24 +4,25 @@
 
 #include "host/plan.h"
 
-typedef struct bw_split {
+typedef struct bw_knn_split {
     int32_t axis;
     float value;
-} bw_split;
+} bw_knn_split;
 
-typedef struct bw_tree {
+typedef struct bw_knn_tree {
     int32_t leaves;
-    bw_split *splits; /* by the first leaf of the higher side */
+    bw_knn_split *splits; /* by the first leaf of the higher side */
     uint64_t *keys;
-} bw_tree;
+} bw_knn_tree;
 
-bw_status bw_tree_create(bw_tree *tree, bw_plan *plan, int32_t most_points, bw_error *error);
+bw_status bw_knn_tree_create(bw_knn_tree *tree, bw_plan *plan, int32_t most_points,
+                             bw_error *error);
 
 /* Puts the listed points in the order of the leaves, and gives each node its box. */
-void bw_tree_build(bw_tree *tree, const float *sketches, int32_t *listed, int32_t count,
-                   float *boxes);
+void bw_knn_tree_build(bw_knn_tree *tree, const float *sketches, int32_t *listed, int32_t count,
+                       float *boxes);
 
 /* The leaf in which a sketch would lie. */
-int32_t bw_tree_home(const bw_tree *tree, const float *sketch);
+int32_t bw_knn_tree_home(const bw_knn_tree *tree, const float *sketch);
 
 #endif

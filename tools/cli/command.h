@@ -30,6 +30,7 @@ extern const cli_command convert_command;
 extern const cli_command devices_command;
 extern const cli_command evaluate_command;
 extern const cli_command info_command;
+extern const cli_command knn_command;
 extern const cli_command pca_command;
 extern const cli_command terrain_command;
 extern const cli_command terrain_route_command;

@@ -50,7 +50,7 @@ void print_confusion_matrix(const bw_comparison *comparison)
     for (int32_t i = 0; i < count; i++) {
         label_width = widen(label_width, comparison->classes[i].label);
     }
-    printf("\nRows are the truth and columns the map:\n%*s |", label_width, "");
+    printf("\nRows are the truth and columns the prediction:\n%*s |", label_width, "");
     for (int32_t i = 0; i < count; i++) {
         widths[i] = column_width(comparison, i);
         printf(" %*d", widths[i], comparison->classes[i].label);

@@ -14,8 +14,9 @@ bw_status bw_label_pair_open(const bw_raster *map, const bw_raster *truth, bw_la
     BW_TRY(bw_legends_check(map, pair->map.name, truth, pair->truth.name, error));
     pair->map.zero_is_class = bw_legend_find(&map->metadata, 0) && bw_raster_no_data(map) != 0;
     /* Many legends list 0 as "unclassified", so in a truth that alone doesn't make it a class. */
-    pair->truth.zero_is_class = pair->map.zero_is_class && bw_legend_find(&truth->metadata, 0) &&
-                                !isnan(bw_raster_no_data(truth));
+    const double no_data = bw_raster_no_data(truth);
+    pair->truth.zero_is_class = (pair->map.zero_is_class || no_data == BW_TABLE_NO_LABEL) &&
+                                bw_legend_find(&truth->metadata, 0) && !isnan(no_data);
     return BW_OK;
 }
 

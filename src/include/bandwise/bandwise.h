@@ -9,6 +9,7 @@
 #include <bandwise/compare.h>
 #include <bandwise/context.h>
 #include <bandwise/convert.h>
+#include <bandwise/dataset.h>
 #include <bandwise/energy.h>
 #include <bandwise/evaluate.h>
 #include <bandwise/files.h>

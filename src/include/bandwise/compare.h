@@ -9,6 +9,9 @@
 
 #define BW_MAX_COMPARED_CLASSES 1024
 
+/* The no-data value of a table's labels, among which 0 is a class whatever the map holds. */
+#define BW_TABLE_NO_LABEL INT32_MIN
+
 /* Of one class against all the others, from 0 to 1. */
 typedef enum bw_class_metric {
     BW_SENSITIVITY,

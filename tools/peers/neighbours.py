@@ -1,0 +1,108 @@
+"""k-NN search against FAISS's flat index and scikit-learn. Both sides' times include the index."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from sklearn.neighbors import NearestNeighbors
+
+from peers import CORES, Array
+from peers.race import Track, seconds_of
+from peers.results import Check, Outcome
+
+K = 10
+POINTS = 20_000
+CHECKED_QUERIES = 500
+TRIAL_QUERIES = 200
+SMALL_REPEAT = 31
+
+Search = Callable[[Array, Array], Array]
+
+
+def faiss_flat(references: Array, queries: Array) -> Array:
+    import faiss
+
+    faiss.omp_set_num_threads(CORES)
+    index = faiss.IndexFlatL2(references.shape[1])
+    index.add(references)
+    neighbours: Array = index.search(queries, K)[1]
+    return neighbours
+
+
+def scikit_learn(algorithm: str, jobs: int, references: Array, queries: Array) -> Array:
+    index = NearestNeighbors(n_neighbors=K, algorithm=algorithm, n_jobs=jobs).fit(references)
+    neighbours: Array = index.kneighbors(queries)[1]
+    return neighbours
+
+
+SEARCHES: dict[str, Search] = {
+    "FAISS's flat index": faiss_flat,
+    "scikit-learn's brute force": partial(scikit_learn, "brute", CORES),
+    "scikit-learn's k-d tree": partial(scikit_learn, "kd_tree", CORES),
+    "scikit-learn's k-d tree on one core": partial(scikit_learn, "kd_tree", 1),
+    "scikit-learn's ball tree": partial(scikit_learn, "ball_tree", CORES),
+}
+
+
+def fastest_search(references: Array, queries: Array) -> str:
+    """A tree that prunes nothing takes minutes, so its first queries may rule it out."""
+    best, best_seconds = "", np.inf
+    for name, search in SEARCHES.items():
+        search(references[: 2 * K], queries[:1])
+        if "tree" in name and len(queries) > 10 * TRIAL_QUERIES:
+            building = seconds_of(partial(search, references, queries[:1]))
+            trial = seconds_of(partial(search, references, queries[:TRIAL_QUERIES]))
+            if (trial - building) * len(queries) / TRIAL_QUERIES > 5 * best_seconds > 1:
+                continue
+        seconds = min(seconds_of(partial(search, references, queries)) for _ in range(2))
+        best_seconds, best = min((best_seconds, best), (seconds, name))
+    return best
+
+
+def race(track: Track, references: Array, queries: Array) -> Outcome:
+    folder = track.bandwise.scene.folder
+    arrays = {"references": references, "queries": queries, "tags": np.arange(len(references)) % 7}
+    paths = {name: folder / f"{name}.npy" for name in [*arrays, "neighbours"]}
+    for name, array in arrays.items():
+        np.save(paths[name], array)
+    name = fastest_search(references, queries)
+    timing, theirs = track.race(
+        [
+            *("knn", paths["references"], paths["queries"], "--labels", paths["tags"]),
+            *("-k", str(K), "--neighbours", paths["neighbours"], "-o", track.bandwise.result_path),
+        ],
+        lambda: SEARCHES[name](references, queries),
+    )
+    checked = slice(None, None, max(len(queries) // CHECKED_QUERIES, 1))
+    distances = cdist(queries[checked], references, "sqeuclidean")
+    exact = np.argsort(distances, axis=1, kind="stable")[:, :K]
+    ours = np.load(paths["neighbours"])
+    checks = [
+        Check("share of neighbours unlike float64's", float(np.mean(ours[checked] != exact)), 0),
+        # The peer ranks in float32, or breaks ties in its own way.
+        Check("share unlike the peer's", float(np.mean(np.sort(ours) != np.sort(theirs))), 1e-2),
+    ]
+    return Outcome(name, checks, timing)
+
+
+def spectra(track: Track) -> Outcome:
+    cube = track.bandwise.scene.cube
+    pixels = np.array(cube, np.float32, order="C").reshape(-1, cube.shape[2])
+    drawn = np.random.default_rng(0).permutation(len(pixels))[: 2 * POINTS]
+    return race(replace(track, repeat=min(track.repeat, 3)), pixels[drawn[::2]], pixels[drawn[1::2]])
+
+
+def random_points(count: int, features: int, repeat: int, track: Track) -> Outcome:
+    points = np.random.default_rng(0).random((2, count, features), dtype=np.float32)
+    return race(replace(track, repeat=repeat), points[0], points[1])
+
+
+JOBS: dict[str, Callable[[Track], Outcome]] = {
+    "knn-spectra": spectra,
+    "knn-uniform": partial(random_points, POINTS, 128, 3),
+    "knn-small": partial(random_points, 2000, 8, SMALL_REPEAT),
+    "knn-tiny": partial(random_points, 150, 4, SMALL_REPEAT),
+    "knn-plane": partial(random_points, POINTS, 2, 7),
+}
