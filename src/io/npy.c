@@ -1,4 +1,6 @@
 /* NumPy's .npy files: a signature, a Python dictionary that describes the array, and its bytes. */
+#include "src/io/npy.h"
+
 #include "host/numbers.h"
 #include "host/raster.h"
 #include "src/io/dense.h"
@@ -63,7 +65,7 @@ static bw_status parse_type(const char *path, const char *header, bw_sample_type
                    kind);
 }
 
-static bw_status parse_shape(const char *path, const char *header, int64_t shape[3],
+static bw_status parse_shape(const char *path, const char *header, bool vectors, int64_t shape[3],
                              bw_error *error)
 {
     const char *at = find_value(header, "shape");
@@ -80,7 +82,7 @@ static bw_status parse_shape(const char *path, const char *header, int64_t shape
         shape[bw_min(count, 2)] = extent;
         at = end + strspn(end, "L, "); /* Python 2 wrote long integers as 145L */
     }
-    if (count != 2 && count != 3) {
+    if (count < 2 - vectors || count > 3) {
         return BW_FAIL(error, BW_ERROR_FORMAT,
                        "%s: the array is %d-dimensional; reshape it to rows x columns [x bands]",
                        path, count);
@@ -118,7 +120,7 @@ static bw_status read_raster(const bw_source *source, const bw_read_options *opt
     bool swapped = false;
     BW_TRY(read_header(source, scratch, &header, &offset, error));
     BW_TRY(parse_type(source->path, header, &type, &swapped, error));
-    BW_TRY(parse_shape(source->path, header, shape, error));
+    BW_TRY(parse_shape(source->path, header, options->vectors, shape, error));
     const char *order = find_value(header, "fortran_order");
     const bool fortran = strncmp(order, "True", 4) == 0;
     if (!fortran && strncmp(order, "False", 5) != 0) {
@@ -128,6 +130,49 @@ static bw_status read_raster(const bw_source *source, const bw_read_options *opt
                              fortran ? BW_COLUMN_MAJOR : BW_BIP);
     raster->byte_swapped = swapped;
     return bw_source_samples(source, offset, options->map, raster, error);
+}
+
+/* Each string has `width` characters, the last of which may be zeros. */
+static bool split_texts(bw_arena **arena, const char *all, int width, bool is_utf8, int64_t count,
+                        const char **texts)
+{
+    for (int64_t i = 0; i < count; i++) {
+        const char *start = all;
+        for (int character = 0; character < width; character++) {
+            for (all++; is_utf8 && (*all & 0xc0) == 0x80;) {
+                all++;
+            }
+        }
+        texts[i] = bw_arena_format(arena, "%.*s", (int)(all - start), start);
+        if (!texts[i]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bw_status bw_npy_read_texts(const bw_source *source, bw_arena **arena, const char ***texts,
+                            int64_t *count, bw_error *error)
+{
+    char *header = "", order = 0, kind = 0, digits[5] = "";
+    int64_t offset = 0, shape[3] = {1, 1, 1};
+    *texts = NULL;
+    BW_TRY(recognises(source) ? read_header(source, arena, &header, &offset, error) : BW_OK);
+    if (sscanf(find_value(header, "descr"), "%*1['\"]%c%c%4[0-9]", &order, &kind, digits) != 3 ||
+        (kind != 'U' && kind != 'S')) {
+        return BW_OK;
+    }
+    BW_TRY(parse_shape(source->path, header, true, shape, error));
+    *count = shape[0] * shape[1] * shape[2];
+    const int width = (int)bw_max(strtol(digits, NULL, 10), 1);
+    const char *encoding = kind == 'S' ? NULL : order == '>' ? "UTF-32BE" : "UTF-32LE";
+    char *all = NULL;
+    BW_TRY(bw_source_decode(source, offset, *count * width * (encoding ? 4 : 1), encoding, arena,
+                            &all, &(size_t){0}, error));
+    *texts = bw_arena_zeroed(arena, *count, sizeof **texts);
+    return *texts && split_texts(arena, all, width, encoding, *count, *texts)
+               ? BW_OK
+               : BW_FAIL_MEMORY(error);
 }
 
 static bw_status write_raster(const bw_sink *sink, const bw_raster *raster, bw_error *error)

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -93,22 +94,52 @@ static bw_status fail_memory(const char *path, int64_t bytes, bw_error *error)
                    bytes);
 }
 
+bw_status bw_source_decode(const bw_source *source, int64_t offset, int64_t count,
+                           const char *encoding, bw_arena **arena, char **text, size_t *length,
+                           bw_error *error)
+{
+    BW_TRY(bw_source_require(source, offset, count, error));
+    size_t left = (size_t)count, room = left + left / 2;
+    char *bytes = bw_arena_zeroed(arena, count + 1, 1);
+    char *end = *text = encoding ? bw_arena_zeroed(arena, (int64_t)room + 1, 1) : bytes;
+    if (!bytes || !end) {
+        return fail_memory(source->path, count, error);
+    }
+    BW_TRY(bw_source_read(source, offset, count, bytes, error));
+    if (encoding) {
+        iconv_t converter = iconv_open("UTF-8", encoding);
+        if ((intptr_t)converter != -1) {
+            iconv(converter, &bytes, &left, &end, &room);
+            iconv_close(converter);
+        }
+        if (left > 0) {
+            return BW_FAIL(error, BW_ERROR_FORMAT,
+                           "%s: cannot read it as %s; save it as UTF-8 text", source->path,
+                           encoding);
+        }
+    }
+    *length = encoding ? (size_t)(end - *text) : left;
+    return BW_OK;
+}
+
+bw_status bw_source_encoded_text(const bw_source *source, int64_t offset, int64_t count,
+                                 const char *encoding, bw_arena **arena, char **text,
+                                 bw_error *error)
+{
+    size_t length = 0;
+    BW_TRY(bw_source_decode(source, offset, count, encoding, arena, text, &length, error));
+    if (strlen(*text) < length) {
+        return BW_FAIL(error, BW_ERROR_FORMAT,
+                       "%s: damaged: there is a zero byte in its text, at offset %" PRId64,
+                       source->path, offset + (int64_t)strlen(*text));
+    }
+    return BW_OK;
+}
+
 bw_status bw_source_text(const bw_source *source, int64_t offset, int64_t count, bw_arena **arena,
                          char **text, bw_error *error)
 {
-    BW_TRY(bw_source_require(source, offset, count, error));
-    *text = bw_arena_zeroed(arena, count + 1, 1);
-    if (!*text) {
-        return fail_memory(source->path, count, error);
-    }
-    BW_TRY(bw_source_read(source, offset, count, *text, error));
-    const int64_t length = (int64_t)strlen(*text);
-    if (length < count) {
-        return BW_FAIL(error, BW_ERROR_FORMAT,
-                       "%s: damaged: there is a zero byte in its text, at offset %" PRId64,
-                       source->path, offset + length);
-    }
-    return BW_OK;
+    return bw_source_encoded_text(source, offset, count, NULL, arena, text, error);
 }
 
 int64_t bw_source_sample_bytes(const bw_raster *raster)

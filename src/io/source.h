@@ -33,6 +33,17 @@ bw_status bw_source_read(const bw_source *source, int64_t offset, int64_t count,
 bw_status bw_source_text(const bw_source *source, int64_t offset, int64_t count, bw_arena **arena,
                          char **text, bw_error *error);
 
+/* The same as UTF-8, from an `encoding` of iconv's that has two or four bytes to a unit, or NULL.
+ */
+bw_status bw_source_encoded_text(const bw_source *source, int64_t offset, int64_t count,
+                                 const char *encoding, bw_arena **arena, char **text,
+                                 bw_error *error);
+
+/* The same, but with any zeros. */
+bw_status bw_source_decode(const bw_source *source, int64_t offset, int64_t count,
+                           const char *encoding, bw_arena **arena, char **text, size_t *length,
+                           bw_error *error);
+
 int64_t bw_source_sample_bytes(const bw_raster *raster);
 
 /* Gives a dense raster, whose type and checked size are set, room for its samples. */

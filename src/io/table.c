@@ -4,7 +4,6 @@
 #include "src/io/text.h"
 
 #include <ctype.h>
-#include <iconv.h>
 #include <inttypes.h>
 #include <strings.h>
 
@@ -12,27 +11,6 @@ enum { SAMPLED_LINES = 64 };
 
 /* Where they divide as many lines alike, the first wins: a comma may also be a decimal mark. */
 static const char separators[] = "\t;,|";
-
-static bw_status read_utf16(const bw_source *source, bw_arena **arena, char **text, bw_error *error)
-{
-    size_t left = (size_t)source->size, room = left / 2 * 3;
-    char *bytes = bw_arena_bulk(arena, source->size, 1);
-    char *end = *text = bw_arena_zeroed(arena, (int64_t)room + 1, 1);
-    if (!bytes || !end) {
-        return BW_FAIL_MEMORY(error);
-    }
-    BW_TRY(bw_source_read(source, 0, source->size, bytes, error));
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    bool converted = (intptr_t)converter != -1;
-    if (converted) {
-        converted = iconv(converter, &bytes, &left, &end, &room) != (size_t)-1;
-        iconv_close(converter);
-    }
-    return converted && end == *text + strlen(*text)
-               ? BW_OK
-               : BW_FAIL(error, BW_ERROR_FORMAT, "%s: cannot read it as UTF-16; save it as UTF-8",
-                         source->path);
-}
 
 /* How often a separator occurs outside quotes in the line at `*text`, which moves past it. */
 static int64_t count_in_line(const char **text, char separator)
@@ -173,8 +151,8 @@ bw_status bw_sheet_read(const bw_source *source, bw_arena **arena, bw_sheet *she
     char *text = NULL;
     const bool wide =
         strncmp(source->head, "\xff\xfe", 2) == 0 || strncmp(source->head, "\xfe\xff", 2) == 0;
-    BW_TRY(wide ? read_utf16(source, arena, &text, error)
-                : bw_source_text(source, 0, source->size, arena, &text, error));
+    BW_TRY(bw_source_encoded_text(source, 0, source->size, wide ? "UTF-16" : NULL, arena, &text,
+                                  error));
     bw_text_unify_line_ends(text);
     text += strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     *sheet = (bw_sheet){.separator = separator_of(&text)};
@@ -218,16 +196,16 @@ bw_status bw_table_read(const bw_source *source, bw_arena **arena, bw_table *tab
     return BW_OK;
 }
 
-static void put_cell(FILE *stream, const char *lead, const char *cell, bool ends_row)
+static void put_cell(FILE *stream, const char *cell, bool guarded, bool ends_row)
 {
-    if (*cell && (strpbrk(cell, ",;\"\t\r\n") || *cell == ' ' || cell[strlen(cell) - 1] == ' ')) {
-        fprintf(stream, "\"%s", lead);
+    if (guarded ||
+        (*cell && (strpbrk(cell, ",;\"\t\r\n") || *cell == ' ' || cell[strlen(cell) - 1] == ' '))) {
+        fputs(guarded ? "\"'" : "\"", stream);
         for (; *cell; cell++) {
             fputs(*cell == '"' ? "\"\"" : (char[]){*cell, '\0'}, stream);
         }
         fputc('"', stream);
     } else {
-        fputs(lead, stream);
         fputs(cell, stream);
     }
     fputc(ends_row ? '\n' : ',', stream);
@@ -235,7 +213,7 @@ static void put_cell(FILE *stream, const char *lead, const char *cell, bool ends
 
 void bw_table_put(FILE *stream, const char *cell, bool ends_row)
 {
-    put_cell(stream, "", cell, ends_row);
+    put_cell(stream, cell, false, ends_row);
 }
 
 bool bw_table_is_formula(const char *text)
@@ -245,9 +223,9 @@ bool bw_table_is_formula(const char *text)
     return *start && strchr("=+-@", *start) && start[1] && !bw_text_measurement(start, '.', &value);
 }
 
-void bw_table_put_text(FILE *stream, const char *text, bool ends_row)
+void bw_table_put_text(FILE *stream, const char *cell, bool ends_row)
 {
-    put_cell(stream, bw_table_is_formula(text) ? "'" : "", text, ends_row);
+    put_cell(stream, cell, bw_table_is_formula(cell), ends_row);
 }
 
 void bw_table_write(FILE *stream, const bw_table *table)

@@ -49,9 +49,6 @@ void bw_table_put_text(FILE *stream, const char *cell, bool ends_row);
 /* Whether a spreadsheet would evaluate it. */
 bool bw_table_is_formula(const char *text);
 
-/* bw_table_put() for a user's text, which an apostrophe keeps from being a formula. */
-void bw_table_put_text(FILE *stream, const char *text, bool ends_row);
-
 void bw_table_write(FILE *stream, const bw_table *table);
 
 #endif

@@ -6,6 +6,7 @@
 // clang-format off
 #define WORKLOAD_LISTS(LIST)                                                                       \
     LIST(scene)                                                                                    \
+    LIST(knn)                                                                                      \
     /* a line for each family of jobs */
 // clang-format on
 

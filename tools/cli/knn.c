@@ -203,9 +203,34 @@ static void summarise(knn_job *self)
     }
 }
 
+static void print_error_rate(int64_t wrong, int64_t labelled)
+{
+    printf("Error rate %.2f%%: %" PRId64 " of %" PRId64 " labelled queries are wrong\n",
+           100 * (double)wrong / (double)labelled, wrong, labelled);
+}
+
+/* For rows with more classes than a confusion matrix can hold. */
+static void count_errors(const bw_raster *map, const bw_raster *truth)
+{
+    int64_t wrong = 0, labelled = 0;
+    for (int64_t row = 0; row < truth->rows; row++) {
+        const double label = bw_raster_sample(truth, row, 0, 0),
+                     found = bw_raster_sample(map, row, 0, 0);
+        labelled += label != BW_TABLE_NO_LABEL;
+        wrong += label != BW_TABLE_NO_LABEL && (label != found || found == map->metadata.no_data);
+    }
+    print_error_rate(wrong, labelled);
+}
+
 static bw_status score(knn_job *self, bw_error *error)
 {
     const bw_raster *truth = &self->sides[QUERIES].labels;
+    const int32_t classes = self->result.map.metadata.class_count + truth->metadata.class_count;
+    if (self->sides[QUERIES].kind != BW_DATASET_CUBE && !self->json &&
+        classes > BW_MAX_COMPARED_CLASSES) {
+        count_errors(&self->result.map, truth);
+        return BW_OK;
+    }
     TRY(bw_tally_create(&self->tally, error));
     TRY(bw_tally_add(self->tally, &(bw_scored_map){.map = &self->result.map, .truth = truth},
                      error));
@@ -216,8 +241,7 @@ static bw_status score(knn_job *self, bw_error *error)
         return print_json(
             with_key(accuracy_to_json(&self->accuracy), "error_rate", number_to_json(rate)), error);
     }
-    printf("Error rate %.2f%%: %" PRId64 " of %" PRId64 " labelled queries are wrong\n", 100 * rate,
-           scores->wrong_pixels, scores->pixels);
+    print_error_rate(scores->wrong_pixels, scores->pixels);
     print_confusion_matrix(scores);
     return BW_OK;
 }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from peers import Array, calibration, chains, clustering, metrics, pca, plain, rbf, svm, training
+from peers import Array, calibration, chains, clustering, metrics, neighbours, pca, plain, rbf, svm, training
 from peers.model import LinearModel, read_bandwise_model
 from peers.race import Track
 from peers.results import Check, Outcome, Timing
@@ -93,6 +93,7 @@ JOBS: dict[str, Callable[[Track], Outcome]] = {
     "calibrate": calibration.against_blocks,
     "calibrate-whole": calibration.against_whole_arrays,
     "capture": calibration.files_to_map,
+    **neighbours.JOBS,
     "verify": verify,
     "metrics": metrics.against_scikit_learn,
 }

@@ -42,6 +42,7 @@ typedef struct bw_read_options {
     const char *no_data; /* a number: the stored value that marks no-data in a cube, in place of any
                             declared one */
     bool metadata_only;  /* the samples may be left unread, and `data` NULL */
+    bool vectors;        /* a .npy array of one dimension is a column, and not refused */
     bw_read_role role;
     const char *variable; /* the array to take from a file that holds several */
     /* Unless it is zero, a matrix of bands × pixels or pixels × bands becomes an image of this

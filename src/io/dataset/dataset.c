@@ -34,6 +34,7 @@ static bw_status read_array(bw_dataset_reader *reader, bw_error *error)
     bw_dataset *dataset = reader->dataset;
     bw_file_kind kind = BW_FILE_RASTER;
     const char *format = NULL;
+    reader->options.read.vectors = true;
     BW_TRY(bw_file_identify(reader->path, &kind, &format, error));
     BW_TRY(bw_raster_read(reader->path, &reader->options.read, &dataset->points, error));
     if (dataset->points.bands == 1 &&

@@ -1,5 +1,6 @@
 /* A file with a label for each row of a table: a vector, or a column of text. */
 #include "src/io/dataset/reader.h"
+#include "src/io/npy.h"
 
 static bw_status check_count(const bw_dataset_reader *reader, int64_t count, bw_error *error)
 {
@@ -15,7 +16,7 @@ static bw_status read_vector(bw_dataset_reader *reader, bw_error *error)
 {
     bw_read_options options = reader->options.read;
     options.role = BW_READ_LABELS;
-    options.no_data = NULL;
+    options.vectors = true;
     options.variable = options.labels_variable;
     bw_raster vector;
     BW_TRY(bw_raster_read(reader->labels_path, &options, &vector, error));
@@ -28,6 +29,22 @@ static bw_status read_vector(bw_dataset_reader *reader, bw_error *error)
     BW_TRY(check_count(reader, vector.rows * vector.columns, error));
     return bw_dataset_classify_samples(
         reader, &vector, 0, vector.rows > 1 ? vector.row_stride : vector.column_stride, error);
+}
+
+static bw_status read_array(bw_dataset_reader *reader, bw_error *error)
+{
+    bw_source source;
+    const char **texts = NULL;
+    int64_t count = 0;
+    BW_TRY(bw_source_open(reader->labels_path, &source, error));
+    const bw_status status = bw_npy_read_texts(&source, &reader->scratch, &texts, &count, error);
+    bw_source_close(&source);
+    BW_TRY(status);
+    if (!texts) {
+        return read_vector(reader, error);
+    }
+    BW_TRY(check_count(reader, count, error));
+    return bw_dataset_classify(reader, texts, error);
 }
 
 /* One row too many is a header only if it is no label: else every label could be one row off. */
@@ -85,7 +102,7 @@ static bw_status take_column(bw_dataset_reader *reader, bw_sheet sheet, const ch
 bw_status bw_dataset_read_label_file(bw_dataset_reader *reader, bw_error *error)
 {
     if (!bw_path_is_text_table(reader->labels_path)) {
-        return read_vector(reader, error);
+        return read_array(reader, error);
     }
     bw_sheet sheet;
     BW_TRY(bw_dataset_read_sheet(reader->labels_path, &reader->scratch, &sheet, error));

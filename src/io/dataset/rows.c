@@ -145,6 +145,7 @@ typedef struct first_row {
     int64_t outside;     /* numbers that are out of their column's range */
     bool rises, evenly;  /* as wavelengths or column numbers do */
     bool named;          /* it has a well-known heading */
+    bool lone_text;      /* it has a word that a column of repeating ones lacks */
     bool number_on_text; /* a number heads a column of text */
 } first_row;
 
@@ -178,6 +179,7 @@ static first_row compare_row(const bw_dataset_reader *reader, const bw_row *row)
         const bw_column *column = &reader->columns[i];
         const bool is_number = bw_cell_number(cell, &value);
         if (bw_column_is_text(column)) {
+            found.lone_text |= column->repeats && !occurs_below(&reader->sheet, i, cell);
             found.number_on_text |= is_number && column->numbers == 0;
         } else if (is_number) {
             compare_number(&found, column, value, steps);
@@ -223,10 +225,13 @@ static bw_status decide_header(const bw_dataset_reader *reader, bool *header, bw
     const bool stands_out =
         2 * row.outside > row.numbers && sheet->count > TELLING && !second.rises;
     const bool regular = row.evenly && row.numbers >= TELLING && !(second.rises && second.evenly);
-    const bool like_header = row.rises && row.numbers >= 3 && (stands_out || regular);
-    *header = row.named || row.words > row.numbers || (row.rises && row.number_on_text) ||
-              (like_header && (row.words || !*sheet->rows->cells)) ||
-              repeats_references_header(reader);
+    const bool like_header =
+        row.rises && row.numbers >= 3 - row.lone_text && (stands_out || regular);
+    *header =
+        row.named || row.words > row.numbers || (row.rises && row.number_on_text) ||
+        (like_header && (row.words || (row.lone_text && row.evenly && row.numbers >= TELLING) ||
+                         !*sheet->rows->cells)) ||
+        repeats_references_header(reader);
     const char *option = reader->references ? "--query-header" : "--header";
     if (!*header && row.words) {
         return BW_FAIL_DATASET(reader, error,

@@ -1,0 +1,150 @@
+/* The k-NN classifier through the public API. tests/ops/nearest.c has the awkward geometries. */
+#include "tests/jobs/support.h"
+#include "tests/oracles/nearest.h"
+
+#include <bandwise/knn.h>
+
+#include <math.h>
+
+enum { ROWS = 23, COLUMNS = 31, PIXELS = ROWS * COLUMNS, BANDS = 21, BAD_BAND = 4, K = 6 };
+enum { ABSENT = 9 };
+
+/* Raw counts in planes, with a bad band and no-data pixels. The oracle's copy has neither. */
+static bw_raster make_cube(double **points)
+{
+    static const bool bad[BANDS] = {[BAD_BAND] = true};
+    uint16_t *samples = fixture_array(&job.arena, (int64_t)PIXELS * BANDS, sizeof *samples);
+    *points = new_doubles((int64_t)PIXELS * BANDS);
+    for (int64_t i = 0; i < (int64_t)PIXELS * BANDS; i++) {
+        const int64_t pixel = i / BANDS, band = i % BANDS;
+        const bool missing = pixel % 37 == 3 && band == 7;
+        const uint16_t count =
+            (uint16_t)(60000 + pixel % 5 * band + bw_random_next(&job.random) % 4);
+        samples[band * PIXELS + pixel] = missing ? ABSENT : count;
+        (*points)[i] = missing ? NAN : band == BAD_BAND ? 0.0 : count;
+    }
+    bw_raster cube = bw_raster_view(samples, BW_UINT16, ROWS, COLUMNS, BANDS, BW_BSQ);
+    cube.metadata = (bw_metadata){.has_no_data = true, .no_data = ABSENT, .bad_bands = bad};
+    return cube;
+}
+
+static bw_raster make_labels(double *points)
+{
+    static const int32_t values[] = {0, 7, 300, -2};
+    int32_t *labels = fixture_array(&job.arena, PIXELS, sizeof *labels);
+    for (int64_t pixel = 0; pixel < PIXELS; pixel++) {
+        labels[pixel] = values[bw_random_next(&job.random) % 4];
+        points[pixel * BANDS] = labels[pixel] ? points[pixel * BANDS] : NAN;
+    }
+    return bw_raster_view(labels, BW_INT32, ROWS, COLUMNS, 1, BW_BSQ);
+}
+
+static void assert_matches_oracle(const bw_knn_result *result, const double *references,
+                                  const int32_t *labels, const double *queries,
+                                  bw_knn_metric metric)
+{
+    oracle_neighbour ranked[PIXELS];
+    for (int64_t pixel = 0; pixel < PIXELS; pixel++) {
+        oracle_rank(references, PIXELS, BANDS, queries + pixel * BANDS, (oracle_metric)metric,
+                    ranked);
+        const bool valid = isfinite(ranked[0].distance);
+        assert_int_equal(((const int32_t *)result->map.data)[pixel],
+                         valid ? oracle_majority(ranked, K, labels) : 0);
+        for (int64_t i = 0; i < K; i++) {
+            const double distance = ((const double *)result->distances.data)[pixel * K + i];
+            assert_int_equal(((const int64_t *)result->neighbours.data)[pixel * K + i],
+                             valid ? ranked[i].index : -1);
+            assert_true(valid ? distance == ranked[i].distance : isnan(distance));
+        }
+    }
+}
+
+TEST_CASE(one_index_answers_many_cubes_as_brute_force_does)
+{
+    for (bw_knn_metric metric = BW_KNN_EUCLIDEAN; metric <= BW_KNN_MANHATTAN; metric++) {
+        double *references = NULL, *queries = NULL;
+        const bw_raster cube = make_cube(&references), labels = make_labels(references);
+        const bw_knn_options options = {.k = K, .metric = metric, .neighbours = true, .batch = 300};
+        bw_knn *knn = NULL;
+        bw_knn_result result;
+        succeeds(bw_knn_create(job.context, &cube, &labels, &options, &knn, &fault));
+        succeeds(bw_knn_index(knn, &cube, &fault));
+        succeeds(bw_knn_result_create(knn, &cube, &result, &fault));
+        memset(cube.data, 0, (size_t)PIXELS * BANDS * sizeof(uint16_t));
+        for (int frame = 0; frame < 2; frame++) {
+            const bw_raster other = make_cube(&queries);
+            succeeds(bw_knn_search(knn, &other, &result, &fault));
+            assert_matches_oracle(&result, references, labels.data, queries, metric);
+        }
+        assert_int_equal(bw_knn_latest_facts(knn)->features, BANDS - 1);
+        assert_int_equal(bw_knn_latest_facts(knn)->valid_queries, PIXELS - 20);
+        bw_knn_result_release(&result);
+        bw_knn_destroy(knn);
+    }
+}
+
+static bool count_down(void *user, const bw_progress *progress)
+{
+    return progress->compiling || --*(int *)user != 0;
+}
+
+TEST_CASE(a_cancelled_plan_stays_usable)
+{
+    static int calls = -1;
+    bw_context_options wanted = bw_context_defaults();
+    wanted.progress = count_down;
+    wanted.progress_user = &calls;
+    reopen_context(&wanted);
+    double *references = NULL, *queries = NULL;
+    const bw_raster cube = make_cube(&references), labels = make_labels(references);
+    const bw_raster other = make_cube(&queries);
+    const bw_knn_options options = {.k = K, .neighbours = true, .batch = 300};
+    bw_knn *knn = NULL;
+    bw_knn_result result;
+    succeeds(bw_knn_create(job.context, &cube, &labels, &options, &knn, &fault));
+    succeeds(bw_knn_result_create(knn, &other, &result, &fault));
+    int cancelled = 0;
+    for (calls = 1; bw_knn_run(knn, &cube, &other, &result, &fault) == BW_CANCELLED;) {
+        calls = ++cancelled + 1;
+    }
+    assert_true(cancelled > 5);
+    assert_matches_oracle(&result, references, labels.data, queries, BW_KNN_EUCLIDEAN);
+    bw_knn_result_release(&result);
+    bw_knn_destroy(knn);
+}
+
+TEST_CASE(what_does_not_fit_is_refused)
+{
+    float values[] = {1, 2, NAN, 4, 5, 6};
+    const bw_raster table = bw_raster_view(values, BW_FLOAT32, 3, 1, 2, BW_BIP);
+    const bw_raster wider = bw_raster_view(values, BW_FLOAT32, 2, 1, 3, BW_BIP);
+    bw_knn_options options = bw_knn_defaults();
+    bw_knn *knn = NULL;
+    bw_knn_result result;
+    fails_with(bw_knn_create(job.context, &table, NULL, &options, &knn, &fault), BW_ERROR_DATA,
+               "k is 5, but there are only 3 references");
+    options.k = BW_KNN_MAX_K + 1;
+    fails_with(bw_knn_create(job.context, &table, NULL, &options, &knn, &fault), BW_ERROR_ARGUMENT,
+               "from 1 to 1024");
+    options.k = 3;
+    succeeds(bw_knn_create(job.context, &table, NULL, &options, &knn, &fault));
+    fails_with(bw_knn_result_create(knn, &wider, &result, &fault), BW_ERROR_DATA, "it has 3 bands");
+    succeeds(bw_knn_result_create(knn, &table, &result, &fault));
+    fails_with(bw_knn_index(knn, &table, &fault), BW_ERROR_DATA, "only 2 of the 3 references");
+    fails_with(bw_knn_search(knn, &table, &result, &fault), BW_ERROR_ARGUMENT, "there is no index");
+    values[2] = 3;
+    fails_with(bw_knn_run(knn, &table, &table, &(bw_knn_result){0}, &fault), BW_ERROR_ARGUMENT,
+               "the result must be");
+    bw_knn_result_release(&result);
+    bw_knn_destroy(knn);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        JOB_TEST(one_index_answers_many_cubes_as_brute_force_does),
+        JOB_TEST(a_cancelled_plan_stays_usable),
+        JOB_TEST(what_does_not_fit_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
