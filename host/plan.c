@@ -30,20 +30,14 @@ static bw_status add_resource(bw_plan *plan, bw_error *error)
     return BW_OK;
 }
 
-/* Wraps whole pages of the plan's own memory, so that the buffer starts at their start. */
-static bw_status wrap_bulk(bw_plan *plan, int64_t bytes, bw_buffer **buffer, bw_error *error)
+/* A buffer that wraps whole pages starts at their start. */
+static char *first_page(char *memory)
 {
-    const bw_context *context = plan->context;
-    char *memory = bw_arena_bulk(&plan->arena, bytes + PAGE_BYTES, 1);
-    if (!memory) {
-        return BW_FAIL_MEMORY(error);
-    }
-    size_t offset = 0;
-    return context->backend->buffer_wrap(context->device, memory + -(uintptr_t)memory % PAGE_BYTES,
-                                         (size_t)bytes, true, buffer, &offset, error);
+    return memory ? memory + -(uintptr_t)memory % PAGE_BYTES : NULL;
 }
 
-static bw_status add_buffer(bw_plan *plan, int64_t count, size_t size, bool bulk,
+/* `pages` is the plan's own memory for a device that shares it, or NULL. */
+static bw_status add_buffer(bw_plan *plan, int64_t count, size_t size, char *pages,
                             bw_buffer **buffer, bw_error *error)
 {
     const bw_context *context = plan->context;
@@ -58,9 +52,9 @@ static bw_status add_buffer(bw_plan *plan, int64_t count, size_t size, bool bulk
     }
     BW_TRY(add_resource(plan, error));
     bw_buffer **made = &plan->resources->buffer;
-    BW_TRY(bulk && bytes >= LEAST_BULK_BYTES && context->info.shares_host_memory
-               ? wrap_bulk(plan, bytes, made, error)
-               : context->backend->buffer_create(context->device, (size_t)bytes, made, error));
+    BW_TRY(pages ? context->backend->buffer_wrap(context->device, pages, (size_t)bytes, true, made,
+                                                 &(size_t){0}, error)
+                 : context->backend->buffer_create(context->device, (size_t)bytes, made, error));
     plan->device_bytes += bytes;
     *buffer = plan->resources->buffer;
     return BW_OK;
@@ -69,13 +63,31 @@ static bw_status add_buffer(bw_plan *plan, int64_t count, size_t size, bool bulk
 bw_status bw_plan_buffer(bw_plan *plan, int64_t count, size_t size, bw_buffer **buffer,
                          bw_error *error)
 {
-    return add_buffer(plan, count, size, false, buffer, error);
+    return add_buffer(plan, count, size, NULL, buffer, error);
 }
 
 bw_status bw_plan_bulk_buffer(bw_plan *plan, int64_t count, size_t size, bw_buffer **buffer,
                               bw_error *error)
 {
-    return add_buffer(plan, count, size, true, buffer, error);
+    const int64_t bytes = count * (int64_t)size;
+    if (bytes < LEAST_BULK_BYTES || bytes > plan->context->info.max_allocation ||
+        !plan->context->info.shares_host_memory) {
+        return bw_plan_buffer(plan, count, size, buffer, error);
+    }
+    char *pages = first_page(bw_arena_bulk(&plan->arena, bytes + PAGE_BYTES, 1));
+    return pages ? add_buffer(plan, count, size, pages, buffer, error) : BW_FAIL_MEMORY(error);
+}
+
+bw_status bw_plan_mirrored_buffer(bw_plan *plan, int64_t count, size_t size, void *host,
+                                  bw_buffer **buffer, bw_error *error)
+{
+    char *pages = first_page(bw_arena_zeroed(&plan->arena, count * (int64_t)size + PAGE_BYTES, 1));
+    memcpy(host, (void *)&pages, sizeof pages);
+    if (!pages) {
+        return BW_FAIL_MEMORY(error);
+    }
+    return add_buffer(plan, count, size, plan->context->info.shares_host_memory ? pages : NULL,
+                      buffer, error);
 }
 
 bw_status bw_plan_table(bw_plan *plan, const void *values, int64_t count, size_t size,

@@ -28,6 +28,11 @@ bw_status bw_plan_buffer(bw_plan *plan, int64_t count, size_t size, bw_buffer **
 bw_status bw_plan_bulk_buffer(bw_plan *plan, int64_t count, size_t size, bw_buffer **buffer,
                               bw_error *error);
 
+/* A buffer, and zeroed host memory for its contents at the address of the pointer `host`. On a
+ * device that shares host memory the two are one, so that writing and reading cost nothing. */
+bw_status bw_plan_mirrored_buffer(bw_plan *plan, int64_t count, size_t size, void *host,
+                                  bw_buffer **buffer, bw_error *error);
+
 /* A buffer that starts with a copy of `values`, which the caller may free afterwards. */
 bw_status bw_plan_table(bw_plan *plan, const void *values, int64_t count, size_t size,
                         bw_buffer **buffer, bw_error *error);

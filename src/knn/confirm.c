@@ -65,7 +65,7 @@ static void enter(ranking *ranks, bw_neighbour entry)
     }
 }
 
-/* Without `candidates`, it takes the first `count` slots. */
+/* From the last, since a heap has its farthest first. Without `candidates` it takes every slot. */
 static void rank(ranking *ranks, const bw_candidate *candidates, int32_t count)
 {
     ranks->count = 0;
@@ -73,7 +73,7 @@ static void rank(ranking *ranks, const bw_candidate *candidates, int32_t count)
         int32_t points[AT_ONCE];
         double distances[AT_ONCE];
         for (int32_t j = 0; j < AT_ONCE; j++) {
-            const int64_t place = bw_min(first + j, count - 1);
+            const int64_t place = bw_max(count - 1 - first - j, 0);
             points[j] = ranks->knn->index.slots[candidates ? candidates[place].slot : place];
         }
         measure(ranks, points, distances);
@@ -91,7 +91,7 @@ static void sort_candidates(bw_candidate *candidates, int32_t count)
         for (int32_t i = gap; i < count; i++) {
             const bw_candidate taken = candidates[i];
             int32_t place = i;
-            for (; place >= gap && candidates[place - gap].score > taken.score; place -= gap) {
+            for (; place >= gap && candidates[place - gap].score < taken.score; place -= gap) {
                 candidates[place] = candidates[place - gap];
             }
             candidates[place] = taken;

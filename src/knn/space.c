@@ -66,9 +66,7 @@ BW_WIDE static void shift(const bw_space *space, const double *restrict values, 
 {
     const double *centre = space->centre, scale = space->scale;
     for (int32_t i = 0; i < space->features; i++) {
-        const double value = (values[i] * factor - centre[i]) * scale;
-        const double low = value > -FARTHEST ? value : -FARTHEST;
-        shifted[i] = low < FARTHEST ? low : FARTHEST;
+        shifted[i] = (values[i] * factor - centre[i]) * scale;
         placed[i] = (float)shifted[i];
     }
 }
@@ -85,12 +83,26 @@ static double score_of(const bw_space *space, const double *values, int32_t coun
     return sum;
 }
 
+static double place_point(const bw_space *space, const bw_points *points, int64_t point,
+                          double *shifted, float *placed)
+{
+    shift(space, points->values + point * space->features, factor_of(space, points, point), shifted,
+          placed);
+    const double score = score_of(space, shifted, space->features);
+    if (score < FARTHEST) {
+        return score;
+    }
+    for (int32_t i = 0; i < space->features; i++) {
+        shifted[i] = fmax(fmin(shifted[i], FARTHEST), -FARTHEST);
+        placed[i] = (float)shifted[i];
+    }
+    return score_of(space, shifted, space->features);
+}
+
 double bw_space_place(const bw_space *space, const bw_points *points, int64_t point, float *placed)
 {
     double shifted[BW_MAX_BANDS];
-    shift(space, points->values + point * space->features, factor_of(space, points, point), shifted,
-          placed);
-    return score_of(space, shifted, space->features);
+    return place_point(space, points, point, shifted, placed);
 }
 
 typedef float half_sketch __attribute__((vector_size(BW_SKETCH * 2)));
@@ -236,10 +248,10 @@ void bw_space_fit(bw_space *space, const bw_points *points, const int32_t *liste
     if (space->sketch || count < 2 * AXIS_SAMPLE) {
         return;
     }
+    float placed[BW_MAX_BANDS];
     for (int32_t i = 0; i < AXIS_SAMPLE; i++) {
-        const int64_t point = sampled(listed, count, i, AXIS_SAMPLE);
-        shift(space, points->values + point * features, factor_of(space, points, point),
-              space->sample + (int64_t)i * features, (float[BW_MAX_BANDS]){0});
+        place_point(space, points, sampled(listed, count, i, AXIS_SAMPLE),
+                    space->sample + (int64_t)i * features, placed);
     }
     if (space->metric == BW_KNN_MANHATTAN) {
         group_features(space);

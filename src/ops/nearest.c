@@ -49,13 +49,12 @@ static bw_status prepare_buffers(bw_nearest *nearest, int32_t widest_panel, bw_e
 
     const int64_t floats = place_sections(view, size->references, true);
     const int64_t values = query_floats(nearest, size->batch);
-    BW_TRY(bw_plan_bulk_buffer(plan, floats, sizeof(float), &nearest->index_buffer, error));
-    BW_TRY(bw_plan_bulk_buffer(plan, values, sizeof(float), &nearest->query_buffer, error));
-    BW_TRY(bw_plan_bulk_buffer(plan, nearest->list_count, (size_t)list_bytes, &nearest->list_buffer,
-                               error));
-    BW_TRY(BW_PLAN_ARRAY(plan, nearest->index, floats, error));
-    BW_TRY(BW_PLAN_ARRAY(plan, nearest->queries, values, error));
-    return BW_PLAN_ARRAY(plan, nearest->lists, (int64_t)size->batch * view->list_pitch, error);
+    BW_TRY(bw_plan_mirrored_buffer(plan, floats, sizeof(float), (void *)&nearest->index,
+                                   &nearest->index_buffer, error));
+    BW_TRY(bw_plan_mirrored_buffer(plan, values, sizeof(float), (void *)&nearest->queries,
+                                   &nearest->query_buffer, error));
+    return bw_plan_mirrored_buffer(plan, nearest->list_count, (size_t)list_bytes,
+                                   (void *)&nearest->lists, &nearest->list_buffer, error);
 }
 
 static bw_status prepare_tree(bw_step *step, bw_error *error)

@@ -75,6 +75,7 @@ TEST_CASE(every_way_of_saving_a_table_gives_the_same_points)
         "kind,length,width\noak,1.5,2000\nash,-0.25,40\noak,3,5\n",
         "400,410,Class\n" BODY,
         "0,1,2\n" BODY,
+        "length,width,kind,Notes\n1.5,2000,oak,\n-0.25,40,ash,bent\n3,5,oak\n",
         "Sample ID,length,width,kind\n7,1.5,2000,oak\n9,-0.25,40,ash\n8,3,5,oak\n",
         ",length,width,kind\n0,1.5,2000,oak\n1,-0.25,40,ash\n2,3,5,oak\n",
         HEADER "a,1.5,2000,oak\nb,-0.25,40,ash\nc,3,5,oak\n",
@@ -108,6 +109,7 @@ TEST_CASE(bad_cells_and_ambiguities_are_named)
         {"1,2.5\n2,3.5\n", "column 2 is the last, but has fractions"},
         {"1,5,a\n2,3,a\n3,8,b\n4,1,a\n5,5,b\n6,2,a\n7,9,b\n8,4,a\n", "column 1 is ambiguous"},
         {"0,1,2,3,4,5,6,7\n5,3,8,1,9,2,7,1\n4,4,2,6,1,8,3,2\n", "row 1 is ambiguous"},
+        {"1.5,0\n2,1\n3,NA\n", "row 3, column 2 holds 'NA'"},
         {HEADER, "a header but no row"},
         {",,\n", "every row is empty"},
     };

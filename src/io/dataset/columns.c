@@ -17,9 +17,14 @@ static bool is_text(const bw_dataset_reader *reader, int64_t column)
     return reader->columns && bw_column_is_text(&reader->columns[column]);
 }
 
-static bool is_blank(const bw_dataset_reader *reader, int64_t column)
+/* Empty and unnamed, or for remarks. */
+static bool is_idle(const bw_dataset_reader *reader, int64_t column)
 {
-    return reader->columns && !reader->columns[column].filled && !*heading_of(reader, column);
+    const char *heading = heading_of(reader, column);
+    if (bw_heading_names_notes(heading)) {
+        return is_text(reader, column) || !reader->columns[column].filled;
+    }
+    return reader->columns && !reader->columns[column].filled && !*heading;
 }
 
 static bool counts_rows(const bw_dataset_reader *reader, int64_t column)
@@ -127,8 +132,8 @@ static bool is_last_text(const bw_dataset_reader *reader, int64_t column)
 static bw_status take_evident(bw_dataset_reader *reader, bw_error *error)
 {
     bw_dataset_layout *layout = reader->layout;
-    for (int64_t blank = 0; (blank = first_free(reader, is_blank, 0)) != BW_NO_COLUMN;) {
-        set_aside(layout, blank);
+    for (int64_t idle = 0; (idle = first_free(reader, is_idle, 0)) != BW_NO_COLUMN;) {
+        set_aside(layout, idle);
     }
     BW_TRY(take_labels_by(reader, has_label_heading, error));
     BW_TRY(take_labels_by(reader, is_repeating_text, error));

@@ -26,6 +26,12 @@ bool bw_heading_names_labels(const char *heading)
                                                    "category", "species", NULL});
 }
 
+bool bw_heading_names_notes(const char *heading)
+{
+    return is_among(heading, (const char *const[]){"note", "notes", "remark", "remarks", "comment",
+                                                   "comments", NULL});
+}
+
 bool bw_heading_names_ids(const char *heading)
 {
     const size_t length = strlen(heading);

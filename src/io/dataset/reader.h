@@ -71,6 +71,7 @@ static inline bool bw_column_is_text(const bw_column *column)
 
 /* headings.c */
 bool bw_heading_names_labels(const char *heading);
+bool bw_heading_names_notes(const char *heading);
 bool bw_heading_names_ids(const char *heading);
 
 /* Such as "column 5 (species)". */

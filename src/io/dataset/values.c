@@ -85,9 +85,13 @@ static bw_status read_row(const bw_dataset_reader *reader, const bw_row *row, co
     }
     const bool needs_label =
         layout->label != BW_NO_COLUMN && !reader->references && !reader->labels_path;
-    return needs_label && !*cells[layout->label]
-               ? refuse_cell(reader, row, layout->label, "", error)
-               : BW_OK;
+    const char *label = needs_label ? cells[layout->label] : NULL;
+    /* Among names, NA may be one. */
+    if (label && (!*label || (!bw_column_is_text(&reader->columns[layout->label]) &&
+                              bw_cell_is_missing(label)))) {
+        return refuse_cell(reader, row, layout->label, label, error);
+    }
+    return BW_OK;
 }
 
 static bw_status keep_id(bw_dataset_reader *reader, const char *cell, const char **id,
