@@ -122,8 +122,8 @@ bw_status bw_knn_index_build(bw_knn *knn, bw_error *error)
     index->doubt = bw_nearest_lay_out(&knn->nearest, count, knn->space.sketch);
     if (knn->nearest.view.sketch) {
         BW_TRY(bw_knn_for_each(knn, activity, count, 1, sketch_reference, error));
-        bw_knn_tree_build(&index->tree, index->points.sketches, index->slots, count,
-                          knn->nearest.index + knn->nearest.view.boxes);
+        BW_TRY(bw_knn_tree_build(&index->tree, index->points.sketches, index->slots, count,
+                                 knn->nearest.index + knn->nearest.view.boxes, error));
     }
     BW_TRY(bw_knn_for_each(knn, activity, count, 1, place_reference, error));
     index->built = true;
