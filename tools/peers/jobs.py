@@ -6,7 +6,19 @@ from pathlib import Path
 
 import numpy as np
 
-from peers import Array, calibration, chains, clustering, metrics, neighbours, pca, plain, rbf, svm, training
+from peers import (
+    Array,
+    calibration,
+    chains,
+    clustering,
+    metrics,
+    neighbours,
+    pca,
+    plain,
+    rbf,
+    svm,
+    training,
+)
 from peers.model import LinearModel, read_bandwise_model
 from peers.race import Track
 from peers.results import Check, Outcome, Timing

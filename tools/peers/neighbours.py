@@ -7,8 +7,10 @@ from functools import partial
 import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors
+from threadpoolctl import threadpool_limits
 
 from peers import CORES, Array
+from peers.command import Arguments
 from peers.race import Track, seconds_of
 from peers.results import Check, Outcome
 
@@ -67,14 +69,12 @@ def race(track: Track, references: Array, queries: Array) -> Outcome:
     paths = {name: folder / f"{name}.npy" for name in [*arrays, "neighbours"]}
     for name, array in arrays.items():
         np.save(paths[name], array)
-    name = fastest_search(references, queries)
-    timing, theirs = track.race(
-        [
-            *("knn", paths["references"], paths["queries"], "--labels", paths["tags"]),
-            *("-k", str(K), "--neighbours", paths["neighbours"], "-o", track.bandwise.result_path),
-        ],
-        lambda: SEARCHES[name](references, queries),
-    )
+    arguments: Arguments = ["knn", paths["references"], paths["queries"], "--labels", paths["tags"]]
+    arguments += ["-k", str(K), "--neighbours", paths["neighbours"]]
+    arguments += ["-o", track.bandwise.result_path]
+    with threadpool_limits(CORES):  # other races leave BLAS with one thread
+        name = fastest_search(references, queries)
+        timing, theirs = track.race(arguments, lambda: SEARCHES[name](references, queries))
     checked = slice(None, None, max(len(queries) // CHECKED_QUERIES, 1))
     distances = cdist(queries[checked], references, "sqeuclidean")
     exact = np.argsort(distances, axis=1, kind="stable")[:, :K]
@@ -91,7 +91,9 @@ def spectra(track: Track) -> Outcome:
     cube = track.bandwise.scene.cube
     pixels = np.array(cube, np.float32, order="C").reshape(-1, cube.shape[2])
     drawn = np.random.default_rng(0).permutation(len(pixels))[: 2 * POINTS]
-    return race(replace(track, repeat=min(track.repeat, 3)), pixels[drawn[::2]], pixels[drawn[1::2]])
+    return race(
+        replace(track, repeat=min(track.repeat, 3)), pixels[drawn[::2]], pixels[drawn[1::2]]
+    )
 
 
 def random_points(count: int, features: int, repeat: int, track: Track) -> Outcome:
