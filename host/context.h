@@ -32,8 +32,9 @@ typedef struct bw_clock {
     int32_t stage_count;
     bw_stage stages[BW_REPORT_MAX_STAGES];
     bw_series runs;
-    bw_energy *energy; /* borrowed; NULL: none */
-    bw_span all_runs;  /* on its clock */
+    bw_energy *energy;        /* borrowed; NULL: none */
+    bw_span all_runs;         /* on its clock */
+    double stage_sensor_time; /* likewise, at the open stage's start */
 } bw_clock;
 
 struct bw_context {

@@ -41,11 +41,9 @@ static bw_status settle(bw_context *context, bw_status status, bw_error *error)
     return status == BW_OK ? waited : status;
 }
 
-/* The span on the sensors' clock that ends now. */
-static bw_span ending_now(const bw_clock *clock, double seconds)
+static double sensor_time(const bw_clock *clock)
 {
-    const double now = bw_energy_now(clock->energy);
-    return (bw_span){now - seconds, now};
+    return clock->energy ? bw_energy_now(clock->energy) : 0;
 }
 
 void bw_run_begin(bw_context *context)
@@ -60,6 +58,7 @@ void bw_run_begin(bw_context *context)
         current->seconds = current->kernel_seconds = current->flops = current->bytes = 0;
         clock->stages[i].spans.sums = clock->stages[i].spans_of_runs;
     }
+    clock->all_runs.start = clock->runs.count ? clock->all_runs.start : sensor_time(clock);
     clock->run_start = bw_now();
 }
 
@@ -71,12 +70,8 @@ bw_status bw_run_end(bw_context *context, bw_status status, bw_error *error)
     if (clock->open_runs > 0) {
         return BW_OK;
     }
-    const double seconds = bw_now() - clock->run_start;
-    if (clock->energy) {
-        const bw_span run = ending_now(clock, seconds);
-        clock->all_runs = (bw_span){clock->runs.count ? clock->all_runs.start : run.start, run.end};
-    }
-    series_add(&clock->runs, seconds);
+    series_add(&clock->runs, bw_now() - clock->run_start);
+    clock->all_runs.end = sensor_time(clock);
     for (int32_t i = 0; i < clock->stage_count; i++) {
         bw_stage *stage = &clock->stages[i];
         stage->latest_calls = stage->current.calls;
@@ -113,6 +108,7 @@ void bw_stage_begin(bw_context *context, const char *name, const char *variant)
         clock->open_stage->current.variant = variant;
     }
     clock->kernel_seconds = 0;
+    clock->stage_sensor_time = sensor_time(clock);
     clock->stage_start = bw_now();
 }
 
@@ -124,7 +120,8 @@ bw_status bw_stage_end(bw_context *context, bw_status status, bw_error *error)
         bw_stage_report *current = &clock->open_stage->current;
         const double seconds = bw_now() - clock->stage_start;
         if (clock->energy) {
-            bw_spans_add(&clock->open_stage->spans, clock->energy, ending_now(clock, seconds));
+            bw_spans_add(&clock->open_stage->spans, clock->energy,
+                         (bw_span){clock->stage_sensor_time, sensor_time(clock)});
         }
         current->calls++;
         current->seconds += seconds;
@@ -155,7 +152,9 @@ static void measure_energy(const bw_clock *clock, const bw_spans *spans, int64_t
         bw_spans_measure(spans, clock->energy, runs, usage);
     } else {
         const char *reason = clock->energy ? "nothing has run" : "it was not asked for";
-        *usage = (bw_energy_usage){.seconds = NAN,
+        *usage = (bw_energy_usage){.start = NAN,
+                                   .end = NAN,
+                                   .seconds = NAN,
                                    .total = bw_no_energy(BW_ENERGY_NOT_MEASURED, reason, 0)};
     }
 }

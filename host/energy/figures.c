@@ -145,7 +145,9 @@ void bw_spans_measure(const bw_spans *spans, bw_energy *energy, int64_t runs,
         bw_energy_catch_up(energy, end);
         bw_meter_await(energy, end);
     }
-    *usage = (bw_energy_usage){.seconds = spans->sums.seconds / (double)runs};
+    *usage = (bw_energy_usage){.start = spans->sums.extent.start,
+                               .end = spans->sums.extent.end,
+                               .seconds = spans->sums.seconds / (double)runs};
     for (int32_t i = 0; i < sensors->count; i++) {
         const bw_sensor *sensor = &sensors->sensors[i];
         bw_energy_figure *figure = &usage->rails[i];
@@ -197,8 +199,9 @@ static double latest_watts(const bw_sensor *sensor, double now, double seconds)
     if (!history->count || is_frozen(sensor)) {
         return NAN;
     }
-    const bw_history_point *last = &history->points[history->count - 1];
-    if (now - last->time > bw_sensor_patience(sensor)) {
+    /* A meter's clock may be a little ahead. */
+    const bw_history_point *last = &history->points[bw_max(bw_history_rank(history, now) - 1, 0)];
+    if (fabs(now - last->time) > bw_sensor_patience(sensor)) {
         return NAN;
     }
     const bw_history_point first =

@@ -7,7 +7,7 @@
 typedef struct bw_meter bw_meter;
 
 /* Adds the meter's rail and reads what the log holds so far. It lives in the sensors' arena. */
-bw_status bw_meter_open(bw_sensors *sensors, const char *path, double now, bw_meter **meter,
+bw_status bw_meter_open(bw_sensors *sensors, const char *path, const char *column, bw_meter **meter,
                         bw_error *error);
 
 /* Reads the lines that were added since. Accepts NULL. */

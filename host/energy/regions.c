@@ -7,6 +7,8 @@
 
 void bw_spans_add(bw_spans *spans, const bw_energy *energy, bw_span span)
 {
+    spans->sums.extent.start = spans->sums.count ? spans->sums.extent.start : span.start;
+    spans->sums.extent.end = span.end;
     spans->sums.count++;
     spans->sums.seconds += span.end - span.start;
     if (span.end - span.start < energy->interval / 2) {

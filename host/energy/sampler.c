@@ -12,6 +12,8 @@
 
 /* A counter read more slowly than this was interrupted, so its time is in doubt. */
 #define PROMPT_SECONDS 0.002
+/* Unless it is asked for, the idle power of a slower sensor isn't worth the wait. */
+#define AWAITED_PERIOD 1.2
 
 bw_energy_options bw_energy_defaults(void)
 {
@@ -102,7 +104,8 @@ static bw_status find_sensors(bw_energy *energy, const bw_energy_options *option
     }
     const char *log = setting(options->meter_log, "BANDWISE_METER_LOG", "");
     if (*log) {
-        BW_TRY(bw_meter_open(sensors, log, bw_energy_now(energy), &energy->meter, error));
+        const char *column = setting(options->meter_column, "BANDWISE_METER_COLUMN", "");
+        BW_TRY(bw_meter_open(sensors, log, *column ? column : NULL, &energy->meter, error));
     }
     BW_TRY(bw_find_ina3221(sensors, error));
     BW_TRY(bw_find_rapl(sensors, error));
@@ -111,7 +114,7 @@ static bw_status find_sensors(bw_energy *energy, const bw_energy_options *option
         bw_find_nvml(sensors, setting(options->nvml, "BANDWISE_NVML", "libnvidia-ml.so.1"), error));
     for (int32_t i = 0; i < sensors->count; i++) {
         bw_sensor *sensor = &sensors->sensors[i];
-        sensor->period = fmax(sensor->period, energy->interval);
+        sensor->period = sensor->read ? fmax(sensor->period, energy->interval) : sensor->period;
         /* One bad reading must not keep a rail out of the total. */
         for (int tries = 0; sensor->read && !sensor->history.count && tries < 3; tries++) {
             read_sensor(energy, sensor);
@@ -150,14 +153,16 @@ bw_status bw_energy_open(const bw_energy_options *options, bw_energy_clock clock
     return status;
 }
 
-/* The longest period among the sensors that work; 0 if none does. */
-static double slowest_period(bw_energy *energy)
+/* The longest period up to `limit` among the sensors that work; 0 if there is none. */
+static double slowest_period(bw_energy *energy, double limit)
 {
     double period = 0;
     pthread_mutex_lock(&energy->lock);
     for (int32_t i = 0; i < energy->sensors.count; i++) {
         const bw_sensor *sensor = &energy->sensors.sensors[i];
-        period = sensor->history.count || !sensor->read ? fmax(period, sensor->period) : period;
+        if ((sensor->history.count || !sensor->read) && sensor->period <= limit) {
+            period = fmax(period, sensor->period);
+        }
     }
     pthread_mutex_unlock(&energy->lock);
     return period;
@@ -182,7 +187,7 @@ bw_status bw_energy_start(const bw_energy_options *options, bw_energy **energy, 
     const bw_energy_clock clock = {bw_now,
                                    (double)date.tv_sec + 1e-9 * (double)date.tv_nsec - bw_now()};
     BW_TRY(bw_energy_open(options ? options : &defaults, clock, energy, error));
-    if (slowest_period(*energy) > 0 && !start_thread(*energy)) {
+    if (slowest_period(*energy, INFINITY) > 0 && !start_thread(*energy)) {
         bw_energy_destroy(*energy);
         *energy = NULL;
         return BW_FAIL(error, BW_ERROR_MEMORY, "can't start a thread to read the power sensors");
@@ -192,8 +197,9 @@ bw_status bw_energy_start(const bw_energy_options *options, bw_energy **energy, 
 
 void bw_energy_measure_idle(bw_energy *energy, double seconds)
 {
-    const double period = slowest_period(energy), start = bw_energy_now(energy);
-    if (!energy->has_thread) {
+    const double period = slowest_period(energy, seconds > 0 ? INFINITY : AWAITED_PERIOD);
+    const double start = bw_energy_now(energy);
+    if (!energy->has_thread || period == 0) {
         return;
     }
     /* The first period still shows what ran before, and the last one what runs next. */

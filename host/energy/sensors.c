@@ -29,7 +29,8 @@ bw_status bw_sensors_add(bw_sensors *sensors, const bw_sensor *sensor, bw_error 
     }
     char *name = bw_arena_format(&sensors->arena, "%.40s", sensor->name);
     for (char *at = name; at && *at; at++) {
-        if (*at < ' ' || *at > '~') {
+        const bool plain = (*at >= '0' && *at <= '9') || ((*at | 32) >= 'a' && (*at | 32) <= 'z');
+        if (!plain && (at == name || !strchr(" _-+.:/()", *at))) {
             *at = '?';
         }
     }
@@ -64,6 +65,13 @@ static void refuse(bw_sensors *sensors, bw_sensor *sensor, const char *what)
     bw_sensor_fail(sensors, sensor, message);
 }
 
+static bool is_impossible(const bw_sensor *sensor, bw_reading reading)
+{
+    return reading.watts < 0 || (reading.watts > MOST_WATTS && sensor->scope != BW_SCOPE_METER) ||
+           reading.counter < 0 ||
+           (sensor->counter_range > 0 && reading.counter > sensor->counter_range);
+}
+
 /* The joules since the last reading; NaN if there was none, or if the counter was reset. */
 static double counted_joules(const bw_sensor *sensor, double counter, double seconds)
 {
@@ -94,8 +102,8 @@ void bw_sensor_record(bw_sensors *sensors, bw_sensor *sensor, double time, bw_re
     if (history->count && seconds <= 0) {
         return;
     }
-    if (reading.watts < 0 || (reading.watts > MOST_WATTS && sensor->scope != BW_SCOPE_METER)) {
-        refuse(sensors, sensor, "its sensor gave an impossible power");
+    if (is_impossible(sensor, reading)) {
+        refuse(sensors, sensor, "its sensor gave an impossible reading");
         return;
     }
     const double joules = counted_joules(sensor, reading.counter, seconds);

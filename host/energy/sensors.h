@@ -52,7 +52,7 @@ typedef struct bw_sensors {
     bw_arena *arena;
 } bw_sensors;
 
-/* Adds a copy, under a name made printable and unique. */
+/* Adds a copy, under a name made harmless and unique. */
 bw_status bw_sensors_add(bw_sensors *sensors, const bw_sensor *sensor, bw_error *error);
 
 /* Each adds the sensors of one source, whether or not they can be read. */

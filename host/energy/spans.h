@@ -14,6 +14,7 @@ typedef struct bw_span {
 typedef struct bw_span_sums {
     int64_t count, kept;
     double seconds;
+    bw_span extent;
 } bw_span_sums;
 
 typedef struct bw_spans {
@@ -25,7 +26,7 @@ typedef struct bw_spans {
 /* It borrows `span`. */
 static inline bw_spans bw_single_span(bw_span *span)
 {
-    return (bw_spans){{1, 1, span->end - span->start}, span, 1};
+    return (bw_spans){{1, 1, span->end - span->start, *span}, span, 1};
 }
 
 static inline bw_energy_figure bw_no_energy(bw_energy_state state, const char *reason,

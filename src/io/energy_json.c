@@ -2,6 +2,7 @@
 
 #include "host/numbers.h"
 #include "src/io/legend.h"
+#include "src/io/outputs.h"
 
 #include <math.h>
 
@@ -9,6 +10,12 @@
 static json_t *known(bool is_known, double value)
 {
     return is_known && isfinite(value) ? json_real(value) : json_null();
+}
+
+/* A whole number, since reals are written with too few digits for a date. */
+static json_t *milliseconds(double time)
+{
+    return time > 0 && time < 1e15 ? json_integer(llround(time * 1e3)) : json_null();
 }
 
 /* Owns both, and returns the first with the second's keys added. */
@@ -69,7 +76,9 @@ static json_t *to_json(const bw_energy_rails *rails, const bw_energy_usage *usag
     }
     json_t *total = figure_to_json(&usage->total);
     return merged(described ? merged(total, total_to_json(rails)) : total,
-                  json_pack("{so so}", "seconds", known(true, usage->seconds), "rails", list));
+                  json_pack("{so so so so}", "seconds", known(true, usage->seconds), "start_ms",
+                            milliseconds(usage->start), "end_ms", milliseconds(usage->end), "rails",
+                            list));
 }
 
 json_t *bw_energy_usage_to_json(const bw_energy_rails *rails, const bw_energy_usage *usage)
@@ -89,4 +98,22 @@ bw_status bw_energy_json(const bw_energy_rails *rails, const bw_energy_usage *us
     *text = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
     json_decref(root);
     return *text ? BW_OK : BW_FAIL_MEMORY(error);
+}
+
+static bw_status write_line(const bw_sink *sink, const void *text, bw_error *error)
+{
+    (void)error;
+    fprintf(sink->stream, "%s\n", (const char *)text);
+    return BW_OK;
+}
+
+bw_status bw_outputs_write_energy(bw_outputs *outputs, const char *path,
+                                  const bw_energy_rails *rails, const bw_energy_usage *usage,
+                                  bw_error *error)
+{
+    char *text = NULL;
+    BW_TRY(bw_energy_json(rails, usage, &text, error));
+    const bw_status status = bw_outputs_write_document(outputs, path, write_line, text, error);
+    free(text);
+    return status;
 }

@@ -1,6 +1,7 @@
 #include "job.h"
 
 #include "failure.h"
+#include "power.h"
 #include "reading.h"
 #include "signals.h"
 
@@ -67,7 +68,7 @@ bw_status job_begin(cli_job *job, operand_list inputs, bw_error *error)
     for (int i = 0; i < inputs.count; i++) {
         TRY(bw_outputs_protect(job->outputs, inputs.values[i], error));
     }
-    return BW_OK;
+    return job_protect(job, meter_log_of(&(bw_energy_options){0}), error);
 }
 
 bw_status job_protect(cli_job *job, const char *path, bw_error *error)

@@ -32,6 +32,7 @@ typedef struct bw_energy_options {
     /* A CSV file of times and watts, which may still be growing. It becomes the total.
      * NULL: $BANDWISE_METER_LOG. "": none. */
     const char *meter_log;
+    const char *meter_column; /* its heading. NULL: $BANDWISE_METER_COLUMN, else the only power */
 } bw_energy_options;
 
 typedef struct bw_energy bw_energy;
@@ -50,7 +51,7 @@ BW_API void bw_energy_stop(bw_energy *energy);
 BW_API void bw_energy_destroy(bw_energy *energy);
 
 typedef struct bw_energy_rail {
-    const char *name;   /* such as "VDD_GPU" or "package-0"; unique, and printable ASCII */
+    const char *name;   /* such as "VDD_GPU" or "package-0"; unique, and safe in CSV and HTML */
     const char *source; /* "ina3221", "rapl", "nvml", "amdgpu" or "meter" */
     bool in_total;      /* the total is the sum of these rails, of which none contains another */
     double shortest_seconds; /* a span must last this long to get a figure */
@@ -70,7 +71,7 @@ typedef struct bw_energy_rails {
 BW_API void bw_energy_list_rails(bw_energy *energy, bw_energy_rails *rails);
 
 /* Sleeps while the sensors see the idle machine, which figures "above idle" are then taken against.
- * With `seconds` 0 it takes as long as they need: 0.3 to 1.2 s, or more for a slow meter. It
+ * With `seconds` 0 it takes as long as they need: 0.3 to 1.2 s, or up to 15 s for a meter. It
  * returns at once if no sensor can be read, and early if a signal is handled. */
 BW_API void bw_energy_measure_idle(bw_energy *energy, double seconds);
 
@@ -93,6 +94,7 @@ typedef struct bw_energy_figure {
 } bw_energy_figure;
 
 typedef struct bw_energy_usage {
+    double start, end; /* of the first span and the last, as bw_energy_now() gives them */
     double seconds;
     bw_energy_figure total;
     bw_energy_figure rails[BW_ENERGY_MAX_RAILS]; /* in the order of bw_energy_list_rails() */

@@ -144,6 +144,9 @@ BW_API bw_status bw_outputs_write_model(bw_outputs *outputs, const char *path,
                                         const bw_model *model, bw_error *error);
 BW_API bw_status bw_outputs_write_report(bw_outputs *outputs, const char *path,
                                          const bw_report *report, bw_error *error);
+BW_API bw_status bw_outputs_write_energy(bw_outputs *outputs, const char *path,
+                                         const bw_energy_rails *rails, const bw_energy_usage *usage,
+                                         bw_error *error);
 
 /* Gives everything written since the last commit its name. */
 BW_API bw_status bw_outputs_commit(bw_outputs *outputs, bw_error *error);
