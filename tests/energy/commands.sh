@@ -1,28 +1,8 @@
 #!/usr/bin/env bash
-# `energy`, `monitor` and --report, on a simulated TX1 that draws a steady 8 W.
-# shellcheck source=tests/cli/harness.sh
+# `energy`, --report, and `monitor` without a terminal.
 # shellcheck disable=SC2016  # the scripts in single quotes are for other shells
-source "$(dirname "$0")/../cli/harness.sh"
-
-export BANDWISE_SYSFS_ROOT=$scratch/sys BANDWISE_NVML='' BANDWISE_METER_LOG=''
-chip=$BANDWISE_SYSFS_ROOT/bus/i2c/drivers/ina3221x/1-0040/iio:device0
-mkdir -p "$chip"
-channel=0
-for rail in VDD_IN:8000 VDD_GPU:3000 VDD_CPU:2000; do
-    echo "${rail%:*}" >"$chip/rail_name_$channel"
-    echo "${rail#*:}" >"$chip/in_power${channel}_input"
-    channel=$((channel + 1))
-done
-
-# eventually COMMAND...
-eventually() {
-    local tries
-    for ((tries = 0; tries < 600; tries++)); do
-        "$@" && return
-        sleep 0.1
-    done
-    fail "never true: $*"
-}
+# shellcheck source=tests/energy/board.sh
+source "$(dirname "$0")/board.sh"
 
 # ends_with STATUS COMMAND...
 ends_with() {
@@ -111,36 +91,6 @@ test_the_monitor_without_a_terminal_prints_its_log() {
     ends_with 1 sh -c '"$0" monitor --seconds 5 >/dev/full' "$program"
     bandwise monitor --seconds 0.2 --log power.csv
     contains power.csv '^[0-9]{10}\.'
-}
-
-terminal() {
-    tmux -u -f /dev/null -S "$scratch/tmux" "$@"
-}
-
-shows() {
-    terminal capture-pane -p >"$stdout"
-    grep -Eq -- "$1" "$stdout"
-}
-
-test_the_monitor_in_a_terminal() {
-    trap 'terminal kill-server' EXIT
-    terminal new-session -d -x 80 -y 24 \
-        "LC_ALL=C.UTF-8 '$program' monitor --interval 0.05; echo status \$?; stty -a; read -r _
-         LC_ALL=C '$program' monitor; sleep 60"
-    eventually shows 'VDD_GPU +3.00 W +3 W'
-    eventually shows '███'
-    local size
-    for size in 1,1 20,3 45,4 140,50; do
-        terminal resize-window -x "${size%,*}" -y "${size#*,}"
-        sleep 0.1
-    done
-    eventually shows '^.{130,}now$'
-    terminal send-keys q
-    eventually shows ' icanon .* echo '
-    contains "$stdout" '^status 0$'
-    terminal send-keys Enter
-    eventually shows '\|  *#'
-    ! LC_ALL=C grep -q '[^ -~]' "$stdout" || fail "not ASCII"
 }
 
 run_tests

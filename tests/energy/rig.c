@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -122,13 +123,22 @@ void rig_stall(rig *bench, double seconds)
     }
 }
 
+/* Beside the test's program. */
+static const char *stand_in_path(void)
+{
+    static char path[PATH_MAX + 32];
+    assert_non_null(realpath("/proc/self/exe", path));
+    snprintf(strrchr(path, '/'), 32, "/libnvml_stand_in.so");
+    return path;
+}
+
 rig rig_build(const machine *simulated, load *shape)
 {
     rig bench = {simulated, shape, bw_energy_defaults(), .random = 1};
     bench.options.sysfs_root = "sys[1]";
-    bench.options.nvml = NVML_STAND_IN;
+    bench.options.nvml = stand_in_path();
     bench.options.meter_log = bench.options.meter_column = "";
-    void *library = dlopen(NVML_STAND_IN, RTLD_NOW);
+    void *library = dlopen(bench.options.nvml, RTLD_NOW);
     assert_non_null(library);
     bench.nvml = dlsym(library, "stand_in");
     *bench.nvml = (stand_in_driver){0};
