@@ -9,11 +9,24 @@ HELPER block block_of(__global float *matrix, bw_columns columns, int index)
     return (block){matrix + columns.offset + (long)index * columns.block_stride, columns.pitch};
 }
 
+/* Gives their targets to the samples that have a 0 after those. */
+HELPER void excuse(int rows, block outputs, block targets, int samples)
+{
+    for (int sample = 0; sample < samples; sample += LANES) {
+        const lanes_mask counts = lanes_load(block_at(targets, rows, sample)) != 0.0f;
+        for (int row = 0; row < rows && !lanes_all(counts); row++) {
+            __global float *value = block_at(outputs, row, sample);
+            lanes_store(value, lanes_select(counts, lanes_load(value),
+                                            lanes_load(block_at(targets, row, sample))));
+        }
+    }
+}
+
 KERNEL(1)
 run_stack(bw_stack stack, const __global float *parameters, __global float *inputs,
           bw_columns input_columns, __global float *ends, bw_columns end_columns, int count,
           int block_samples, __global float *scratch, int scratch_floats, __global float *costs,
-          __global float *gradients, int parameter_count, int adds)
+          __global float *gradients, int parameter_count, int adds, int masked)
 {
     const int part = group_index(), last = stack.count - 1;
     const long blocks = (count - 1) / block_samples + 1;
@@ -40,6 +53,9 @@ run_stack(bw_stack stack, const __global float *parameters, __global float *inpu
 #pragma nounroll
         for (int i = 0; i <= last; i++) {
             layer_forward(stack.layers[i], parameters, values[i], values[i + 1], samples);
+        }
+        if (costs && masked) {
+            excuse(stack.layers[last].outputs, values[last + 1], ending, samples);
         }
         if (costs) {
             cost +=

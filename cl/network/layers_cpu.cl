@@ -39,8 +39,7 @@ HELPER void forward_rows(const int height, int row, bw_layer layer,
         tile_clear(sums, height, TILE_WIDTH);
         tile_add(sums, height, TILE_WIDTH, weights, inputs.first + sample, inputs.pitch,
                  layer.inputs + 1);
-#pragma unroll
-        for (int i = 0; i < height * TILE_WIDTH; i++) {
+        UNROLLED (i, height * TILE_WIDTH) {
             const int to = min(row + i / TILE_WIDTH, layer.outputs - 1);
             lanes_store(block_at(outputs, to, sample + i % TILE_WIDTH * LANES), activate(sums[i]));
         }
@@ -85,8 +84,7 @@ HELPER void backward_rows(const int height, int row, bw_layer layer,
         tile_clear(sums, height, TILE_WIDTH);
         tile_add(sums, height, TILE_WIDTH, weights, errors.first + sample, errors.pitch,
                  layer.outputs);
-#pragma unroll
-        for (int i = 0; i < height * TILE_WIDTH; i++) {
+        UNROLLED (i, height * TILE_WIDTH) {
             if (row + i / TILE_WIDTH < layer.inputs) {
                 __global float *value =
                     block_at(inputs, row + i / TILE_WIDTH, sample + i % TILE_WIDTH * LANES);
@@ -127,13 +125,11 @@ HELPER void gradient_rows(const int height, int row, const int width, bw_layer l
     __global float *corner = column + row * layer.pitch;
     lanes sums[TILE_SUMS];
     tile_clear(sums, height, width);
-#pragma unroll
-    for (int i = 0; i < height * width; i++) {
+    UNROLLED (i, height * width) {
         fetch_ahead(corner + i / width * layer.pitch + i % width * LANES);
     }
     tile_add_private(sums, height, width, factor, (const float *)lines, TILE_COLUMNS, samples);
-#pragma unroll
-    for (int i = 0; i < height * width; i++) {
+    UNROLLED (i, height * width) {
         if (i / width < factor.rows) {
             __global float *sum = corner + i / width * layer.pitch + i % width * LANES;
             lanes_store(sum, adds ? lanes_load(sum) + sums[i] : sums[i]);

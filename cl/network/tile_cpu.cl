@@ -8,6 +8,10 @@
 #define TILE_SUMS (TILE_HEIGHT * TILE_WIDTH)
 #define TILE_COLUMNS (TILE_WIDTH * LANES)
 
+/* Unrolls a loop of up to 32 turns. PoCL optimises a helper before inlining it, and would keep the
+ * sums in memory if the loop's own bound were not yet known by then. */
+#define UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < 32; i++) if (i < (count))
+
 /* The factor that is read a float at a time, so that it may lie either way round. */
 typedef struct {
     const __global float *first;
@@ -17,8 +21,7 @@ typedef struct {
 
 HELPER void tile_clear(lanes *sums, const int height, const int width)
 {
-#pragma unroll
-    for (int i = 0; i < height * width; i++) {
+    UNROLLED (i, height * width) {
         sums[i] = 0.0f;
     }
 }
@@ -28,17 +31,15 @@ HELPER void tile_clear(lanes *sums, const int height, const int width)
     HELPER void name(lanes *sums, const int height, const int width, tile_factor left,             \
                      const space float *right, int right_pitch, int depth)                         \
     {                                                                                              \
-        const __global float *rows[2 * TILE_HEIGHT];                                               \
-        _Pragma("unroll") for (int r = 0; r < height; r++)                                         \
-        {                                                                                          \
+        const __global float *rows[32];                                                            \
+        UNROLLED (r, height) {                                                                     \
             rows[r] = left.first + min(r, left.rows - 1) * left.row_stride;                        \
         }                                                                                          \
         _Pragma("nounroll") for (long k = 0; k < depth; k++)                                       \
         {                                                                                          \
             const space unaligned_lanes *line =                                                    \
                 (const space unaligned_lanes *)(right + k * right_pitch);                          \
-            _Pragma("unroll") for (int i = 0; i < height * width; i++)                             \
-            {                                                                                      \
+            UNROLLED (i, height * width) {                                                         \
                 sums[i] += rows[i / width][k * left.depth_stride] * line[i % width];               \
             }                                                                                      \
         }                                                                                          \

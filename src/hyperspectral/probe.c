@@ -22,8 +22,7 @@ static int64_t common_divisor(int64_t a, int64_t b)
     return a;
 }
 
-/* Steps of the golden ratio spread evenly, and one with no common factor reaches every pixel. */
-static int64_t scattering_step(int64_t pixels)
+int64_t bw_scattering_step(int64_t pixels)
 {
     int64_t step = (int64_t)(0.6180339887498949 * (double)pixels) + 1;
     while (common_divisor(step, pixels) != 1) {
@@ -44,7 +43,7 @@ void bw_probe_bands(bw_probe *probe, const bw_raster *raster, const int32_t *ban
     const int64_t pixels = raster->rows * raster->columns;
     double levels[PROBES], sorted[PROBES];
     int64_t places[PROBES], found = 0;
-    const int64_t step = scattering_step(pixels);
+    const int64_t step = bw_scattering_step(pixels);
     for (int64_t tried = 1; tried <= pixels && found < PROBES; tried++) {
         places[found] = tried * step % pixels;
         if (read_pixel(probe, raster, bands, count, places[found])) {

@@ -10,6 +10,10 @@ typedef struct bw_probe {
     double *typical; /* the bands in use of a pixel of middling level */
 } bw_probe;
 
+/* Steps of the golden ratio spread evenly, and this one has no factor in common with `pixels`, so
+ * it reaches them all. */
+int64_t bw_scattering_step(int64_t pixels);
+
 bw_status bw_probe_create(bw_probe *probe, const bw_cube *cube, bw_error *error);
 
 /* Which pixels it looks at depends on the image's size alone, not on its layout. */

@@ -107,20 +107,38 @@ bw_status bw_model_file_fail(const bw_safetensors *file, const char *key, bw_err
                    file->source->path, key);
 }
 
-static bw_status read_integer(const bw_safetensors *file, const char *key, int64_t highest,
-                              int64_t *value, bw_error *error)
+bw_status bw_model_file_integer(const bw_safetensors *file, const char *key, int64_t highest,
+                                int64_t *value, bw_error *error)
 {
     return bw_text_integer(bw_safetensors_text(file, key), 0, highest, value)
                ? BW_OK
                : bw_model_file_fail(file, key, error);
 }
 
-static bw_status read_number(const bw_safetensors *file, const char *key, double *value,
-                             bw_error *error)
+bw_status bw_model_file_number(const bw_safetensors *file, const char *key, double *value,
+                               bw_error *error)
 {
     return bw_text_number(bw_safetensors_text(file, key), value)
                ? BW_OK
                : bw_model_file_fail(file, key, error);
+}
+
+int32_t bw_model_file_length(const bw_safetensors *file, const char *tensor)
+{
+    return (int32_t)bw_clamp(bw_safetensors_length(file, tensor), 0, INT32_MAX);
+}
+
+bw_status bw_model_file_check_kind(const bw_safetensors *file, const char *kind, const char *noun,
+                                   bw_error *error)
+{
+    const char *found = bw_safetensors_text(file, "kind");
+    if (strcmp(found, kind) != 0) {
+        return BW_FAIL(error, BW_ERROR_FORMAT,
+                       "%s: the model is of the kind '%.40s', where %s is needed; make one with "
+                       "bandwise %s train",
+                       file->source->path, found, noun, kind);
+    }
+    return BW_OK;
 }
 
 bw_status bw_model_file_check(const bw_safetensors *file, int32_t version, const char *command,
@@ -134,7 +152,7 @@ bw_status bw_model_file_check(const bw_safetensors *file, int32_t version, const
                        path, command);
     }
     int64_t stored = 0;
-    BW_TRY(read_integer(file, "format_version", INT64_MAX, &stored, error));
+    BW_TRY(bw_model_file_integer(file, "format_version", INT64_MAX, &stored, error));
     if (stored != version) {
         return BW_FAIL(error, BW_ERROR_FORMAT,
                        "%s: the model has format version %" PRId64 ", and bandwise " BW_VERSION
@@ -166,9 +184,9 @@ static bw_status read_kernel(const bw_safetensors *file, bw_svm_kernel kernel, b
         return BW_OK;
     }
     int64_t degree = 0, listed = 0;
-    BW_TRY(read_number(file, "gamma", &model->gamma, error));
-    BW_TRY(read_number(file, "coef0", &model->coef0, error));
-    BW_TRY(read_integer(file, "degree", BW_MAX_DEGREE, &degree, error));
+    BW_TRY(bw_model_file_number(file, "gamma", &model->gamma, error));
+    BW_TRY(bw_model_file_number(file, "coef0", &model->coef0, error));
+    BW_TRY(bw_model_file_integer(file, "degree", BW_MAX_DEGREE, &degree, error));
     model->degree = (int32_t)degree;
     const bw_tensor counts = class_vectors_tensor(model);
     BW_TRY(bw_safetensors_load(file, &counts, error));
@@ -196,9 +214,9 @@ static bw_status read_filter(const bw_safetensors *file, bw_model *model, bw_err
 static bw_status read_settings(const bw_safetensors *file, bw_model *model, bw_error *error)
 {
     int64_t cube_bands = 0, inferred = 0, has_probabilities = 0;
-    BW_TRY(read_integer(file, "cube_bands", BW_MAX_BANDS, &cube_bands, error));
-    BW_TRY(read_integer(file, "cube_bands_inferred", 1, &inferred, error));
-    BW_TRY(read_integer(file, "has_probabilities", 1, &has_probabilities, error));
+    BW_TRY(bw_model_file_integer(file, "cube_bands", BW_MAX_BANDS, &cube_bands, error));
+    BW_TRY(bw_model_file_integer(file, "cube_bands_inferred", 1, &inferred, error));
+    BW_TRY(bw_model_file_integer(file, "has_probabilities", 1, &has_probabilities, error));
     model->cube_bands = (int32_t)cube_bands;
     model->cube_bands_inferred = inferred;
     model->has_probabilities = has_probabilities;
@@ -208,8 +226,8 @@ static bw_status read_settings(const bw_safetensors *file, bw_model *model, bw_e
         return BW_FAIL_MEMORY(error);
     }
     BW_TRY(read_filter(file, model, error));
-    BW_TRY(read_number(file, "level", &model->level, error));
-    return read_number(file, "cost", &model->cost, error);
+    BW_TRY(bw_model_file_number(file, "level", &model->level, error));
+    return bw_model_file_number(file, "cost", &model->cost, error);
 }
 
 static bw_status read_tensors(const bw_safetensors *file, bw_model *model, bw_error *error)

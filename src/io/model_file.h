@@ -15,6 +15,19 @@ bw_status bw_model_file_read(const char *path, bw_model_builder *build, void *re
 bw_status bw_model_file_check(const bw_safetensors *file, int32_t version, const char *command,
                               bw_error *error);
 
+/* Checks its kind, which is also its command's name. `noun` is such as "an autoencoder". */
+bw_status bw_model_file_check_kind(const bw_safetensors *file, const char *kind, const char *noun,
+                                   bw_error *error);
+
+/* A whole number from 0, and any number, from the metadata. */
+bw_status bw_model_file_integer(const bw_safetensors *file, const char *key, int64_t highest,
+                                int64_t *value, bw_error *error);
+bw_status bw_model_file_number(const bw_safetensors *file, const char *key, double *value,
+                               bw_error *error);
+
+/* bw_safetensors_length(), cut down to what an int holds. */
+int32_t bw_model_file_length(const bw_safetensors *file, const char *tensor);
+
 /* Says that a key is missing or out of range. */
 bw_status bw_model_file_fail(const bw_safetensors *file, const char *key, bw_error *error);
 

@@ -55,11 +55,6 @@ bw_status bw_terrain_model_write(const char *path, const bw_terrain_model *model
     return bw_document_write(path, serialise, model, error);
 }
 
-static int32_t length_of(const bw_safetensors *file, const char *tensor)
-{
-    return (int32_t)bw_clamp(bw_safetensors_length(file, tensor), 0, INT32_MAX);
-}
-
 static bw_status read_classes(const bw_safetensors *file, bw_terrain_model *model, bw_error *error)
 {
     json_t *list = json_loads(bw_safetensors_text(file, "classes"), 0, NULL);
@@ -93,17 +88,13 @@ static bw_status read_contents(const bw_safetensors *file, bw_terrain_model *mod
 
 static bw_status build(const bw_safetensors *file, void *result, bw_error *error)
 {
-    const char *path = file->source->path, *kind = bw_safetensors_text(file, "kind");
+    const char *path = file->source->path;
     BW_TRY(bw_model_file_check(file, FORMAT_VERSION, "terrain train", error));
-    if (strcmp(kind, KIND) != 0) {
-        return BW_FAIL(error, BW_ERROR_FORMAT,
-                       "%s: the model is of the kind '%.40s', where a terrain model is needed; "
-                       "make one with bandwise terrain train",
-                       path, kind);
-    }
-    const bw_terrain_sizes sizes = {length_of(file, "centre"), length_of(file, bias_names[0]),
-                                    length_of(file, bias_names[1]), length_of(file, bias_names[2]),
-                                    length_of(file, bias_names[3])};
+    BW_TRY(bw_model_file_check_kind(file, KIND, "a terrain model", error));
+    const bw_terrain_sizes sizes = {
+        bw_model_file_length(file, "centre"), bw_model_file_length(file, bias_names[0]),
+        bw_model_file_length(file, bias_names[1]), bw_model_file_length(file, bias_names[2]),
+        bw_model_file_length(file, bias_names[3])};
     bw_terrain_model **model = result;
     BW_TRY(bw_terrain_check_sizes(path, &sizes, error));
     BW_TRY(bw_terrain_model_create(&sizes, 0, model, error));

@@ -29,6 +29,11 @@ static int64_t scratch_floats(const bw_dense *dense)
     return rows_before(&dense->size.stack, dense->size.stack.count) * dense->block;
 }
 
+int64_t bw_dense_piece(const bw_dense *dense)
+{
+    return bw_round_up(BW_LAUNCH_WORK / work_of(&dense->size.stack), dense->block);
+}
+
 static bw_status prepare_cpu(bw_step *step, bw_error *error)
 {
     bw_dense *dense = (bw_dense *)step;
@@ -36,8 +41,7 @@ static bw_status prepare_cpu(bw_step *step, bw_error *error)
     const int64_t cores = bw_min(bw_step_device(step)->compute_units, BW_MAX_COST_PARTS);
     dense->block = size->batch >= cores * CPU_BLOCK ? CPU_BLOCK : BW_SAMPLE_MULTIPLE;
     const int32_t parts = (int32_t)bw_min(bw_divide_up(size->batch, dense->block), cores);
-    dense->launch_samples =
-        bw_round_up(BW_LAUNCH_WORK / work_of(&size->stack), parts * dense->block);
+    dense->launch_samples = bw_round_up(bw_dense_piece(dense), parts * dense->block);
     BW_TRY(bw_gradient_create(&dense->gradient, step->plan, size->parameter_count, parts, parts,
                               error));
     BW_TRY(bw_plan_buffer(step->plan, parts * scratch_floats(dense), sizeof(float), &dense->scratch,
@@ -54,15 +58,15 @@ static bw_status launch_cpu(bw_step *step, const bw_region *region, bw_error *er
     const bw_dense *dense = (bw_dense *)step;
     const bw_dense_call *call = &dense->call;
     const bw_gradient *gradient = &dense->gradient;
-    return BW_LAUNCH(step, step->kernels[0], gradient->parts, 1, error,
-                     BW_STRUCT(dense->size.stack), BW_BUFFER(call->parameters),
-                     BW_BUFFER(call->inputs.buffer), BW_STRUCT(call->inputs.columns),
-                     BW_BUFFER(call->ends.buffer), BW_STRUCT(call->ends.columns),
-                     BW_INT(call->count), BW_INT(dense->block), BW_BUFFER(dense->scratch),
-                     BW_INT(scratch_floats(dense)),
-                     BW_BUFFER(call->goal == BW_DENSE_OUTPUTS ? NULL : gradient->costs),
-                     BW_BUFFER(call->goal == BW_DENSE_GRADIENT ? gradient->sums : NULL),
-                     BW_INT(gradient->parameter_count), BW_INT(call->adds));
+    return BW_LAUNCH(
+        step, step->kernels[0], gradient->parts, 1, error, BW_STRUCT(dense->size.stack),
+        BW_BUFFER(call->parameters), BW_BUFFER(call->inputs.buffer),
+        BW_STRUCT(call->inputs.columns), BW_BUFFER(call->ends.buffer),
+        BW_STRUCT(call->ends.columns), BW_INT(call->count), BW_INT(dense->block),
+        BW_BUFFER(dense->scratch), BW_INT(scratch_floats(dense)),
+        BW_BUFFER(call->goal == BW_DENSE_OUTPUTS ? NULL : gradient->costs),
+        BW_BUFFER(call->goal == BW_DENSE_GRADIENT ? gradient->sums : NULL),
+        BW_INT(gradient->parameter_count), BW_INT(call->adds), BW_INT(dense->size.masked));
 }
 
 static bw_status prepare_portable(bw_step *step, bw_error *error)
@@ -72,13 +76,17 @@ static bw_status prepare_portable(bw_step *step, bw_error *error)
     const bw_stack *stack = &size->stack;
     const int64_t rows = rows_before(stack, stack->count);
     const int64_t most = bw_min(BW_LAUNCH_WORK / work_of(stack), SCRATCH_FLOATS / rows);
-    const int64_t blocks = bw_divide_up(size->batch, bw_max(most, 1));
-    dense->block = bw_round_up(bw_divide_up(size->batch, blocks), BW_SAMPLE_MULTIPLE);
+    dense->block = BW_SAMPLE_MULTIPLE;
+    while (2 * dense->block <= most) {
+        dense->block *= 2;
+    }
+    dense->block = bw_min(dense->block, bw_round_up(size->batch, BW_SAMPLE_MULTIPLE));
     dense->launch_samples = dense->block;
     BW_TRY(
         bw_plan_buffer(step->plan, scratch_floats(dense), sizeof(float), &dense->scratch, error));
     BW_TRY(bw_layers_create(&dense->layers, step, size->activation,
                             bw_max(scratch_floats(dense), size->parameter_count), error));
+    dense->layers.masked = size->masked;
     return bw_gradient_create(
         &dense->gradient, step->plan, size->parameter_count,
         bw_layers_parts(&dense->layers, dense->block, bw_max(size->parameter_count, 1)),
@@ -163,8 +171,26 @@ bw_status bw_dense_create(bw_dense *dense, bw_plan *plan, const bw_dense_size *s
     return bw_step_create(&dense->step, plan, &bw_dense_operation, error);
 }
 
+static void count_work(const bw_dense *dense, const bw_dense_call *call)
+{
+    const bw_stack *stack = &dense->size.stack;
+    const bool trains = call->goal == BW_DENSE_GRADIENT;
+    double weights = 0, products = 0;
+    for (int32_t i = 0; i < stack->count; i++) {
+        const double own = (stack->layers[i].inputs + 1.0) * stack->layers[i].outputs;
+        weights += own;
+        products += own * (!trains ? 1 : i > 0 ? 3 : 2);
+    }
+    const int32_t ends =
+        call->ends.buffer == call->inputs.buffer ? 0 : stack->layers[stack->count - 1].outputs;
+    const double values = (double)call->count * (stack->layers[0].inputs + ends);
+    bw_step_count(&dense->step, 2 * products * (double)call->count,
+                  sizeof(float) * (values + (trains ? 2 : 1) * weights));
+}
+
 bw_status bw_dense_enqueue(bw_dense *dense, const bw_dense_call *call, bw_error *error)
 {
+    count_work(dense, call);
     dense->call = *call;
     bw_dense_call *piece = &dense->call;
     const int64_t blocks = dense->launch_samples / dense->block;

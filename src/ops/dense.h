@@ -18,6 +18,7 @@ typedef struct bw_dense_size {
     int32_t activation;
     int64_t parameter_count; /* of the flat buffer; 0 if no gradient is wanted */
     int64_t batch;           /* the usual number of samples in a call */
+    bool masked; /* targets are followed by a row that is 0 for the samples that have no error */
 } bw_dense_size;
 
 typedef enum bw_dense_goal {
@@ -37,8 +38,8 @@ typedef struct bw_dense_call {
 typedef struct bw_dense {
     bw_step step;
     bw_dense_size size;
-    int64_t block;
-    int64_t launch_samples; /* whole blocks, and few enough for a watchdog */
+    int64_t block; /* it divides a batch that is a power of two and at least BW_SAMPLE_MULTIPLE */
+    int64_t launch_samples;
     bw_gradient gradient;
 
     bw_dense_call call;
@@ -48,6 +49,9 @@ typedef struct bw_dense {
 
 bw_status bw_dense_create(bw_dense *dense, bw_plan *plan, const bw_dense_size *size,
                           bw_error *error);
+
+/* The samples, in whole blocks, of about a launch's worth of work. */
+int64_t bw_dense_piece(const bw_dense *dense);
 
 /* Only enqueues, so that many calls make one stage. */
 bw_status bw_dense_enqueue(bw_dense *dense, const bw_dense_call *call, bw_error *error);

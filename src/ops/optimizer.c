@@ -109,6 +109,13 @@ bw_status bw_optimizer_enqueue(bw_optimizer *optimizer, const bw_gradient *gradi
     return optimizer->step.variant->launch(&optimizer->step, NULL, error);
 }
 
+void bw_optimizer_count(const bw_optimizer *optimizer)
+{
+    const double count = (double)optimizer->count, state = (double)optimizer->state_count;
+    bw_step_count(&optimizer->step, (optimizer->rule == BW_RULE_ADAM ? 13 : 5) * count,
+                  sizeof(float) * (3 * count + 2 * state));
+}
+
 bw_status bw_optimizer_read_records(bw_optimizer *optimizer, bw_error *error)
 {
     return bw_plan_read(optimizer->step.plan, optimizer->record_buffer, optimizer->records,

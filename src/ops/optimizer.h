@@ -50,6 +50,9 @@ bw_update_record bw_optimizer_first_record(double rate);
 bw_status bw_optimizer_enqueue(bw_optimizer *optimizer, const bw_gradient *gradient,
                                int64_t samples, bw_error *error);
 
+/* bw_step_count() for one update. */
+void bw_optimizer_count(const bw_optimizer *optimizer);
+
 /* Waits, and fetches the records. The first update is number 1. */
 bw_status bw_optimizer_read_records(bw_optimizer *optimizer, bw_error *error);
 bw_update_record bw_optimizer_record(const bw_optimizer *optimizer, int64_t update);

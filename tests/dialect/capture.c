@@ -3,9 +3,7 @@
  * or a variant for GPUs was never reached. */
 #include "host/kernel_text.h"
 #include "host/step.h"
-#include "src/ops/dense.h"
 #include "src/ops/list.h"
-#include "src/ops/optimizer.h"
 #include "tests/dialect/recorder.h"
 #include "tests/ops/pose.h"
 
@@ -127,19 +125,22 @@ static bw_status plan_calibrator(const bw_raster *cube, bw_error *error)
     return BW_OK;
 }
 
-static bw_status plan_autoencoder(const job *wanted, bw_error *error)
+/* On a few bands, since every plan allocates its weights. Their number reaches no kernel's text. */
+static bw_status plan_autoencoder(const job *wanted, bw_raster cube, bw_error *error)
 {
-    bw_plan plan = {.context = &context};
-    bw_dense_size size = {.stack = {.count = 1}, .batch = 64};
-    size.stack.layers[0] = bw_layer_append(wanted->bands, 10, &size.parameter_count);
-    bw_dense dense;
-    bw_optimizer optimizer;
-    bw_status status = bw_dense_create(&dense, &plan, &size, error);
-    for (bw_update_rule rule = BW_RULE_ADAM; status == BW_OK && rule <= BW_RULE_DELTA; rule++) {
-        status = bw_optimizer_create(&optimizer, &plan, rule, size.parameter_count, error);
-    }
-    bw_plan_release(&plan);
-    return status;
+    cube.bands = 8;
+    bw_autoencoder_options training = bw_autoencoder_defaults();
+    training.optimizer = wanted->votes ? BW_OPTIMIZER_DELTA : BW_OPTIMIZER_ADAM;
+    training.sample = 0.01;
+    bw_cluster_options options = bw_cluster_defaults();
+    options.method = BW_CLUSTER_AUTOENCODER;
+    options.training = &training;
+    options.assign = BW_ASSIGN_ARGMAX;
+    options.clusters = 2;
+    bw_clusterer *clusterer = NULL;
+    BW_TRY(bw_clusterer_create(&context, &cube, &options, &clusterer, error));
+    bw_clusterer_destroy(clusterer);
+    return BW_OK;
 }
 
 /* A job with operations of its own is added here. */
@@ -151,7 +152,7 @@ static bw_status plan_everything(const job *wanted, const bw_raster *cube, bw_er
     BW_TRY(plan_clusterer(wanted, cube, BW_CLUSTER_KMEANS, error));
     BW_TRY(plan_knn(cube, error));
     BW_TRY(plan_calibrator(cube, error));
-    BW_TRY(plan_autoencoder(wanted, error));
+    BW_TRY(plan_autoencoder(wanted, *cube, error));
     return plan_pca(wanted, cube, error);
 }
 

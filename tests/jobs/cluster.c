@@ -377,15 +377,17 @@ TEST_CASE(bad_options_and_cubes_are_refused)
     const bw_raster *cube = &made.raster;
     const double start[BANDS] = {NAN};
     const bw_cluster_method tree = BW_CLUSTER_HIERARCHICAL, flat = BW_CLUSTER_KMEANS;
-    assert_refused(cube, options_of(flat + 1, 2), BW_ERROR_ARGUMENT, "method");
+    assert_refused(cube, options_of(BW_CLUSTER_AUTOENCODER + 1, 2), BW_ERROR_ARGUMENT, "method");
     assert_refused(cube, options_of(tree, 0), BW_ERROR_ARGUMENT, "from 1 to 1024");
     assert_refused(cube, options_of(flat, 1025), BW_ERROR_ARGUMENT, "from 1 to 1024");
-    assert_refused(cube, (bw_cluster_options){flat, 2, -1, 0, NULL}, BW_ERROR_ARGUMENT,
-                   "iterations");
-    assert_refused(cube, (bw_cluster_options){tree, 1, 1, 0, start}, BW_ERROR_ARGUMENT,
-                   "only k-means");
-    assert_refused(cube, (bw_cluster_options){flat, 1, 1, 0, start}, BW_ERROR_ARGUMENT,
-                   "not finite");
+    assert_refused(cube, (bw_cluster_options){.method = flat, .clusters = 2, .iterations = -1},
+                   BW_ERROR_ARGUMENT, "iterations");
+    assert_refused(
+        cube, (bw_cluster_options){.method = tree, .clusters = 1, .iterations = 1, .start = start},
+        BW_ERROR_ARGUMENT, "only k-means");
+    assert_refused(
+        cube, (bw_cluster_options){.method = flat, .clusters = 1, .iterations = 1, .start = start},
+        BW_ERROR_ARGUMENT, "not finite");
 
     const scene empty = make_scene(5, 7, BANDS, EMPTY);
     set_value(&made, 3, 0, -3e38);

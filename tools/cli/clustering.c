@@ -2,12 +2,11 @@
 
 #include <inttypes.h>
 
-const char *const cluster_method_names[] = {
+static const char *const cluster_method_names[] = {
     [BW_CLUSTER_HIERARCHICAL] = "hierarchical", [BW_CLUSTER_KMEANS] = "kmeans", NULL};
 
 const cli_option clustering_options[] = {
-    {"clusters", "N", FIELD(bw_cluster_options, clusters), .minimum = 1, .maximum = BW_MAX_CLUSTERS,
-     .help = "How many clusters to find"},
+    CLUSTERS_OPTION(bw_cluster_options, clusters),
     {"method", FIELD(bw_cluster_options, method), .choices = cluster_method_names,
      .help = "Cluster by repeated 2-means splits, or by k-means from a k-means++ start"},
     {"iterations", "N", FIELD(bw_cluster_options, iterations), .minimum = 0, .maximum = INT32_MAX,

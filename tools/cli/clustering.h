@@ -4,10 +4,13 @@
 
 #include "options.h"
 
-/* In the order of bw_cluster_method, ending with NULL. */
-extern const char *const cluster_method_names[];
+// clang-format off
+#define CLUSTERS_OPTION(type, member)                                                              \
+    {"clusters", "N", FIELD(type, member), .minimum = 1, .maximum = BW_MAX_CLUSTERS,               \
+     .help = "How many clusters to find"}
+// clang-format on
 
-/* Their settings are a bw_cluster_options. */
+/* A vote's. Their settings are a bw_cluster_options. */
 extern const cli_option clustering_options[];
 
 void print_vote(const bw_vote_counts *counts);

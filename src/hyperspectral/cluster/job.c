@@ -2,6 +2,8 @@
 
 #include "host/raster.h"
 #include "host/timing.h"
+#include "src/autoencoder/classes.h"
+#include "src/autoencoder/jobs.h"
 #include "src/hyperspectral/probe.h"
 #include "src/hyperspectral/result.h"
 
@@ -13,11 +15,38 @@ struct bw_clusterer {
     bw_cube cube;
     bw_probe probe;
     bw_partition partition;
+    bw_code_classes by_codes; /* in place of the three above, if it has an encoder */
+    int32_t clusters;
 };
+
+static bw_status prepare_codes(bw_clusterer *clusterer, const bw_raster *cube,
+                               const bw_cluster_options *options, bw_error *error)
+{
+    if (options->start || (unsigned)options->assign > BW_ASSIGN_ARGMAX) {
+        return BW_FAIL(
+            error, BW_ERROR_ARGUMENT,
+            "an autoencoder's clusters need a known assignment, and no centres to start from");
+    }
+    bw_cluster_options of_codes = *options;
+    of_codes.method = BW_CLUSTER_KMEANS;
+    BW_TRY(bw_partition_check_options(&of_codes, error));
+    return bw_code_classes_create(&clusterer->by_codes, &clusterer->plan, cube, options, error);
+}
+
+static bw_status check_frame(const bw_clusterer *clusterer, const bw_raster *cube, bw_error *error)
+{
+    const bw_coder *encoder = clusterer->by_codes.encoder;
+    return encoder ? bw_coder_check_input(encoder, cube, error)
+                   : bw_cube_check_frame(&clusterer->cube, cube, error);
+}
 
 static bw_status prepare(bw_clusterer *clusterer, const bw_raster *cube,
                          const bw_cluster_options *options, bw_error *error)
 {
+    clusterer->clusters = options->clusters;
+    if (options->method == BW_CLUSTER_AUTOENCODER) {
+        return prepare_codes(clusterer, cube, options, error);
+    }
     BW_TRY(bw_partition_check_options(options, error));
     BW_TRY(bw_cube_create_usable(&clusterer->cube, &clusterer->plan, cube, error));
     BW_TRY(bw_probe_create(&clusterer->probe, &clusterer->cube, error));
@@ -44,7 +73,7 @@ bw_status bw_clusterer_create(bw_context *context, const bw_raster *cube,
 
 static bw_sample_type map_type(const bw_clusterer *clusterer)
 {
-    return clusterer->partition.options.clusters > UINT8_MAX ? BW_UINT16 : BW_UINT8;
+    return clusterer->clusters > UINT8_MAX ? BW_UINT16 : BW_UINT8;
 }
 
 static bw_status describe_map(bw_raster *map, int32_t clusters, bw_error *error)
@@ -65,10 +94,10 @@ bw_status bw_clusterer_map(const bw_clusterer *clusterer, const bw_raster *cube,
                            bw_raster *map, bw_error *error)
 {
     *map = (bw_raster){0};
-    BW_TRY(bw_cube_check_frame(&clusterer->cube, cube, error));
+    BW_TRY(check_frame(clusterer, cube, error));
     bw_status status = bw_result_create(cube, map_type(clusterer), 1, memory, map, error);
     if (status == BW_OK) {
-        status = describe_map(map, clusterer->partition.options.clusters, error);
+        status = describe_map(map, clusterer->clusters, error);
     }
     if (status != BW_OK) {
         bw_raster_release(map);
@@ -87,6 +116,16 @@ static void fill_map(const uint16_t *members, const bw_raster *map)
     for (int64_t pixel = 0; pixel < pixels; pixel++) {
         labels[pixel] = (uint8_t)members[pixel];
     }
+}
+
+static bw_status compute_by_codes(bw_code_classes *classes, const bw_raster *cube,
+                                  const bw_raster *map, bw_error *error)
+{
+    BW_TRY(bw_code_classes_run(classes, cube, map, error));
+    if (map && classes->members) {
+        fill_map(classes->members, map);
+    }
+    return BW_OK;
 }
 
 static bw_status compute(bw_clusterer *clusterer, const bw_raster *cube, const bw_raster *map,
@@ -110,11 +149,14 @@ bw_status bw_clusterer_run(bw_clusterer *clusterer, const bw_raster *cube, const
                            bw_error *error)
 {
     bw_context *context = clusterer->plan.context;
-    BW_TRY(bw_cube_check_frame(&clusterer->cube, cube, error));
+    BW_TRY(check_frame(clusterer, cube, error));
     if (map) {
         BW_TRY(bw_result_check(map, "the map", cube, map_type(clusterer), 1, error));
     }
     bw_run_begin(context);
+    if (clusterer->by_codes.encoder) {
+        return bw_run_end(context, compute_by_codes(&clusterer->by_codes, cube, map, error), error);
+    }
     const bw_status status = bw_run_end(context, compute(clusterer, cube, map, error), error);
     bw_source_detach(&clusterer->cube.source);
     return status;
@@ -122,12 +164,13 @@ bw_status bw_clusterer_run(bw_clusterer *clusterer, const bw_raster *cube, const
 
 const bw_cluster_fit *bw_clusterer_latest_fit(const bw_clusterer *clusterer)
 {
-    return &clusterer->partition.fit;
+    return clusterer->by_codes.encoder ? &clusterer->by_codes.fit : &clusterer->partition.fit;
 }
 
 void bw_clusterer_destroy(bw_clusterer *clusterer)
 {
     if (clusterer) {
+        bw_code_classes_release(&clusterer->by_codes);
         bw_plan_release(&clusterer->plan);
         free(clusterer);
     }

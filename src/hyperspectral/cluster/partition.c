@@ -16,7 +16,9 @@ bw_cluster_options bw_cluster_defaults(void)
 static const char *option_fault(const bw_cluster_options *options)
 {
     if ((unsigned)options->method > BW_CLUSTER_KMEANS) {
-        return "unknown clustering method";
+        return options->method == BW_CLUSTER_AUTOENCODER
+                   ? "a vote's clusters can't come from an autoencoder"
+                   : "unknown clustering method";
     }
     if (options->clusters < 1 || options->clusters > BW_MAX_CLUSTERS) {
         return "the number of clusters must be from 1 to 1024";

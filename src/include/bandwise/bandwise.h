@@ -2,6 +2,7 @@
 #ifndef BANDWISE_BANDWISE_H
 #define BANDWISE_BANDWISE_H
 
+#include <bandwise/autoencoder.h>
 #include <bandwise/bench.h>
 #include <bandwise/calibrate.h>
 #include <bandwise/classify.h>

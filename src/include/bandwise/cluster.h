@@ -2,10 +2,12 @@
  *
  * Bands that are marked bad, or are no-data in every pixel of the cube that the plan was made from,
  * are left out. An invalid pixel is in no cluster. The same cube, options, device and variants give
- * the same bytes, whatever the number of threads. */
+ * the same bytes, whatever the number of threads, except that an autoencoder's training depends on
+ * it. */
 #ifndef BANDWISE_CLUSTER_H
 #define BANDWISE_CLUSTER_H
 
+#include <bandwise/autoencoder.h>
 #include <bandwise/context.h>
 #include <bandwise/raster.h>
 
@@ -13,8 +15,15 @@
 
 typedef enum bw_cluster_method {
     BW_CLUSTER_HIERARCHICAL, /* repeated splits by 2-means, as in HELICoiD */
-    BW_CLUSTER_KMEANS        /* Lloyd's algorithm from a k-means++ start */
+    BW_CLUSTER_KMEANS,       /* Lloyd's algorithm from a k-means++ start */
+    BW_CLUSTER_AUTOENCODER   /* by the pixels' codes; not for a classifier's vote */
 } bw_cluster_method;
+
+/* How codes become clusters. */
+typedef enum bw_code_assignment {
+    BW_ASSIGN_KMEANS,
+    BW_ASSIGN_ARGMAX /* the largest neuron of a code that has one for each cluster */
+} bw_code_assignment;
 
 typedef struct bw_cluster_options {
     bw_cluster_method method;
@@ -26,9 +35,16 @@ typedef struct bw_cluster_options {
     /* For k-means, instead of k-means++: clusters × all of the cube's bands, after gain and offset.
      * The plan keeps a copy. Default NULL. */
     const double *start;
+
+    /* For the autoencoder: a model, which must outlive the plan. If it is NULL, the default, each
+     * run trains one, with `training` (NULL: the defaults) and the seed above. */
+    const bw_autoencoder *model;
+    const bw_autoencoder_options *training;
+    bw_code_assignment assign;
 } bw_cluster_options;
 
-/* What the latest run found. It belongs to the plan. */
+/* What the latest run found. It belongs to the plan. With an autoencoder, its bands are the code's
+ * neurons. */
 typedef struct bw_cluster_fit {
     /* None is empty, so there are fewer than asked for if the spectra don't divide that far. */
     int32_t clusters;
@@ -40,6 +56,7 @@ typedef struct bw_cluster_fit {
     double inertia;        /* the sum of the pixels' squared distances from their centres */
     int32_t iterations;    /* of k-means, or of the split that took the most */
     bool converged;        /* the limit on iterations cut nothing short */
+    double coding_error;   /* the autoencoder's on this cube, else 0 */
 } bw_cluster_fit;
 
 /* A plan: the kernels and buffers for cubes of one size, type and layout. */

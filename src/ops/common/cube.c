@@ -13,6 +13,15 @@ bw_status bw_cube_create(bw_cube *cube, bw_plan *plan, const bw_raster *raster,
     return bw_cube_create_supplied(cube, plan, raster, band_indices, bands, (bw_supply){0}, error);
 }
 
+bw_status bw_cube_check_pixels(const bw_raster *raster, bw_error *error)
+{
+    if (raster->rows * raster->columns > INT32_MAX) {
+        return BW_FAIL(error, BW_ERROR_DATA, "%s is past the limit of 2^31 - 1 pixels",
+                       bw_raster_name(raster, "the cube"));
+    }
+    return BW_OK;
+}
+
 bw_status bw_cube_create_supplied(bw_cube *cube, bw_plan *plan, const bw_raster *raster,
                                   const int32_t *band_indices, int32_t bands, bw_supply supply,
                                   bw_error *error)
@@ -24,10 +33,7 @@ bw_status bw_cube_create_supplied(bw_cube *cube, bw_plan *plan, const bw_raster 
     cube->layout.data = cube->layout.owned = NULL;
     cube->layout.name = NULL;
     cube->layout.metadata = (bw_metadata){0};
-    if (cube->pixels > INT32_MAX) {
-        return BW_FAIL(error, BW_ERROR_DATA, "%s is past the limit of 2^31 - 1 pixels",
-                       bw_raster_name(raster, "the cube"));
-    }
+    BW_TRY(bw_cube_check_pixels(raster, error));
     BW_TRY(BW_PLAN_ARRAY(plan, cube->band_indices, bands, error));
     BW_TRY(BW_PLAN_ARRAY(plan, cube->gains, bands, error));
     BW_TRY(BW_PLAN_ARRAY(plan, cube->offsets, bands, error));
@@ -101,13 +107,18 @@ bw_status bw_cube_refuse_range(const char *name, bw_error *error)
 
 bw_status bw_cube_centre(bw_cube *cube, const double *centre, bw_error *error)
 {
+    return bw_cube_centre_scaled(cube, centre, 1, error);
+}
+
+bw_status bw_cube_centre_scaled(bw_cube *cube, const double *centre, double scale, bw_error *error)
+{
     bw_plan *plan = cube->source.plan;
     /* The previous terms may still be on their way to the device. */
     BW_TRY(bw_context_wait(plan->context, error));
     for (int32_t i = 0; i < cube->bands; i++) {
         const double stored = (centre[i] - cube->offsets[i]) / cube->gains[i];
         cube->terms[i] = fabs(stored) <= FLT_MAX ? (float)stored : 0;
-        cube->terms[cube->bands + i] = (float)cube->gains[i];
+        cube->terms[cube->bands + i] = (float)(cube->gains[i] * scale);
         cube->centre[i] = cube->terms[i] * cube->gains[i] + cube->offsets[i];
     }
     return bw_plan_write(plan, cube->term_buffer, cube->terms, 2 * (int64_t)cube->bands,

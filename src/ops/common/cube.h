@@ -36,6 +36,9 @@ bw_status bw_cube_create_supplied(bw_cube *cube, bw_plan *plan, const bw_raster 
                                   const int32_t *band_indices, int32_t bands, bw_supply supply,
                                   bw_error *error);
 
+/* Refuses a raster with more pixels than an int counts. */
+bw_status bw_cube_check_pixels(const bw_raster *raster, bw_error *error);
+
 /* The refusal of a raster that a plan doesn't accept. */
 bw_status bw_cube_refuse_frame(const bw_raster *raster, bw_error *error);
 
@@ -54,6 +57,9 @@ bw_status bw_cube_refuse_empty(const bw_raster *raster, bw_error *error);
 bw_status bw_cube_refuse_range(const char *name, bw_error *error);
 
 bw_status bw_cube_centre(bw_cube *cube, const double *centre, bw_error *error);
+
+/* The same, but kernels see the distances times `scale`. */
+bw_status bw_cube_centre_scaled(bw_cube *cube, const double *centre, double scale, bw_error *error);
 
 /* The macros that cl/cube/ needs. */
 bw_macros bw_cube_macros(const bw_cube *cube);

@@ -3,6 +3,8 @@
 #include "cl/network/product.h"
 #include "host/context.h"
 
+#include <string.h>
+
 enum { GROUP = 128, TILE_ROWS = 32, TILE_COLUMNS = 64 };
 enum { LEAST_PART_SAMPLES = 128, MOST_PARTS = 64, MOST_PART_FLOATS = 8 << 20 };
 enum { COST_PART_VALUES = 8 * GROUP };
@@ -13,6 +15,24 @@ bw_layer bw_layer_append(int32_t inputs, int32_t outputs, int64_t *parameter_cou
     const bw_layer layer = {inputs, outputs, (int32_t)pitch, (int32_t)*parameter_count};
     *parameter_count += outputs * pitch;
     return layer;
+}
+
+void bw_layer_put(bw_layer layer, const float *weights, const float *biases, float *flat)
+{
+    for (int64_t output = 0; output < layer.outputs; output++) {
+        float *row = flat + layer.offset + output * layer.pitch;
+        memcpy(row, weights + output * layer.inputs, (size_t)layer.inputs * sizeof *row);
+        row[layer.inputs] = biases[output];
+    }
+}
+
+void bw_layer_get(bw_layer layer, const float *flat, float *weights, float *biases)
+{
+    for (int64_t output = 0; output < layer.outputs; output++) {
+        const float *row = flat + layer.offset + output * layer.pitch;
+        memcpy(weights + output * layer.inputs, row, (size_t)layer.inputs * sizeof *row);
+        biases[output] = row[layer.inputs];
+    }
 }
 
 bw_status bw_gradient_create(bw_gradient *gradient, bw_plan *plan, int64_t parameter_count,
@@ -129,7 +149,8 @@ bw_status bw_layers_compare(const bw_layers *layers, const bw_layer_work *work, 
                      BW_BUFFER(work->outputs.buffer), BW_LONG(work->outputs.offset),
                      BW_INT(work->outputs.pitch), BW_BUFFER(targets.buffer),
                      BW_LONG(targets.offset), BW_INT(targets.pitch), BW_INT(work->layer.outputs),
-                     BW_INT(work->samples), BW_BUFFER(gradient->costs), BW_INT(adds));
+                     BW_INT(work->samples), BW_BUFFER(gradient->costs), BW_INT(adds),
+                     BW_INT(layers->masked));
 }
 
 bw_status bw_layers_gradient(const bw_layers *layers, const bw_layer_work *work,

@@ -1,0 +1,375 @@
+/* Encoding and decoding. A region is unpacked into a matrix, and goes through half of the network.
+ * Its codes then go through the other half, which measures their error. */
+#include "host/cache.h"
+#include "host/context.h"
+#include "host/raster.h"
+#include "src/autoencoder/jobs.h"
+#include "src/autoencoder/network.h"
+#include "src/hyperspectral/result.h"
+#include "src/ops/common/unpack.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { HALF = BW_AUTOENCODER_LAYERS / 2, CODE_STEPS = UINT16_MAX };
+
+/* The widest matrix of a region: what a CPU's cache holds, and what fills a big GPU. */
+enum { CPU_REGION_FLOATS = 1 << 19, GPU_REGION_FLOATS = 8 << 20 };
+
+#define CODE_NAME "code %d of autoencoder %08" PRIx32
+
+struct bw_coder {
+    bw_plan plan;
+    const bw_autoencoder *model;
+    bool encodes;
+    bw_cube cube;
+    bw_probe probe;
+    bw_pass pass;
+    bw_unpacked unpacked;
+    bw_dense half, judge;
+    int64_t parameter_count;
+    int32_t outputs;
+    bw_buffer *parameter_buffer, *output_buffer;
+    float *parameters, *values, *flags;
+    double *centre, *code_gains;
+
+    const bw_raster *result;
+    bw_coding_facts facts;
+};
+
+static uint32_t identity_of(const bw_autoencoder *model)
+{
+    bw_hash hash = {0};
+    for (int32_t i = 0; i < BW_AUTOENCODER_LAYERS; i++) {
+        bw_hash_add(&hash, model->layers[i].biases,
+                    (size_t)model->layers[i].outputs * sizeof(float));
+    }
+    bw_hash_add(&hash, (const double[]){model->low, model->high}, 2 * sizeof(double));
+    uint32_t identity = 0;
+    memcpy(&identity, &hash, sizeof identity);
+    return identity;
+}
+
+static bw_status check_codes(const bw_autoencoder *model, const bw_raster *codes, bw_error *error)
+{
+    BW_TRY(bw_raster_check(codes, "the codes", error));
+    const char *name = bw_raster_name(codes, "the raster of codes");
+    if (codes->bands != model->sizes.code) {
+        return BW_FAIL(error, BW_ERROR_DATA,
+                       "%s has %d bands, but %s makes codes of %d: give what encode wrote with it",
+                       name, (int)codes->bands, bw_autoencoder_name(model), model->sizes.code);
+    }
+    char own[64];
+    const int length = snprintf(own, sizeof own, CODE_NAME, 1, identity_of(model));
+    const char *given = codes->metadata.band_names ? codes->metadata.band_names[0] : NULL;
+    if (given && strncmp(given, own, (size_t)length - 8) == 0 && strcmp(given, own) != 0) {
+        return BW_FAIL(error, BW_ERROR_DATA,
+                       "%s was encoded with another model than %s: decode it with its own", name,
+                       bw_autoencoder_name(model));
+    }
+    return BW_OK;
+}
+
+/* Codes mean the same in a file that has lost their gain and no-data value. */
+static bw_raster view_of(const bw_coder *coder, const bw_raster *input)
+{
+    bw_raster view = *input;
+    if (!coder->encodes && input->type == BW_UINT16) {
+        view.metadata = (bw_metadata){.has_no_data = true, .gains = coder->code_gains};
+    }
+    return view;
+}
+
+static bw_status create_half(bw_coder *coder, bw_dense *dense, bool encoder, bw_error *error)
+{
+    const bw_autoencoder_sizes *sizes = &coder->model->sizes;
+    const bool on_cpu = coder->plan.context->info.device_class == BW_DEVICE_CPU;
+    const int64_t floats = on_cpu ? CPU_REGION_FLOATS : GPU_REGION_FLOATS;
+    const int64_t pixels = bw_round_up(floats / bw_max(sizes->bands, sizes->code), 128);
+    bw_dense_size size = bw_network_size(coder->model, bw_min(pixels, coder->cube.pixels));
+    coder->parameter_count = size.parameter_count;
+    size.parameter_count = 0;
+    size.masked = true;
+    size.stack.count = HALF;
+    for (int32_t i = 0; !encoder && i < HALF; i++) {
+        size.stack.layers[i] = size.stack.layers[HALF + i];
+    }
+    return bw_dense_create(dense, &coder->plan, &size, error);
+}
+
+/* The outputs are followed by the row of ones that the decoder needs. */
+static bw_status create_matrices(bw_coder *coder, bw_error *error)
+{
+    bw_plan *plan = &coder->plan;
+    coder->pass = (bw_pass){
+        .step = coder->half.step, .cube = &coder->cube, .max_pixels = coder->half.size.batch};
+    BW_TRY(bw_unpacked_create(&coder->unpacked, &coder->pass, 0, 1, error));
+    const int64_t pitch = coder->unpacked.pitch, floats = (coder->outputs + 1) * pitch;
+    BW_TRY(BW_PLAN_ARRAY(plan, coder->flags, pitch, error));
+    BW_TRY(BW_PLAN_ARRAY(plan, coder->values, floats, error));
+    for (int64_t i = 0; i < floats; i++) {
+        coder->values[i] = 1;
+    }
+    BW_TRY(bw_plan_table(plan, coder->values, floats, sizeof(float), &coder->output_buffer, error));
+    BW_TRY(BW_PLAN_ARRAY(plan, coder->parameters, coder->parameter_count, error));
+    return bw_plan_buffer(plan, coder->parameter_count, sizeof(float), &coder->parameter_buffer,
+                          error);
+}
+
+static bw_status prepare(bw_coder *coder, const bw_raster *input, bw_error *error)
+{
+    bw_plan *plan = &coder->plan;
+    const bw_autoencoder *model = coder->model;
+    const bool encodes = coder->encodes;
+    BW_TRY(bw_autoencoder_check(model, error));
+    BW_TRY(encodes ? bw_network_check_bands(model, input, error)
+                   : check_codes(model, input, error));
+    int32_t every_code[BW_MAX_CODE];
+    BW_TRY(BW_PLAN_ARRAY(plan, coder->code_gains, model->sizes.code, error));
+    for (int32_t i = 0; i < model->sizes.code; i++) {
+        every_code[i] = i;
+        coder->code_gains[i] = 1.0 / CODE_STEPS;
+    }
+    const int32_t inputs = encodes ? model->sizes.bands : model->sizes.code;
+    coder->outputs = encodes ? model->sizes.code : model->sizes.bands;
+    const bw_raster view = view_of(coder, input);
+    BW_TRY(bw_cube_create_supplied(&coder->cube, plan, &view,
+                                   encodes ? model->band_indices : every_code, inputs,
+                                   (bw_supply){.read_once = true}, error));
+    BW_TRY(bw_probe_create(&coder->probe, &coder->cube, error));
+    BW_TRY(BW_PLAN_ARRAY(plan, coder->centre, inputs, error));
+    BW_TRY(create_half(coder, &coder->half, encodes, error));
+    BW_TRY(encodes ? create_half(coder, &coder->judge, false, error) : BW_OK);
+    return create_matrices(coder, error);
+}
+
+bw_status bw_coder_create(bw_context *context, const bw_autoencoder *model, bw_coding coding,
+                          const bw_raster *input, bw_coder **coder, bw_error *error)
+{
+    *coder = malloc(sizeof **coder);
+    if (!*coder) {
+        return BW_FAIL_MEMORY(error);
+    }
+    **coder =
+        (bw_coder){.plan = {.context = context}, .model = model, .encodes = coding == BW_ENCODE};
+    const bw_status status = prepare(*coder, input, error);
+    if (status != BW_OK) {
+        bw_coder_destroy(*coder);
+        *coder = NULL;
+    }
+    return status;
+}
+
+static bw_status describe_codes(const bw_coder *coder, bw_raster *codes, bw_error *error)
+{
+    const uint32_t identity = identity_of(coder->model);
+    const char **names = bw_arena_zeroed(&codes->owned, codes->bands, sizeof *names);
+    bool made = names && BW_ARENA_KEEP(&codes->owned, coder->code_gains, codes->bands,
+                                       codes->metadata.gains);
+    for (int32_t i = 0; made && i < codes->bands; i++) {
+        made = (names[i] = bw_arena_format(&codes->owned, CODE_NAME, i + 1, identity)) != NULL;
+    }
+    codes->metadata.band_names = names;
+    codes->metadata.has_no_data = true;
+    return made ? BW_OK : BW_FAIL_MEMORY(error);
+}
+
+static bw_status describe_cube(const bw_autoencoder *model, bw_raster *cube, bw_error *error)
+{
+    const bw_autoencoder_sizes *sizes = &model->sizes;
+    if (sizes->bands < sizes->cube_bands) {
+        bool *bad = bw_arena_zeroed(&cube->owned, sizes->cube_bands, sizeof *bad);
+        if (!bad) {
+            return BW_FAIL_MEMORY(error);
+        }
+        for (int32_t band = 0, used = 0; band < sizes->cube_bands; band++) {
+            bad[band] = used == sizes->bands || model->band_indices[used] != band;
+            used += !bad[band];
+        }
+        cube->metadata.bad_bands = bad;
+    }
+    return bw_network_copy_bands(&model->metadata, sizes->cube_bands, &cube->metadata, &cube->owned,
+                                 error);
+}
+
+static bw_sample_type result_type(const bw_coder *coder)
+{
+    return coder->encodes ? BW_UINT16 : BW_FLOAT32;
+}
+
+static int32_t result_planes(const bw_coder *coder)
+{
+    return coder->encodes ? coder->model->sizes.code : coder->model->sizes.cube_bands;
+}
+
+bw_status bw_coder_check_input(const bw_coder *coder, const bw_raster *input, bw_error *error)
+{
+    BW_TRY(bw_raster_check(input, "the input", error));
+    const bw_raster view = view_of(coder, input);
+    return bw_cube_check_frame(&coder->cube, &view, error);
+}
+
+bw_status bw_coder_result(const bw_coder *coder, const bw_raster *input, void *memory,
+                          bw_raster *result, bw_error *error)
+{
+    *result = (bw_raster){0};
+    BW_TRY(bw_coder_check_input(coder, input, error));
+    bw_status status =
+        bw_result_create(input, result_type(coder), result_planes(coder), memory, result, error);
+    if (status == BW_OK) {
+        status = coder->encodes ? describe_codes(coder, result, error)
+                                : describe_cube(coder->model, result, error);
+    }
+    if (status != BW_OK) {
+        bw_raster_release(result);
+    }
+    return status;
+}
+
+/* One line of one of the region's rows of outputs. */
+static void place_line(const bw_coder *coder, const bw_region *region, int32_t row, int64_t line)
+{
+    const bw_autoencoder *model = coder->model;
+    const float *flags = coder->flags + line * region->samples;
+    const float *values = coder->values + row * coder->unpacked.pitch + line * region->samples;
+    const int64_t plane = coder->encodes ? row : model->band_indices[row];
+    const int64_t first = plane * coder->cube.pixels + region->place + line * region->line_places;
+    const int64_t step = region->sample_places, count = region->samples;
+    if (coder->encodes) {
+        uint16_t *codes = (uint16_t *)coder->result->data + first;
+        for (int64_t i = 0; i < count; i++) {
+            const float steps = values[i] * CODE_STEPS + 0.5F;
+            codes[i * step] = (uint16_t)(flags[i] * (steps > 1 ? steps : 1));
+        }
+    } else {
+        float *restored = (float *)coder->result->data + first;
+        const float low = (float)model->low, range = (float)(model->high - model->low);
+        for (int64_t i = 0; i < count; i++) {
+            restored[i * step] = low + range * values[i] + (flags[i] != 0 ? 0 : NAN);
+        }
+    }
+}
+
+static bw_status run_half(bw_coder *coder, bw_dense *dense, bw_dense_goal goal, bw_buffer *inputs,
+                          bw_buffer *ends, int64_t pixels, bw_error *error)
+{
+    const bw_columns columns = {0, (int32_t)coder->unpacked.pitch, (int32_t)dense->block};
+    const bw_dense_call call = {
+        goal, coder->parameter_buffer, {inputs, columns}, {ends, columns}, pixels, false};
+    return bw_dense_enqueue(dense, &call, error);
+}
+
+/* `facts.error` gathers the cost. */
+static bw_status code_region(void *user, const bw_region *region, bw_error *error)
+{
+    bw_coder *coder = user;
+    bw_buffer *inputs = coder->unpacked.matrix, *outputs = coder->output_buffer;
+    const int64_t pixels = bw_region_pixels(region), pitch = coder->unpacked.pitch;
+    BW_TRY(bw_unpacked_fill(&coder->unpacked, &coder->pass, region, error));
+    BW_TRY(run_half(coder, &coder->half, BW_DENSE_OUTPUTS, inputs, outputs, pixels, error));
+    if (coder->encodes) {
+        double cost = 0;
+        BW_TRY(run_half(coder, &coder->judge, BW_DENSE_COST, outputs, inputs, pixels, error));
+        BW_TRY(bw_dense_read_cost(&coder->judge, &cost, error));
+        coder->facts.error += cost;
+    }
+    BW_TRY(bw_plan_read_from(&coder->plan, inputs, coder->cube.bands * pitch, coder->flags, pixels,
+                             sizeof(float), error));
+    BW_TRY(bw_plan_read(&coder->plan, outputs, coder->values, coder->outputs * pitch, sizeof(float),
+                        error));
+    for (int64_t i = 0; i < pixels; i++) {
+        coder->facts.valid_pixels += coder->flags[i] != 0;
+    }
+    for (int32_t row = 0; row < coder->outputs; row++) {
+        for (int64_t line = 0; line < region->lines; line++) {
+            place_line(coder, region, row, line);
+        }
+    }
+    return BW_OK;
+}
+
+static void blank_unused_bands(const bw_autoencoder *model, const bw_raster *cube)
+{
+    const int64_t pixels = cube->rows * cube->columns;
+    for (int32_t band = 0, used = 0; band < cube->bands; band++) {
+        const bool in_use = used < model->sizes.bands && model->band_indices[used] == band;
+        used += in_use;
+        for (int64_t pixel = 0; !in_use && pixel < pixels; pixel++) {
+            ((float *)cube->data)[band * pixels + pixel] = NAN;
+        }
+    }
+}
+
+static void conclude(bw_coder *coder, const bw_raster *cube, const bw_raster *codes)
+{
+    const bw_autoencoder *model = coder->model;
+    const bw_autoencoder_sizes *sizes = &model->sizes;
+    bw_coding_facts *facts = &coder->facts;
+    facts->error =
+        coder->encodes ? bw_network_error(model, facts->error, facts->valid_pixels) : model->error;
+    const double pixels = (double)coder->cube.pixels;
+    const double cube_bytes = pixels * (double)cube->bands * (double)bw_sample_size(cube->type);
+    const double code_bytes = pixels * sizes->code * (double)bw_sample_size(codes->type);
+    const double weights =
+        (sizes->code + 1.0) * sizes->hidden + (sizes->hidden + 1.0) * sizes->bands;
+    facts->ratio = cube_bytes / code_bytes;
+    facts->ratio_with_model = cube_bytes / (code_bytes + weights * sizeof(float));
+}
+
+static bw_status compute(bw_coder *coder, const bw_raster *input, bw_error *error)
+{
+    const bw_autoencoder *model = coder->model;
+    const bool encodes = coder->encodes;
+    BW_TRY(encodes ? bw_network_check_frame(model, input, &coder->probe, error)
+                   : check_codes(model, input, error));
+    for (int32_t band = 0; encodes && band < model->sizes.bands; band++) {
+        coder->centre[band] = model->low;
+    }
+    BW_TRY(bw_cube_centre_scaled(&coder->cube, coder->centre,
+                                 encodes ? 1 / (model->high - model->low) : 1, error));
+    bw_network_flatten(model, coder->parameters);
+    BW_TRY(bw_plan_write(&coder->plan, coder->parameter_buffer, coder->parameters,
+                         coder->parameter_count, sizeof(float), error));
+    BW_TRY(bw_source_attach(&coder->cube.source, input->data, error));
+    bw_step_begin(&coder->half.step);
+    const bw_status status =
+        bw_source_pass(&coder->cube.source, encodes ? "encoding" : "decoding", BW_EVERY_PIXEL,
+                       coder->pass.max_pixels, code_region, coder, error);
+    BW_TRY(bw_step_end(&coder->half.step, status, error));
+    if (!encodes) {
+        blank_unused_bands(model, coder->result);
+    }
+    conclude(coder, encodes ? input : coder->result, encodes ? coder->result : input);
+    return isfinite(coder->facts.error)
+               ? BW_OK
+               : bw_cube_refuse_range(bw_raster_name(input, "the cube"), error);
+}
+
+bw_status bw_coder_run(bw_coder *coder, const bw_raster *input, const bw_raster *result,
+                       bw_error *error)
+{
+    BW_TRY(bw_coder_check_input(coder, input, error));
+    BW_TRY(bw_result_check(result, "the result", input, result_type(coder), result_planes(coder),
+                           error));
+    coder->result = result;
+    coder->facts = (bw_coding_facts){0};
+    bw_run_begin(coder->plan.context);
+    const bw_status status = bw_run_end(coder->plan.context, compute(coder, input, error), error);
+    bw_source_detach(&coder->cube.source);
+    return status;
+}
+
+const bw_coding_facts *bw_coder_latest_facts(const bw_coder *coder)
+{
+    return &coder->facts;
+}
+
+void bw_coder_destroy(bw_coder *coder)
+{
+    if (coder) {
+        bw_plan_release(&coder->plan);
+        free(coder);
+    }
+}

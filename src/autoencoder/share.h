@@ -1,0 +1,37 @@
+/* The pixels that an autoencoder trains on: chosen, mixed, and put on the device batch by batch. */
+#ifndef BW_AUTOENCODER_SHARE_H
+#define BW_AUTOENCODER_SHARE_H
+
+#include "host/cache.h"
+#include "src/autoencoder/network.h"
+
+typedef struct bw_share {
+    bw_plan *plan;
+    const bw_autoencoder *model;
+    int64_t wanted, count; /* the chosen pixels, and the valid among them */
+    double low, high;
+    double *means; /* of each band: on the model's scale once the pixels are sent */
+    bw_samples samples;
+
+    int64_t block;
+    float *spectra, *staged;
+    double *pixel;
+} bw_share;
+
+/* How many of a cube's pixels a share of this size has. */
+int64_t bw_share_pixels(const bw_raster *cube, int32_t bands, double share);
+
+/* Makes room for `wanted` pixels in whole batches, as `dense` reads them. */
+bw_status bw_share_create(bw_share *share, const bw_autoencoder *model, int64_t wanted,
+                          const bw_dense *dense, bw_error *error);
+
+/* Reads the chosen pixels, and finds their range. */
+bw_status bw_share_read(bw_share *share, const bw_raster *cube, uint64_t seed, bw_error *error);
+
+/* Sends them on the model's scale. The first ones again fill up the last batch. */
+bw_status bw_share_send(bw_share *share, int64_t batch, bw_error *error);
+
+/* The samples from `first` on, which is at the start of a block. */
+bw_samples bw_share_from(const bw_share *share, int64_t first);
+
+#endif
