@@ -165,7 +165,7 @@ bw_status bw_npy_read_texts(const bw_source *source, bw_arena **arena, const cha
     BW_TRY(parse_shape(source->path, header, true, shape, error));
     *count = shape[0] * shape[1] * shape[2];
     const int width = (int)bw_max(strtol(digits, NULL, 10), 1);
-    const char *encoding = kind == 'S' ? NULL : order == '>' ? "UTF-32BE" : "UTF-32LE";
+    const char *encoding = kind == 'S' ? NULL : order == '>' ? "UCS-4BE" : "UCS-4LE";
     char *all = NULL;
     BW_TRY(bw_source_decode(source, offset, *count * width * (encoding ? 4 : 1), encoding, arena,
                             &all, &(size_t){0}, error));

@@ -73,7 +73,10 @@ static char separator_of(char **text)
             most = lines;
         }
     }
-    return most <= 1 && lines_alike(*text, ' ') > most && has_spaced_numbers(*text) ? ' ' : best;
+    if (most <= 1 && lines_alike(*text, ' ') > most && has_spaced_numbers(*text)) {
+ return ' ';
+}
+ return best;
 }
 
 /* Spreadsheets keep the no-break spaces of pasted text. */

@@ -5,6 +5,8 @@
 
 #include <bandwise/dataset.h>
 
+#include <iconv.h>
+#include <math.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -84,6 +86,15 @@ TEST_CASE(every_way_of_saving_a_table_gives_the_same_points)
         write_text("trees.csv", "%s", texts[i]);
         assert_reads_as("trees.csv", NULL, NULL, NULL, clean);
     }
+}
+
+TEST_CASE(utf16_is_read)
+{
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1) {
+        skip(); /* a cross compiler's C library comes without its converters */
+    }
+    iconv_close(converter);
     char wide[2 * sizeof(HEADER BODY)] = "\xff\xfe";
     for (size_t i = 0; i < strlen(HEADER BODY); i++) {
         wide[2 + 2 * i] = (HEADER BODY)[i];
@@ -216,15 +227,50 @@ TEST_CASE(numbers_are_rounded_as_strtod_does)
     }
 }
 
+/* A few cells' worth of anything, as references and as queries. Sanitizers see the rest. */
+TEST_CASE(no_text_gives_points_that_are_not_finite)
+{
+    static const char *const pieces[] = {
+        "1", "2.5", "3,5", "7", "a",  "class", "id",     "#",  "\"",       " ",    "\t", ";",
+        ",", ",",   ",",   ",", "\n", "\n",    "\n1,2,", "\r", "\xc2\xa0", "sep=", "-",  "NA"};
+    uint64_t random = 1;
+    bw_dataset known = {0};
+    for (int round = 0; round < 4000; round++) {
+        char text[512] = "";
+        for (uint64_t count = bw_random_next(&random) % 24, i = 0; i <= count; i++) {
+            bw_list_append(text, sizeof text, "",
+                           pieces[bw_random_next(&random) % BW_COUNT(pieces)]);
+        }
+        write_text("any.csv", "%s", text);
+        bw_dataset read;
+        const bool as_queries = round % 2 && known.points.data;
+        if (bw_dataset_read("any.csv", NULL, as_queries ? &known : NULL, NULL, &read, &fault) !=
+            BW_OK) {
+            assert_non_null(strstr(fault.message, "any.csv: "));
+            continue;
+        }
+        assert_true(!as_queries || read.points.bands == known.points.bands);
+        for (int64_t i = 0; i < read.points.rows * read.points.bands; i++) {
+            assert_true(isfinite(((const double *)read.points.data)[i]));
+        }
+        bw_dataset_release(as_queries ? &read : &known);
+        known = as_queries ? known : read;
+    }
+    assert_non_null(known.points.data);
+    bw_dataset_release(&known);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(every_way_of_saving_a_table_gives_the_same_points),
+        TEST(utf16_is_read),
         TEST(bad_cells_and_ambiguities_are_named),
         TEST(options_settle_what_is_ambiguous),
         TEST(queries_follow_their_references),
         TEST(labels_come_from_a_column_or_a_file),
         TEST(pictures_are_scaled_to_the_references_size),
+        TEST(no_text_gives_points_that_are_not_finite),
         TEST(numbers_are_rounded_as_strtod_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

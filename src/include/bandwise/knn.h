@@ -79,8 +79,8 @@ BW_API bw_status bw_knn_result_create(const bw_knn *knn, const bw_raster *querie
 /* Accepts NULL and a zeroed result. */
 BW_API void bw_knn_result_release(bw_knn_result *result);
 
-/* Queries may have any size, type and layout, but need the references' bands. Compiles and
- * allocates nothing. */
+/* Queries may have any size, type and layout, but need the references' bands. Compiles nothing,
+ * and allocates only its threads. */
 BW_API bw_status bw_knn_search(bw_knn *knn, const bw_raster *queries, const bw_knn_result *result,
                                bw_error *error);
 

@@ -127,6 +127,13 @@ static bw_status number_classes(labelling *job, bw_error *error)
     for (int64_t i = 0; i < job->count; i++) {
         dataset->has_named_labels |= !is_whole(job->names[i], &job->classes[i].label);
     }
+    if (dataset->has_named_labels && reader->references &&
+        reader->references->kind == BW_DATASET_CUBE && !reader->references->labels.data) {
+        return BW_FAIL(
+            error, BW_ERROR_DATA,
+            "%s: its labels are text; give the numbers that the references' label map uses",
+            job->path);
+    }
     for (int64_t i = 0; i < job->count && dataset->has_named_labels; i++) {
         const bw_class *entry = known_class(reader, job->names[i]);
         highest += !entry && highest < INT32_MAX;
@@ -183,6 +190,18 @@ static bw_status fill_legend(const labelling *job, bw_raster *labels, bw_error *
     return BW_OK;
 }
 
+static int32_t label_of(const labelling *job, const char *name)
+{
+    int64_t low = 0;
+    for (int64_t high = job->count - 1; low < high;) {
+        const int64_t middle = (low + high) / 2;
+        const bool later = strcmp(job->names[middle], name) < 0;
+        low = later ? middle + 1 : low;
+        high = later ? high : middle;
+    }
+    return job->classes[low].label;
+}
+
 bw_status bw_dataset_classify(bw_dataset_reader *reader, const char **texts, bw_error *error)
 {
     labelling job = {reader, .path = reader->labels_path ? reader->labels_path : reader->path};
@@ -197,11 +216,7 @@ bw_status bw_dataset_classify(bw_dataset_reader *reader, const char **texts, bw_
     BW_TRY(number_classes(&job, error));
     BW_TRY(bw_raster_create(BW_INT32, rows, 1, 1, BW_BSQ, labels, error));
     for (int64_t i = 0; i < rows; i++) {
-        const char **found = texts[i] ? bsearch(&texts[i], job.names, (size_t)job.count,
-                                                sizeof *job.names, compare_texts)
-                                      : NULL;
-        ((int32_t *)labels->data)[i] =
-            found ? job.classes[found - job.names].label : BW_TABLE_NO_LABEL;
+        ((int32_t *)labels->data)[i] = texts[i] ? label_of(&job, texts[i]) : BW_TABLE_NO_LABEL;
     }
     return fill_legend(&job, labels, error);
 }

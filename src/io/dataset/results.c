@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-typedef enum field { PREDICTION, NEIGHBOUR, DISTANCE, NEIGHBOUR_ID, FIELD_COUNT } field;
+typedef enum field { PREDICTION, NEIGHBOUR, DISTANCE, NEIGHBOUR_ID } field;
 
 typedef struct listing {
     const bw_dataset *references, *queries;
@@ -22,8 +22,7 @@ static const bw_raster *raster_of(const listing *list, field which)
 
 static void put_heading(FILE *stream, field which, int64_t rank, bool ends_row)
 {
-    static const char *const words[FIELD_COUNT] = {"prediction", "neighbour", "distance", "id"};
-    fputs(words[which], stream);
+    fputs(which == PREDICTION ? "prediction" : which == NEIGHBOUR ? "neighbour" : which == DISTANCE ? "distance" : "id", stream);
     if (which != PREDICTION) {
         fprintf(stream, " %" PRId64, rank + 1);
     }
