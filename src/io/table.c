@@ -74,9 +74,9 @@ static char separator_of(char **text)
         }
     }
     if (most <= 1 && lines_alike(*text, ' ') > most && has_spaced_numbers(*text)) {
- return ' ';
-}
- return best;
+        return ' ';
+    }
+    return best;
 }
 
 /* Spreadsheets keep the no-break spaces of pasted text. */

@@ -22,7 +22,11 @@ static const bw_raster *raster_of(const listing *list, field which)
 
 static void put_heading(FILE *stream, field which, int64_t rank, bool ends_row)
 {
-    fputs(which == PREDICTION ? "prediction" : which == NEIGHBOUR ? "neighbour" : which == DISTANCE ? "distance" : "id", stream);
+    fputs(which == PREDICTION  ? "prediction"
+          : which == NEIGHBOUR ? "neighbour"
+          : which == DISTANCE  ? "distance"
+                               : "id",
+          stream);
     if (which != PREDICTION) {
         fprintf(stream, " %" PRId64, rank + 1);
     }
