@@ -44,6 +44,7 @@ struct bw_context {
     /* Plans obey these limits rather than the driver's, so a test can impose a smaller device. */
     bw_device_info info;
     int32_t threads;
+    int64_t device_bytes;        /* in the buffers of all of its plans */
     const char *cache_directory; /* NULL: none */
     bw_progress_callback progress;
     void *progress_user;

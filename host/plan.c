@@ -56,6 +56,7 @@ static bw_status add_buffer(bw_plan *plan, int64_t count, size_t size, char *pag
                                                  &(size_t){0}, error)
                  : context->backend->buffer_create(context->device, (size_t)bytes, made, error));
     plan->device_bytes += bytes;
+    plan->context->device_bytes += bytes;
     *buffer = plan->resources->buffer;
     return BW_OK;
 }
@@ -153,6 +154,7 @@ void bw_plan_release(bw_plan *plan)
     if (plan->resources) {
         bw_context *context = plan->context;
         bw_context_wait(context, NULL);
+        context->device_bytes -= plan->device_bytes;
         for (bw_resource *resource = plan->resources; resource; resource = resource->next) {
             context->backend->buffer_destroy(context->device, resource->buffer);
             context->backend->event_destroy(context->device, resource->event);

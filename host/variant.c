@@ -8,7 +8,12 @@
 #include <string.h>
 
 static const char *const strategy_names[] = {
-    [BW_TASK] = "task", [BW_DATA] = "data", [BW_BLAS] = "blas"};
+    [BW_TASK] = "task", [BW_DATA] = "data", [BW_BLAS] = "blas", [BW_ON_HOST] = "host"};
+
+const char *bw_strategy_name(bw_strategy strategy)
+{
+    return strategy_names[strategy];
+}
 
 /* A piece of the user's text. */
 typedef struct word {
@@ -35,6 +40,17 @@ const char *bw_operation_variant_name(const bw_operation *operation, int32_t ind
     return NULL;
 }
 
+void bw_choices_force(bw_choices *choices, const bw_operation *operation, const char *variant)
+{
+    int32_t slot = 0;
+    while (slot < choices->count && choices->named[slot].operation != operation) {
+        slot++;
+    }
+    choices->count += slot == choices->count;
+    choices->named[slot].operation = operation;
+    choices->named[slot].variant = variant;
+}
+
 static bw_status force_variant(const bw_operation *operation, word wanted, bw_choices *choices,
                                bw_error *error)
 {
@@ -42,13 +58,7 @@ static bw_status force_variant(const bw_operation *operation, word wanted, bw_ch
     const char *name = NULL;
     for (int32_t i = 0; (name = bw_operation_variant_name(operation, i)); i++) {
         if (word_is(wanted, name)) {
-            int32_t slot = 0;
-            while (slot < choices->count && choices->named[slot].operation != operation) {
-                slot++;
-            }
-            choices->count += slot == choices->count;
-            choices->named[slot].operation = operation;
-            choices->named[slot].variant = name;
+            bw_choices_force(choices, operation, name);
             return BW_OK;
         }
         bw_list_append(names, sizeof names, ", ", name);
@@ -227,9 +237,10 @@ static bool choose(bw_step *step, const char *name, const bw_tuned *tuned)
 
 bw_status bw_variant_choose(bw_step *step, bw_error *error)
 {
-    const bw_context *context = step->plan->context;
+    bw_context *context = step->plan->context;
     const char *name = forced_name(&context->choices, step->operation);
     if (!choose(step, name, NULL)) {
+        context->choices.unsuited = name != NULL;
         return BW_FAIL(error, BW_ERROR_DEVICE, "%s: variant \"%s\" doesn't suit this job on %s",
                        step->operation->name, name ? name : "any", context->info.name);
     }

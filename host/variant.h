@@ -79,11 +79,18 @@ typedef struct bw_choices {
         const bw_operation *operation;
         const char *variant; /* static */
     } named[BW_MAX_OPERATIONS];
+    bool unsuited; /* set when a plan fails because a named one doesn't suit its shape */
 } bw_choices;
 
 /* Reads bw_context_options.variants against a NULL-terminated list. */
 bw_status bw_choices_parse(const char *text, const bw_operation *const *operations,
                            bw_choices *choices, bw_error *error);
+
+/* `variant` is one of the operation's own names. */
+void bw_choices_force(bw_choices *choices, const bw_operation *operation, const char *variant);
+
+/* "task", "data", "blas" or "host". */
+const char *bw_strategy_name(bw_strategy strategy);
 
 /* The operation's distinct variant names; NULL past the last. */
 const char *bw_operation_variant_name(const bw_operation *operation, int32_t index);

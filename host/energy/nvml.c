@@ -3,9 +3,10 @@
 #include "host/loader.h"
 #include "host/numbers.h"
 
+#include <math.h>
 #include <stdio.h>
 
-enum { NVML_SUCCESS = 0 };
+enum { NVML_SUCCESS = 0, NVML_TEMPERATURE_GPU = 0, NVML_CLOCK_SM = 1 };
 
 typedef struct bw_nvml {
     int (*open)(void);
@@ -15,6 +16,9 @@ typedef struct bw_nvml {
     int (*device)(unsigned index, void **device);
     int (*milliwatts)(void *device, unsigned *power);
     int (*millijoules)(void *device, unsigned long long *energy);
+    bool has_state; /* the two below were found */
+    int (*celsius)(void *device, int sensor, unsigned *temperature);
+    int (*megahertz)(void *device, int type, unsigned *clock);
 } bw_nvml;
 
 typedef struct card {
@@ -31,6 +35,11 @@ static const bw_symbol symbols[] = {
     {"nvmlDeviceGetHandleByIndex_v2", offsetof(bw_nvml, device)},
     {"nvmlDeviceGetPowerUsage", offsetof(bw_nvml, milliwatts)},
     {"nvmlDeviceGetTotalEnergyConsumption", offsetof(bw_nvml, millijoules)},
+};
+
+static const bw_symbol state_symbols[] = {
+    {"nvmlDeviceGetTemperature", offsetof(bw_nvml, celsius)},
+    {"nvmlDeviceGetClockInfo", offsetof(bw_nvml, megahertz)},
 };
 
 /* Energy comes from the counter where there is one, since recent cards average their power over a
@@ -74,6 +83,24 @@ static bw_status add_card(bw_sensors *sensors, unsigned index, bw_error *error)
     return sensor.handle ? bw_sensors_add(sensors, &sensor, error) : BW_FAIL_MEMORY(error);
 }
 
+unsigned bw_nvml_card_count(const bw_nvml *nvml)
+{
+    unsigned count = 0;
+    return nvml && nvml->count(&count) == NVML_SUCCESS ? count : 0;
+}
+
+bw_card_state bw_nvml_card_state(const bw_nvml *nvml, unsigned index)
+{
+    void *device = NULL;
+    unsigned celsius = 0, clock = 0;
+    if (!nvml->has_state || nvml->device(index, &device) != NVML_SUCCESS) {
+        return (bw_card_state){NAN, NAN};
+    }
+    const bool warm = nvml->celsius(device, NVML_TEMPERATURE_GPU, &celsius) == NVML_SUCCESS;
+    const bool clocked = nvml->megahertz(device, NVML_CLOCK_SM, &clock) == NVML_SUCCESS;
+    return (bw_card_state){warm ? (double)celsius : NAN, clocked ? (double)clock : NAN};
+}
+
 bw_status bw_find_nvml(bw_sensors *sensors, const char *library, bw_error *error)
 {
     bw_nvml *nvml = bw_arena_zeroed(&sensors->arena, 1, sizeof *nvml);
@@ -87,9 +114,9 @@ bw_status bw_find_nvml(bw_sensors *sensors, const char *library, bw_error *error
         return BW_OK;
     }
     sensors->nvml = nvml;
-    unsigned count = 0;
-    nvml->count(&count);
-    for (unsigned i = 0; i < count; i++) {
+    nvml->has_state = bw_library_load((const char *[]){library, NULL}, state_symbols,
+                                      BW_COUNT(state_symbols), nvml, NULL) == BW_OK;
+    for (unsigned i = 0; i < bw_nvml_card_count(nvml); i++) {
         BW_TRY(add_card(sensors, i, error));
     }
     return BW_OK;

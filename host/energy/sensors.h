@@ -62,6 +62,14 @@ bw_status bw_find_amdgpu(bw_sensors *sensors, bw_error *error);
 bw_status bw_find_nvml(bw_sensors *sensors, const char *library, bw_error *error);
 void bw_nvml_close(struct bw_nvml *nvml);
 
+/* NaN for what the driver doesn't give. */
+typedef struct bw_card_state {
+    double celsius, clock_mhz;
+} bw_card_state;
+
+unsigned bw_nvml_card_count(const struct bw_nvml *nvml); /* 0 for NULL */
+bw_card_state bw_nvml_card_state(const struct bw_nvml *nvml, unsigned index);
+
 /* Sets `in_total`, `covers` and `problem`, once every sensor has been tried. */
 bw_status bw_sensors_choose_total(bw_sensors *sensors, bw_error *error);
 

@@ -137,6 +137,7 @@ static const bw_field results_fields[] = {
     {BW_FIELD(bw_bench_results, seconds)},
     {BW_FIELD(bw_bench_results, seed)},
     {BW_FIELD(bw_bench_results, interrupted)},
+    {BW_FIELD(bw_bench_results, failure), .nullable = true},
     {BW_RECORD(bw_bench_results, machine, machine_fields)},
     {BW_LIST(bw_bench_results, devices, device_count, device_fields)},
     {BW_LIST(bw_bench_results, cases, case_count, case_fields)},

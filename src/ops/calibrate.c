@@ -28,6 +28,11 @@ static bw_status launch(bw_step *step, const bw_region *region, int64_t lines, i
     task.stored_end = region->offset + (region->lines - 1) * region->line_stride +
                       (region->samples - 1) * region->sample_stride +
                       (cube->layout.bands - 1) * region->band_stride + 1;
+    const double pixels = (double)bw_region_pixels(region);
+    const bw_band_mix *mix = calibrate->mix;
+    bw_step_count(step, 2 * pixels * (cube->bands + mix->weight_count + mix->scale * mix->bands),
+                  pixels *
+                      (double)(cube->bands * cube->source.sample_size + 4 * (int64_t)mix->bands));
     const int64_t groups =
         bw_divide_up(region->lines, lines) * bw_divide_up(region->samples, task.run);
     return BW_LAUNCH(step, step->kernels[0], groups, group_size, error,

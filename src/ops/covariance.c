@@ -208,6 +208,7 @@ static const double *row_of_sums(const bw_covariance *covariance, int64_t row)
 bw_status bw_covariance_run(bw_covariance *covariance, bw_lattice lattice, bw_error *error)
 {
     const bw_pass *pass = &covariance->pass;
+    bw_pass_count(&covariance->pass, 2 * (double)bw_triangle(covariance->pass.cube->bands), 0);
     BW_TRY(bw_pass_run(&covariance->pass, lattice, error));
     const int64_t bands = pass->cube->bands;
     const double *totals = row_of_sums(covariance, bands);

@@ -124,5 +124,8 @@ bw_status bw_gaussian_create(bw_gaussian *gaussian, bw_plan *plan, const bw_filt
 
 bw_status bw_gaussian_run(bw_gaussian *gaussian, bw_error *error)
 {
-    return bw_step_run(&gaussian->step, error);
+    BW_TRY(bw_step_run(&gaussian->step, error));
+    bw_filter_count(&gaussian->step, &gaussian->planes,
+                    4.0 * gaussian->size * gaussian->planes.classes, 0);
+    return BW_OK;
 }

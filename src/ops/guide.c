@@ -103,6 +103,7 @@ static bw_status take_tally(bw_guide *guide, bw_buffer *scores, bw_buffer *exclu
     BW_TRY(bw_plan_write(plan, guide->tally, guide->blank, BW_TALLY_SIZE, sizeof(uint32_t), error));
     BW_TRY(LAUNCH(guide, 0, scores, error, BW_BUFFER(excluded), BW_UINT(low), BW_UINT(high),
                   BW_INT(level_shifts[level]), BW_BUFFER(guide->tally)));
+    bw_step_count(&guide->step, 2 * (double)guide->pixels, 4 * (double)guide->pixels);
     result->taken = true;
     result->low = low;
     return bw_plan_read(plan, guide->tally, result->counts, BW_TALLY_SIZE, sizeof(uint32_t), error);
@@ -214,5 +215,6 @@ bw_status bw_guide_scale(bw_guide *guide, bw_buffer *scores, const bw_score_rang
     bw_step_begin(&guide->step);
     const bw_status status = LAUNCH(guide, 2, scores, error, BW_FLOAT(range->least),
                                     BW_FLOAT(extent >= FLT_MIN ? extent : INFINITY));
+    bw_step_count(&guide->step, 4 * (double)guide->pixels, 8 * (double)guide->pixels);
     return bw_step_end(&guide->step, status, error);
 }

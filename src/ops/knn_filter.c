@@ -146,5 +146,9 @@ bw_status bw_knn_filter_run(bw_knn_filter *filter, int64_t valid_pixels, bw_erro
 {
     filter->skip_self = filter->without_self && valid_pixels > 1;
     filter->wanted = (int32_t)bw_clamp(valid_pixels, 1, filter->neighbours + filter->skip_self);
-    return bw_step_run(&filter->step, error);
+    BW_TRY(bw_step_run(&filter->step, error));
+    /* A distance and a sum for each neighbour: the rest of the search depends on the data. */
+    bw_filter_count(&filter->step, &filter->planes, filter->wanted * (9.0 + filter->planes.classes),
+                    4);
+    return BW_OK;
 }

@@ -166,6 +166,7 @@ bw_status bw_means_create(bw_means *means, bw_cube *cube, bw_error *error)
 
 bw_status bw_means_run(bw_means *means, bw_error *error)
 {
+    bw_pass_count(&means->pass, 4.0 * means->pass.cube->bands, 0);
     BW_TRY(bw_pass_run(&means->pass, BW_EVERY_PIXEL, error));
     const bw_cube *cube = means->pass.cube;
     const double *sums = means->pass.sums, *squares = sums + cube->bands;

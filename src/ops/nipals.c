@@ -137,6 +137,7 @@ bw_status bw_nipals_run(bw_nipals *nipals, double *axis, double *mean, bool find
     nipals->scores = scores;
     BW_TRY(bw_plan_write(pass->step.plan, nipals->axis_buffer, nipals->axis, bands, sizeof(float),
                          error));
+    bw_pass_count(pass, (find_mean ? 8 : 5) * (double)bands, scores ? 4 : 0);
     BW_TRY(bw_pass_run(pass, BW_EVERY_PIXEL, error));
 
     nipals->count = (int64_t)pass->sums[2 * bands + 1];

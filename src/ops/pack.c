@@ -86,6 +86,8 @@ bw_status bw_pack_run(bw_pack *pack, bw_error *error)
 {
     pack->labelling = true;
     pack->next_pixel = 0;
+    const double bands = pack->pass.cube->bands;
+    bw_pass_count(&pack->pass, 3 * bands, 4 * bands + 6);
     const bw_status status = bw_pass_run(&pack->pass, BW_EVERY_PIXEL, error);
     pack->labelling = false;
     return status;

@@ -112,5 +112,7 @@ bw_status bw_projection_run(bw_projection *projection, const double *axes, const
                          padded_size(projection, cube), sizeof(float), error));
     BW_TRY(bw_plan_write(plan, projection->shifts_buffer, projection->shifts, projection->count,
                          sizeof(float), error));
+    bw_pass_count(&projection->pass, (2.0 * projection->count + 1) * projection->pass.cube->bands,
+                  4.0 * projection->count);
     return bw_pass_run(&projection->pass, BW_EVERY_PIXEL, error);
 }

@@ -165,8 +165,13 @@ bw_status bw_svm_create(bw_svm *svm, bw_cube *cube, const bw_model *model, bw_er
     const int64_t products = linear
                                  ? (int64_t)svm->pairs * cube->bands
                                  : (int64_t)model->vector_count * (cube->bands + svm->classes + 20);
-    return bw_pass_create(&svm->pass, cube, linear ? &bw_svm_operation : &bw_kernel_svm_operation,
-                          products + 100 * (int64_t)svm->pairs, error);
+    BW_TRY(bw_pass_create(&svm->pass, cube, linear ? &bw_svm_operation : &bw_kernel_svm_operation,
+                          products + 100 * (int64_t)svm->pairs, error));
+    /* Coupling isn't counted, since its sweeps depend on the data. */
+    const double dots = linear ? (double)svm->pairs * cube->bands
+                               : (double)model->vector_count * (cube->bands + svm->classes - 1);
+    bw_pass_count(&svm->pass, 2 * dots + cube->bands, 4.0 * svm->classes);
+    return BW_OK;
 }
 
 bw_status bw_svm_run(bw_svm *svm, bw_buffer *probabilities, bw_buffer *winners, bw_error *error)

@@ -3,6 +3,7 @@
  * or a variant for GPUs was never reached. */
 #include "host/kernel_text.h"
 #include "host/step.h"
+#include "src/bench/roofs.h"
 #include "src/ops/list.h"
 #include "tests/dialect/recorder.h"
 #include "tests/ops/pose.h"
@@ -143,6 +144,14 @@ static bw_status plan_autoencoder(const job *wanted, bw_raster cube, bw_error *e
     return BW_OK;
 }
 
+static bw_status plan_roofs(bw_error *error)
+{
+    bw_plan plan = {.context = &context};
+    const bw_status status = bw_roofs_create(&(bw_roofs){0}, &plan, error);
+    bw_plan_release(&plan);
+    return status;
+}
+
 /* A job with operations of its own is added here. */
 static bw_status plan_everything(const job *wanted, const bw_raster *cube, bw_error *error)
 {
@@ -200,6 +209,7 @@ static bw_status plan_job(const job *wanted, bool *reached, bw_error *error)
 static bw_status plan_jobs(bw_error *error)
 {
     bool reached[16 * BW_MAX_OPERATIONS] = {false};
+    BW_TRY(plan_roofs(error));
     for (int32_t i = 0; i < BW_COUNT(jobs); i++) {
         BW_TRY(plan_job(&jobs[i], reached, error));
     }

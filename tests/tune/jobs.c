@@ -111,6 +111,41 @@ TEST_CASE(a_library_that_skimps_is_rejected_in_every_operation)
     context->backend = real_backend;
 }
 
+/* Loses the first half of whatever is as large as a result. */
+static bw_status lossy_copy(bw_device *device, bw_queue queue, const bw_copy *copy, bw_error *error)
+{
+    double unused = 0;
+    BW_TRY(real_backend->copy(device, queue, copy, error));
+    BW_TRY(real_backend->finish(device, &unused, error));
+    if (!copy->to_device && copy->width >= (size_t)recipe.rows * recipe.columns) {
+        memset(copy->host, 0, copy->width / 2);
+    }
+    return BW_OK;
+}
+
+TEST_CASE(each_scene_job_sees_a_wrong_answer_without_a_reference)
+{
+    bw_scene_recipe counts = recipe;
+    counts.type = BW_UINT16;
+    void *input = NULL;
+    succeeds(bw_scene_synthesise(&counts, 1, &input, &fault));
+    real_backend = context->backend;
+    static bw_backend lossy;
+    lossy = *real_backend;
+    lossy.copy = lossy_copy;
+    for (const bw_tune_job *const *job = bw_scene_jobs; *job; job++) {
+        void *plan = NULL;
+        succeeds((*job)->create(context, (*job)->options, input, false, &plan, &fault));
+        context->backend = &lossy;
+        const bw_status status = (*job)->run(plan, &fault);
+        context->backend = real_backend;
+        succeeds(status);
+        fails_with((*job)->verify(plan, &fault), BW_ERROR_DATA, "wrong answer");
+        (*job)->destroy(plan);
+    }
+    bw_scene_destroy(input);
+}
+
 static bw_status agrees(float first, float last, bw_tolerance tolerance)
 {
     float expected[] = {0, 10, NAN, 5, 5, 5}, found[] = {first, 10, NAN, 5, 5, last};
@@ -137,6 +172,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(some_job_runs_every_operation),
         cmocka_unit_test(a_library_that_skimps_is_rejected_in_every_operation),
+        cmocka_unit_test(each_scene_job_sees_a_wrong_answer_without_a_reference),
         cmocka_unit_test(tolerances_mean_what_they_say),
     };
     bw_context_options options = bw_context_defaults();

@@ -23,6 +23,7 @@ typedef struct cli_command {
 #define ANY_NUMBER INT32_MAX
 
 extern const cli_command autoencoder_command;
+extern const cli_command bench_command;
 extern const cli_command calibrate_command;
 extern const cli_command classify_command;
 extern const cli_command cluster_command;

@@ -104,7 +104,7 @@ static void pin_cpu_threads(const cli_job *job)
     }
 }
 
-bw_status job_open_device(cli_job *job, bw_error *error)
+const bw_context_options *job_context_options(cli_job *job)
 {
     pin_cpu_threads(job);
     bw_context_options *options = &job->context_options;
@@ -112,7 +112,12 @@ bw_status job_open_device(cli_job *job, bw_error *error)
     options->tuning_file = job->untuned ? "" : options->tuning_file;
     options->progress = progress_update;
     options->progress_user = &job->progress;
-    TRY(bw_context_create(options, &job->context, error));
+    return options;
+}
+
+bw_status job_open_device(cli_job *job, bw_error *error)
+{
+    TRY(bw_context_create(job_context_options(job), &job->context, error));
     catch_signals();
     if (job->report_path) {
         TRY(bw_energy_start(NULL, &job->energy, error));

@@ -43,6 +43,9 @@ bool is_standard_output(const char *path);
 /* Reserves an output, unless `path` is NULL. */
 bw_status job_reserve(cli_job *job, const char *path, bw_output_kind kind, bw_error *error);
 
+/* For a command that has the library open its devices. Call it before any is opened. */
+const bw_context_options *job_context_options(cli_job *job);
+
 bw_status job_open_device(cli_job *job, bw_error *error);
 
 /* A row for the table of a command that calls job_place_cube(), whose `type` has a cli_job `job`.

@@ -128,6 +128,7 @@ typedef struct bw_bench_results {
     double seconds;   /* that the whole benchmark took */
     uint64_t seed;
     bool interrupted;
+    const char *failure; /* what ended a device's cases early, or NULL */
     bw_bench_machine machine;
     const bw_bench_device *devices;
     int32_t device_count;
@@ -137,6 +138,45 @@ typedef struct bw_bench_results {
     int32_t omission_count;
     struct bw_arena *owned; /* what bw_bench_results_release() frees; NULL in a caller's own */
 } bw_bench_results;
+
+/* Called as soon as a case has been measured. Both arguments last for the call. */
+typedef void (*bw_bench_callback)(void *user, const bw_bench_results *so_far,
+                                  const bw_bench_case *latest);
+
+typedef struct bw_bench_options {
+    /* Jobs, and operations of which to compare the variants. With none, all of both. */
+    const char *const *names;
+    int32_t name_count;
+    /* Every variant in every form of a job and at every size, and more layouts. */
+    bool full;
+    /* The budget for each device. 0: 100, or no limit for a full run. A compilation or a kernel
+     * that has begun is waited for. */
+    double seconds;
+    int32_t samples; /* of each case. 0: five, or more if they are short and fewer if long */
+    uint64_t seed;   /* of the built-in inputs */
+    /* The caller's own data, in place of those. Classifying needs a model. */
+    const bw_raster *cube;
+    const bw_model *model;
+    const char *machine_name; /* NULL: the host's */
+
+    /* Unless this or $BANDWISE_DEVICE names a device, it runs on each. */
+    bw_context_options context;
+    bw_energy_options energy;  /* clocks and temperatures come from its `sysfs_root` too */
+    bw_bench_callback on_case; /* may be NULL */
+    void *user;
+} bw_bench_options;
+
+BW_API bw_bench_options bw_bench_defaults(void);
+
+/* The jobs that can be named, by index; NULL past the last one. */
+BW_API const char *bw_bench_job_name(int32_t index);
+
+/* Measures, the most valuable things first, until all is done or the budget is spent. It succeeds
+ * with what it has, and a list of the rest, even if it is cancelled or cases fail: see their
+ * verdicts, `interrupted` and `failure`. It resets the process's peak of resident memory.
+ * `options` may be NULL. */
+BW_API bw_status bw_bench(const bw_bench_options *options, bw_bench_results *results,
+                          bw_error *error);
 
 /* Zeroes `results`, which may be NULL or zeroed. */
 BW_API void bw_bench_results_release(bw_bench_results *results);

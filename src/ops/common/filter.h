@@ -12,6 +12,15 @@ typedef struct bw_filter_planes {
     bw_buffer *winners;  /* as cl/winner.h says; of equal planes the first wins */
 } bw_filter_planes;
 
+/* bw_step_count() for a filter that takes `flops` for each pixel, and bytes beside the planes'. */
+static inline void bw_filter_count(const bw_step *step, const bw_filter_planes *planes,
+                                   double flops, double other_bytes)
+{
+    const double pixels = (double)planes->rows * planes->columns;
+    bw_step_count(step, pixels * flops,
+                  pixels * ((planes->filtered ? 8.0 : 4.0) * planes->classes + 1 + other_bytes));
+}
+
 static inline bw_shape bw_filter_shape(const bw_filter_planes *planes, bw_size reach)
 {
     return (bw_shape){

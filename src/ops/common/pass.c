@@ -102,9 +102,17 @@ static bw_status add_on_device(bw_pass *pass, int64_t rows, bw_error *error)
                      BW_INT(pass->width), BW_INT(slices), BW_INT(fresh), BW_BUFFER(pass->totals));
 }
 
+void bw_pass_count(bw_pass *pass, double flops, double other_bytes)
+{
+    pass->pixel_flops = flops;
+    pass->pixel_bytes = (double)(pass->cube->bands * pass->cube->source.sample_size) + other_bytes;
+}
+
 static bw_status visit(void *user, const bw_region *region, bw_error *error)
 {
     bw_pass *pass = user;
+    const double pixels = (double)bw_region_pixels(region);
+    bw_step_count(&pass->step, pixels * pass->pixel_flops, pixels * pass->pixel_bytes);
     BW_TRY(pass->step.variant->launch(&pass->step, region, error));
     if (!pass->sums) {
         return BW_OK;

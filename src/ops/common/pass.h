@@ -23,6 +23,7 @@ typedef struct bw_pass {
     const bw_kernel *add_rows; /* NULL: the host adds them */
     bw_buffer *totals;
     bool has_totals;
+    double pixel_flops, pixel_bytes; /* see bw_pass_count() */
 } bw_pass;
 
 /* `work` is the number of multiplications for each pixel, by which regions are kept small enough
@@ -44,6 +45,10 @@ typedef struct bw_blocks {
 
 /* The blocks for which a region's kernels must write rows. */
 bw_blocks bw_pass_blocks(const bw_pass *pass, const bw_region *region);
+
+/* Has each later run call bw_step_count(): with so many operations for each pixel that it visits,
+ * and so many bytes beside those of the pixel's own samples. */
+void bw_pass_count(bw_pass *pass, double flops, double other_bytes);
 
 /* Launches the variant on every region, as one stage, and leaves any totals in `sums`. */
 bw_status bw_pass_run(bw_pass *pass, bw_lattice lattice, bw_error *error);
