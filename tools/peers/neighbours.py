@@ -56,9 +56,11 @@ def fastest_search(references: Array, queries: Array) -> str:
         if "tree" in name and len(queries) > 10 * TRIAL_QUERIES:
             building = seconds_of(partial(search, references, queries[:1]))
             trial = seconds_of(partial(search, references, queries[:TRIAL_QUERIES]))
-            if (trial - building) * len(queries) / TRIAL_QUERIES > 5 * best_seconds > 1:
+            if (trial - building) * len(queries) / TRIAL_QUERIES > 2 * best_seconds > 0.5:
                 continue
-        seconds = min(seconds_of(partial(search, references, queries)) for _ in range(2))
+        seconds = seconds_of(partial(search, references, queries))
+        if seconds < 0.5:
+            seconds = min(seconds_of(partial(search, references, queries)) for _ in range(3))
         best_seconds, best = min((best_seconds, best), (seconds, name))
     return best
 
