@@ -81,10 +81,11 @@ def race(track: Track, references: Array, queries: Array) -> Outcome:
     distances = cdist(queries[checked], references, "sqeuclidean")
     exact = np.argsort(distances, axis=1, kind="stable")[:, :K]
     ours = np.load(paths["neighbours"])
+    shared = (ours[:, :, None] == theirs[:, None, :]).any(axis=2)
     checks = [
         Check("share of neighbours unlike float64's", float(np.mean(ours[checked] != exact)), 0),
         # The peer ranks in float32, or breaks ties in its own way.
-        Check("share unlike the peer's", float(np.mean(np.sort(ours) != np.sort(theirs))), 1e-2),
+        Check("share unlike the peer's", 1 - float(np.mean(shared)), 1e-2),
     ]
     return Outcome(name, checks, timing)
 
