@@ -31,6 +31,13 @@ typedef struct bw_copy {
     size_t width, height, host_pitch, buffer_pitch;
 } bw_copy;
 
+/* A buffer as the texture units read it: dense rows of pixels of four floats. */
+typedef struct bw_image {
+    bw_buffer *source;
+    int32_t rows, columns; /* at most 8192; the columns are a multiple of 16 */
+    void *handle;          /* the back end's; its value is the argument for an IMAGE parameter */
+} bw_image;
+
 /* A kernel argument: `size` bytes at `value`, or else a buffer, which may be NULL. */
 typedef struct bw_argument {
     const void *value;
@@ -80,6 +87,14 @@ typedef struct bw_backend {
                                bw_error *error);
     void (*locked_destroy)(bw_device *device, const bw_host_memory *memory);
     bw_status (*copy)(bw_device *device, bw_queue queue, const bw_copy *copy, bw_error *error);
+
+    /* Images are optional. Creating one sets its handle. Updating it, on the compute queue, lets
+     * later kernels see what earlier ones wrote to its source; that function is NULL if they always
+     * do. Destroy an image before its source. */
+    bool (*has_images)(bw_device *device);
+    bw_status (*image_create)(bw_device *device, bw_image *image, bw_error *error);
+    bw_status (*image_update)(bw_device *device, const bw_image *image, bw_error *error);
+    void (*image_destroy)(bw_device *device, const bw_image *image);
 
     /* An event marks the work that a queue had been given when it was last recorded. Awaiting it
      * holds back a queue's later work, not the host; one that was never recorded holds nothing. */

@@ -11,6 +11,7 @@ typedef struct bw_resource {
     struct bw_resource *next;
     bw_buffer *buffer;
     bw_event *event;
+    bw_image image;
 } bw_resource;
 
 bw_status bw_plan_allocate(bw_plan *plan, int64_t count, size_t size, void *pointer,
@@ -99,6 +100,22 @@ bw_status bw_plan_table(bw_plan *plan, const void *values, int64_t count, size_t
     return bw_context_wait(plan->context, error);
 }
 
+bw_status bw_plan_image(bw_plan *plan, bw_image *image, bw_error *error)
+{
+    const bw_context *context = plan->context;
+    BW_TRY(add_resource(plan, error));
+    BW_TRY(context->backend->image_create(context->device, image, error));
+    plan->resources->image = *image;
+    return BW_OK;
+}
+
+bw_status bw_plan_update_image(bw_plan *plan, const bw_image *image, bw_error *error)
+{
+    const bw_backend *backend = plan->context->backend;
+    return backend->image_update ? backend->image_update(plan->context->device, image, error)
+                                 : BW_OK;
+}
+
 bw_status bw_plan_event(bw_plan *plan, bw_event **event, bw_error *error)
 {
     const bw_context *context = plan->context;
@@ -156,6 +173,9 @@ void bw_plan_release(bw_plan *plan)
         bw_context_wait(context, NULL);
         context->device_bytes -= plan->device_bytes;
         for (bw_resource *resource = plan->resources; resource; resource = resource->next) {
+            if (resource->image.handle) {
+                context->backend->image_destroy(context->device, &resource->image);
+            }
             context->backend->buffer_destroy(context->device, resource->buffer);
             context->backend->event_destroy(context->device, resource->event);
         }

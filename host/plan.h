@@ -37,6 +37,12 @@ bw_status bw_plan_mirrored_buffer(bw_plan *plan, int64_t count, size_t size, voi
 bw_status bw_plan_table(bw_plan *plan, const void *values, int64_t count, size_t size,
                         bw_buffer **buffer, bw_error *error);
 
+/* Sets the handle of an image whose source is one of the plan's buffers. */
+bw_status bw_plan_image(bw_plan *plan, bw_image *image, bw_error *error);
+
+/* Enqueues whatever lets later kernels see in the image what earlier ones wrote to its source. */
+bw_status bw_plan_update_image(bw_plan *plan, const bw_image *image, bw_error *error);
+
 bw_status bw_plan_event(bw_plan *plan, bw_event **event, bw_error *error);
 
 /* Enqueues a copy to the start of a buffer. `values` must stay as it is until the next wait. */

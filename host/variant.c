@@ -7,8 +7,11 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const strategy_names[] = {
-    [BW_TASK] = "task", [BW_DATA] = "data", [BW_BLAS] = "blas", [BW_ON_HOST] = "host"};
+static const char *const strategy_names[] = {[BW_TASK] = "task",
+                                             [BW_DATA] = "data",
+                                             [BW_BLAS] = "blas",
+                                             [BW_DENSE] = "dense",
+                                             [BW_ON_HOST] = "host"};
 
 const char *bw_strategy_name(bw_strategy strategy)
 {
@@ -70,7 +73,7 @@ static bw_status force_variant(const bw_operation *operation, word wanted, bw_ch
 static bw_status parse_choice(word choice, const bw_operation *const *operations,
                               bw_choices *choices, bw_error *error)
 {
-    for (bw_strategy strategy = BW_TASK; strategy <= BW_BLAS; strategy++) {
+    for (bw_strategy strategy = BW_TASK; strategy <= BW_DENSE; strategy++) {
         if (word_is(choice, strategy_names[strategy])) {
             choices->has_strategy = true;
             choices->strategy = strategy;

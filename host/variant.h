@@ -17,6 +17,7 @@ typedef enum bw_strategy {
     BW_TASK,    /* a work-item does a whole task: a run of pixels, a tile */
     BW_DATA,    /* a work-group cooperates on one task through local memory */
     BW_BLAS,    /* the library GEMM */
+    BW_DENSE,   /* overlapping tasks share their work */
     BW_ON_HOST, /* no kernel at all */
     BW_STRATEGY_COUNT
 } bw_strategy;

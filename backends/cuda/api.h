@@ -34,6 +34,10 @@
     X(CU_MEMORYTYPE_HOST, 1) \
     X(CU_MEMORYTYPE_DEVICE, 2) \
     X(CU_MEMHOSTALLOC_PORTABLE, 1) \
+    X(CU_RESOURCE_TYPE_PITCH2D, 3) \
+    X(CU_AD_FORMAT_FLOAT, 0x20) \
+    X(CU_TR_ADDRESS_MODE_CLAMP, 1) \
+    X(CU_TR_FILTER_MODE_POINT, 0) \
     X(CU_STREAM_NON_BLOCKING, 1) \
     X(CU_EVENT_DEFAULT, 0) \
     X(CU_EVENT_DISABLE_TIMING, 2) \
@@ -67,6 +71,9 @@
     X(upload, cuMemcpyHtoDAsync_v2, (CUdeviceptr to, const void *from, size_t size, CUstream stream)) \
     X(download, cuMemcpyDtoHAsync_v2, (void *to, CUdeviceptr from, size_t size, CUstream stream)) \
     X(copy_2d, cuMemcpy2DAsync_v2, (const CUDA_MEMCPY2D *copy, CUstream stream)) \
+    X(texture_create, cuTexObjectCreate, (CUtexObject *texture, const CUDA_RESOURCE_DESC *resource, \
+                                          const CUDA_TEXTURE_DESC *sampling, const CUDA_RESOURCE_VIEW_DESC *view)) \
+    X(texture_destroy, cuTexObjectDestroy, (CUtexObject texture)) \
     X(stream_create, cuStreamCreate, (CUstream *stream, unsigned flags)) \
     X(stream_destroy, cuStreamDestroy_v2, (CUstream stream)) \
     X(stream_await, cuStreamWaitEvent, (CUstream stream, CUevent event, unsigned flags)) \
@@ -116,6 +123,17 @@
     X(size_t, dstXInBytes) X(size_t, dstY) X(CUmemorytype, dstMemoryType) X(void *, dstHost) \
     X(CUdeviceptr, dstDevice) X(CUarray, dstArray) X(size_t, dstPitch) \
     X(size_t, WidthInBytes) X(size_t, Height)
+
+#define BW_CUDA_RESOURCE_MEMBERS \
+    CUresourcetype resType; \
+    union { \
+        struct { CUdeviceptr devPtr; CUarray_format format; unsigned numChannels; size_t width, height, pitchInBytes; } pitch2D; \
+        struct { int reserved[32]; } reserved; \
+    } res; \
+    unsigned flags;
+
+#define BW_CUDA_TEXTURE_MEMBERS \
+    CUaddress_mode addressMode[3]; CUfilter_mode filterMode; unsigned flags; int unused[21];
 // clang-format on
 
 #define BW_CUDA_FIELD(type, name) type name;
@@ -126,8 +144,9 @@
 enum { BW_CUDA_CONSTANTS(BW_CUDA_ENUMERATOR) };
 
 typedef int CUresult, CUdevice, CUdevice_attribute, CUfunction_attribute, CUpointer_attribute,
-    CUmemorytype, CUjit_option, nvrtcResult, cublasStatus_t, cublasOperation_t;
-typedef unsigned long long CUdeviceptr;
+    CUmemorytype, CUresourcetype, CUarray_format, CUaddress_mode, CUfilter_mode, CUjit_option,
+    nvrtcResult, cublasStatus_t, cublasOperation_t;
+typedef unsigned long long CUdeviceptr, CUtexObject;
 typedef struct CUarray_st *CUarray;
 typedef struct CUctx_st *CUcontext;
 typedef struct CUevent_st *CUevent;
@@ -140,6 +159,16 @@ typedef struct cublasContext *cublasHandle_t;
 typedef struct CUDA_MEMCPY2D {
     BW_CUDA_COPY_FIELDS(BW_CUDA_FIELD)
 } CUDA_MEMCPY2D;
+
+typedef struct CUDA_RESOURCE_DESC {
+    BW_CUDA_RESOURCE_MEMBERS
+} CUDA_RESOURCE_DESC;
+
+typedef struct CUDA_TEXTURE_DESC {
+    BW_CUDA_TEXTURE_MEMBERS
+} CUDA_TEXTURE_DESC;
+
+typedef struct CUDA_RESOURCE_VIEW_DESC CUDA_RESOURCE_VIEW_DESC;
 
 #endif
 

@@ -49,6 +49,11 @@ bw_status bw_opencl_locked_create(bw_device *device, size_t size, bw_host_memory
 void bw_opencl_locked_destroy(bw_device *device, const bw_host_memory *memory);
 bw_status bw_opencl_copy(bw_device *device, bw_queue queue, const bw_copy *copy, bw_error *error);
 
+bool bw_opencl_has_images(bw_device *device);
+bw_status bw_opencl_image_create(bw_device *device, bw_image *image, bw_error *error);
+bw_status bw_opencl_image_update(bw_device *device, const bw_image *image, bw_error *error);
+void bw_opencl_image_destroy(bw_device *device, const bw_image *image);
+
 bw_status bw_opencl_event_create(bw_device *device, bw_event **event, bw_error *error);
 bw_status bw_opencl_event_record(bw_device *device, bw_queue queue, bw_event *event,
                                  bw_error *error);

@@ -27,6 +27,10 @@ typedef long int64_t;
  * such thing, so kernels use teams.cl. */
 #define shuffle_xor(value, distance) __shfl_xor_sync(0xffffffffu, value, distance)
 
+#define IMAGE cudaTextureObject_t
+#define image_read(image, row, column)                                                             \
+    tex2D<float4>(image, (float)(column) + 0.5f, (float)(row) + 0.5f)
+
 #define atomic_add atomicAdd
 #define atomic_min atomicMin
 #define atomic_max atomicMax

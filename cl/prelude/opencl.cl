@@ -18,3 +18,7 @@ typedef long int64_t;
 /* Every item of the group must reach these. The second also orders global memory. */
 #define group_barrier() barrier(CLK_LOCAL_MEM_FENCE)
 #define group_global_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+
+/* A parameter that is read through the texture units, and the float4 at a place inside it. */
+#define IMAGE __read_only image2d_t
+#define image_read(image, row, column) read_imagef(image, (int2)(column, row))

@@ -19,6 +19,7 @@
     OPERATION(scatter)                                                                             \
     OPERATION(dense)                                                                               \
     OPERATION(optimizer)                                                                           \
+    OPERATION(terrain)                                                                             \
     OPERATION(guide)                                                                               \
     OPERATION(knn_filter)                                                                          \
     OPERATION(gaussian)

@@ -34,3 +34,23 @@ typedef struct own_copy {
 BW_CUDA_COPY_FIELDS(SAME_PLACE)
 _Static_assert(sizeof(own_copy) == sizeof(CUDA_MEMCPY2D), "a field is missing");
 _Static_assert(sizeof(CUresult) == sizeof(int) && sizeof(CUdeviceptr) == 8, "a type differs");
+
+typedef struct own_resource {
+    BW_CUDA_RESOURCE_MEMBERS
+} own_resource;
+
+typedef struct own_texture {
+    BW_CUDA_TEXTURE_MEMBERS
+} own_texture;
+
+#define SAME_MEMBER(own, theirs, name)                                                             \
+    _Static_assert(offsetof(own, name) == offsetof(theirs, name) && sizeof(own) == sizeof(theirs), \
+                   #name)
+SAME_MEMBER(own_resource, CUDA_RESOURCE_DESC, res.pitch2D.devPtr);
+SAME_MEMBER(own_resource, CUDA_RESOURCE_DESC, res.pitch2D.format);
+SAME_MEMBER(own_resource, CUDA_RESOURCE_DESC, res.pitch2D.numChannels);
+SAME_MEMBER(own_resource, CUDA_RESOURCE_DESC, res.pitch2D.width);
+SAME_MEMBER(own_resource, CUDA_RESOURCE_DESC, res.pitch2D.height);
+SAME_MEMBER(own_resource, CUDA_RESOURCE_DESC, res.pitch2D.pitchInBytes);
+SAME_MEMBER(own_texture, CUDA_TEXTURE_DESC, addressMode);
+SAME_MEMBER(own_texture, CUDA_TEXTURE_DESC, filterMode);

@@ -152,6 +152,24 @@ static bw_status plan_roofs(bw_error *error)
     return status;
 }
 
+/* The cube's first bands are the image. */
+static bw_status plan_terrain_maps(const job *wanted, const bw_raster *cube, bw_error *error)
+{
+    bw_terrain_sizes sizes = bw_terrain_default_sizes();
+    sizes.channels += wanted->swapped_with_no_data;
+    sizes.classes = wanted->classes;
+    bw_raster image = *cube;
+    image.bands = sizes.channels;
+    bw_terrain_model *model = NULL;
+    bw_terrain_mapper *mapper = NULL;
+    BW_TRY(bw_terrain_model_create(&sizes, 1, &model, error));
+    const bw_status status =
+        bw_terrain_mapper_create(&context, model, &image, NULL, &mapper, error);
+    bw_terrain_mapper_destroy(mapper);
+    bw_terrain_model_destroy(model);
+    return status;
+}
+
 /* A job with operations of its own is added here. */
 static bw_status plan_everything(const job *wanted, const bw_raster *cube, bw_error *error)
 {
@@ -162,6 +180,8 @@ static bw_status plan_everything(const job *wanted, const bw_raster *cube, bw_er
     BW_TRY(plan_knn(cube, error));
     BW_TRY(plan_calibrator(cube, error));
     BW_TRY(plan_autoencoder(wanted, *cube, error));
+    BW_TRY(forced.operation == &bw_terrain_operation ? plan_terrain_maps(wanted, cube, error)
+                                                     : BW_OK);
     return plan_pca(wanted, cube, error);
 }
 

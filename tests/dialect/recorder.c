@@ -44,6 +44,16 @@ static bw_status copy(bw_device *device, bw_queue queue, const bw_copy *wanted, 
     return BW_OK;
 }
 
+static bool has_images(bw_device *device)
+{
+    return true;
+}
+
+static bw_status image_create(bw_device *device, bw_image *image, bw_error *error)
+{
+    return BW_OK;
+}
+
 static bw_status event_create(bw_device *device, bw_event **event, bw_error *error)
 {
     return BW_OK;
@@ -71,6 +81,8 @@ const bw_backend recorder = {.prelude = "prelude/cuda.cl",
                              .buffer_create = buffer_create,
                              .buffer_destroy = buffer_destroy,
                              .copy = copy,
+                             .has_images = has_images,
+                             .image_create = image_create,
                              .event_create = event_create,
                              .event_destroy = event_destroy,
                              .finish = finish,

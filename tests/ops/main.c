@@ -12,10 +12,10 @@
 enum { WRONG_USAGE = 2, ALL_SKIPPED = 77 };
 
 static const check *const checks[] = {
-    &calibrate_check,  &means_check,  &covariance_check, &jacobi_check,   &nipals_check,
-    &projection_check, &svm_check,    &kernel_svm_check, &pack_check,     &assign_check,
-    &scatter_check,    &guide_check,  &knn_filter_check, &gaussian_check, &dense_check,
-    &optimizer_check,  &nearest_check};
+    &calibrate_check,  &means_check,     &covariance_check, &jacobi_check,     &nipals_check,
+    &projection_check, &svm_check,       &kernel_svm_check, &pack_check,       &assign_check,
+    &scatter_check,    &terrain_check,   &guide_check,      &knn_filter_check, &gaussian_check,
+    &dense_check,      &optimizer_check, &nearest_check};
 
 static struct {
     const char *operation, *variant, *case_name, *device;
@@ -121,9 +121,10 @@ static void run_row(const char *pose)
     }
     snprintf(current.title, sizeof current.title, "%s=%s on %s", current.operation->name,
              variant->name, pose);
-    bw_error absence;
-    if (variant->strategy == BW_BLAS &&
-        context->backend->gemm_open(context->device, &absence) != BW_OK) {
+    bw_error absence = {.message = "the device has no images"};
+    if ((strstr(variant->name, "-texture") && !context->backend->has_images(context->device)) ||
+        (variant->strategy == BW_BLAS &&
+         context->backend->gemm_open(context->device, &absence) != BW_OK)) {
         printf("Skipped: %s: %s\n", current.title, absence.message);
         rows.skipped++;
         return;

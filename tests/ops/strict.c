@@ -29,6 +29,13 @@ static void keep_buffer(bw_device *device, bw_buffer *buffer)
     (void)device, (void)buffer;
 }
 
+/* It takes every pixel of an image for unwritten. */
+static bool has_no_images(bw_device *device)
+{
+    (void)device;
+    return false;
+}
+
 /* In place of CLBlast, whose kernels read the product's old values and are not under test. It still
  * shows whether the operands are in bounds and written. */
 static const char gemm_source[] =
@@ -83,6 +90,7 @@ void make_strict(bw_context *context)
     strict = *real;
     if (strstr(context->info.name, "Oclgrind")) {
         strict.buffer_destroy = keep_buffer;
+        strict.has_images = has_no_images;
         strict.gemm_open = open_plain_gemm;
         strict.gemm = run_plain_gemm;
     } else {

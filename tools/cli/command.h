@@ -37,6 +37,8 @@ extern const cli_command knn_command;
 extern const cli_command monitor_command;
 extern const cli_command pca_command;
 extern const cli_command terrain_command;
+extern const cli_command terrain_classify_command;
+extern const cli_command terrain_cost_command;
 extern const cli_command terrain_route_command;
 extern const cli_command train_command;
 extern const cli_command tune_command;

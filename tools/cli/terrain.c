@@ -2,6 +2,8 @@
 #include "command.h"
 
 static const cli_command *const subcommands[] = {
+    &terrain_classify_command,
+    &terrain_cost_command,
     &terrain_route_command,
     NULL,
 };

@@ -4,6 +4,8 @@
 #include "host/raster.h"
 #include "src/ops/svm.h"
 
+#include <string.h>
+
 static bool has_label(const bw_legend *legend, int32_t label)
 {
     for (int32_t i = 0; i < legend->count; i++) {
@@ -14,12 +16,10 @@ static bool has_label(const bw_legend *legend, int32_t label)
     return false;
 }
 
-bw_legend bw_legend_of(const bw_model *model)
+bw_legend bw_legend_of_classes(const bw_class *classes, int32_t count)
 {
-    bw_legend legend = {.count = model->class_count};
-    for (int32_t i = 0; i < legend.count; i++) {
-        legend.classes[bw_svm_plane(model, i)] = model->classes[i];
-    }
+    bw_legend legend = {.count = count};
+    memcpy(legend.classes, classes, (size_t)count * sizeof *classes);
     if (has_label(&legend, 0)) {
         for (legend.no_data = UINT8_MAX; has_label(&legend, legend.no_data);) {
             legend.no_data--;
@@ -27,6 +27,15 @@ bw_legend bw_legend_of(const bw_model *model)
     }
     legend.type = bw_label_type(legend.classes[0].label, legend.classes[legend.count - 1].label);
     return legend;
+}
+
+bw_legend bw_legend_of(const bw_model *model)
+{
+    bw_class classes[BW_MAX_CLASSES] = {{0}};
+    for (int32_t i = 0; i < model->class_count; i++) {
+        classes[bw_svm_plane(model, i)] = model->classes[i];
+    }
+    return bw_legend_of_classes(classes, model->class_count);
 }
 
 bw_status bw_legend_describe_map(const bw_legend *legend, bw_raster *map, bw_error *error)

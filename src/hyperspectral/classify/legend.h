@@ -15,6 +15,9 @@ typedef struct bw_legend {
 
 bw_legend bw_legend_of(const bw_model *model);
 
+/* For classes in ascending label order. */
+bw_legend bw_legend_of_classes(const bw_class *classes, int32_t count);
+
 /* Give a raster its own copy of the classes: as a map's legend, or as the names of its bands. */
 bw_status bw_legend_describe_map(const bw_legend *legend, bw_raster *map, bw_error *error);
 bw_status bw_legend_name_bands(const bw_legend *legend, bw_raster *probabilities, bw_error *error);

@@ -26,6 +26,7 @@
 #include <bandwise/scene_list.h>
 #include <bandwise/status.h>
 #include <bandwise/terrain.h>
+#include <bandwise/terrain_maps.h>
 #include <bandwise/train.h>
 #include <bandwise/tune.h>
 

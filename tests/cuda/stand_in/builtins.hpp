@@ -22,8 +22,9 @@ struct index {
     unsigned x;
 };
 
-template <class T> constexpr int is_pointer = 0;
-template <class T> constexpr int is_pointer<T *> = 1;
+template <class T> constexpr int kind = STAND_IN_VALUE;
+template <class T> constexpr int kind<T *> = STAND_IN_POINTER;
+template <> constexpr int kind<const stand_in_texture *> = STAND_IN_TEXTURE;
 
 template <class To, class From> static inline To bits_as(From from)
 {
@@ -54,7 +55,7 @@ constexpr stand_in_kernel describe(void (*)(Argument...), int bound)
             bound,
             sizeof...(Argument),
             {sizeof(Argument)...},
-            {is_pointer<Argument>...}};
+            {kind<Argument>...}};
 }
 
 // Gives the value of another lane of the warp, or the thread's own if there is no such lane.
@@ -99,6 +100,17 @@ struct alignas(8) float2 {
 struct alignas(16) float4 {
     float x, y, z, w;
 };
+
+typedef const stand_in_texture *cudaTextureObject_t;
+
+// CUDA would clamp a place outside, but OpenCL leaves that undefined.
+template <class T> static inline T tex2D(cudaTextureObject_t texture, float x, float y)
+{
+    if (!(x >= 0 && x < texture->columns && y >= 0 && y < texture->rows)) {
+        __builtin_trap();
+    }
+    return reinterpret_cast<const T *>(texture->address + int(y) * texture->pitch)[int(x)];
+}
 
 // clang-format off
 static inline float2 make_float2(float x, float y) { return {x, y}; }

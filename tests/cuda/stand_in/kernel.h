@@ -12,6 +12,14 @@ typedef struct stand_in_place {
     void (*wait)(stand_in_wait scope, int line);
 } stand_in_place;
 
+/* What a texture object's handle points to. */
+typedef struct stand_in_texture {
+    unsigned long long address;
+    unsigned long rows, columns, pitch;
+} stand_in_texture;
+
+enum { STAND_IN_VALUE, STAND_IN_POINTER, STAND_IN_TEXTURE };
+
 typedef struct stand_in_kernel {
     void (*run)(void **arguments);
     stand_in_place *place;
@@ -19,7 +27,7 @@ typedef struct stand_in_kernel {
     int launch_bound;
     int argument_count;
     int sizes[STAND_IN_MAX_ARGUMENTS];
-    int is_pointer[STAND_IN_MAX_ARGUMENTS];
+    int kinds[STAND_IN_MAX_ARGUMENTS];
 } stand_in_kernel;
 
 #endif

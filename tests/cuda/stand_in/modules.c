@@ -108,10 +108,13 @@ typedef struct launch {
     _Alignas(16) char values[MAX_PARAMETER_BYTES];
 } launch;
 
-/* The buffer that an argument points into, or 0. */
+/* The buffer that an argument points into or samples, or 0. */
 static CUdeviceptr buffer_of(const stand_in_kernel *kernel, void *const *arguments, int index)
 {
-    return kernel->is_pointer[index] ? *(const CUdeviceptr *)arguments[index] : 0;
+    if (kernel->kinds[index] == STAND_IN_TEXTURE) {
+        return (*(const stand_in_texture *const *)arguments[index])->address;
+    }
+    return kernel->kinds[index] == STAND_IN_POINTER ? *(const CUdeviceptr *)arguments[index] : 0;
 }
 
 /* Blocks run from last to first, since no kernel may count on their order. */

@@ -1,0 +1,222 @@
+#include <bandwise/terrain_maps.h>
+
+#include "host/raster.h"
+#include "host/timing.h"
+#include "src/hyperspectral/classify/legend.h"
+#include "src/hyperspectral/result.h"
+#include "src/ops/terrain.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+struct bw_terrain_mapper {
+    bw_plan plan;
+    bw_cube cube;
+    bw_terrain terrain;
+    bw_legend legend;
+    uint8_t *winners; /* NULL: no classes are wanted */
+    bool probabilities, costs;
+};
+
+bw_terrain_map_options bw_terrain_map_defaults(void)
+{
+    return (bw_terrain_map_options){.stride = 1, .classes = true, .unknown_cost = 1};
+}
+
+static bw_status check_options(const bw_terrain_map_options *options, const bw_terrain_model *model,
+                               bw_error *error)
+{
+    if (options->stride < 1 || options->stride > BW_TERRAIN_MAX_STRIDE) {
+        return BW_FAIL(error, BW_ERROR_ARGUMENT, "the stride must be from 1 to %d, not %d",
+                       BW_TERRAIN_MAX_STRIDE, options->stride);
+    }
+    if (!(options->unknown_cost >= 0 && options->unknown_cost <= BW_TERRAIN_MAX_WEIGHT)) {
+        return BW_FAIL(error, BW_ERROR_ARGUMENT,
+                       "the cost of unknown terrain must be from 0 to %g, not %g",
+                       BW_TERRAIN_MAX_WEIGHT, options->unknown_cost);
+    }
+    for (int32_t i = 0; options->weights && i < model->sizes.classes; i++) {
+        const double weight = options->weights[i];
+        if (!(fabs(weight) <= BW_TERRAIN_MAX_WEIGHT || weight == INFINITY)) {
+            return BW_FAIL(error, BW_ERROR_ARGUMENT,
+                           "the weight of class %d must be from %g to %g, or inf, not %g",
+                           model->classes[i].label, -BW_TERRAIN_MAX_WEIGHT, BW_TERRAIN_MAX_WEIGHT,
+                           weight);
+        }
+    }
+    return BW_OK;
+}
+
+static bw_status plan_image(bw_terrain_mapper *mapper, const bw_terrain_model *model,
+                            const bw_raster *image, bw_error *error)
+{
+    BW_TRY(bw_raster_check(image, "the image", error));
+    if (image->bands != model->sizes.channels) {
+        return BW_FAIL(
+            error, BW_ERROR_DATA,
+            "%s has %" PRId64
+            " band%s, but %s reads %d: give an image with the bands that it was trained on",
+            bw_raster_name(image, "the image"), image->bands, image->bands == 1 ? "" : "s",
+            bw_terrain_model_name(model), model->sizes.channels);
+    }
+    static const int32_t bands[BW_TERRAIN_MAX_CHANNELS] = {0, 1, 2, 3};
+    return bw_cube_create_supplied(&mapper->cube, &mapper->plan, image, bands,
+                                   model->sizes.channels, (bw_supply){.read_once = true}, error);
+}
+
+static bw_status keep_legend(bw_terrain_mapper *mapper, const bw_terrain_model *model,
+                             bw_error *error)
+{
+    mapper->legend = bw_legend_of_classes(model->classes, model->sizes.classes);
+    for (int32_t i = 0; i < model->sizes.classes; i++) {
+        if (!bw_arena_keep_text(&mapper->plan.arena, model->classes[i].name,
+                                &mapper->legend.classes[i].name)) {
+            return BW_FAIL_MEMORY(error);
+        }
+    }
+    return BW_OK;
+}
+
+static bw_status prepare(bw_terrain_mapper *mapper, const bw_terrain_model *model,
+                         const bw_raster *image, const bw_terrain_map_options *options,
+                         bw_error *error)
+{
+    bw_terrain *terrain = &mapper->terrain;
+    BW_TRY(bw_terrain_model_check(model, error));
+    BW_TRY(check_options(options, model, error));
+    BW_TRY(plan_image(mapper, model, image, error));
+    BW_TRY(keep_legend(mapper, model, error));
+    BW_TRY(bw_terrain_create(terrain, &mapper->cube, model, options->stride, error));
+    if (options->classes) {
+        BW_TRY(
+            BW_PLAN_ARRAY(&mapper->plan, mapper->winners, terrain->rows * terrain->columns, error));
+    }
+    mapper->probabilities = options->probabilities;
+    mapper->costs = options->weights != NULL;
+    return mapper->costs ? bw_terrain_set_costs(terrain, options->weights, options->unknown_cost,
+                                                BW_TERRAIN_LEAST_COST, error)
+                         : BW_OK;
+}
+
+bw_status bw_terrain_mapper_create(bw_context *context, const bw_terrain_model *model,
+                                   const bw_raster *image, const bw_terrain_map_options *options,
+                                   bw_terrain_mapper **mapper, bw_error *error)
+{
+    *mapper = calloc(1, sizeof **mapper);
+    if (!*mapper) {
+        return BW_FAIL_MEMORY(error);
+    }
+    (*mapper)->plan.context = context;
+    const bw_terrain_map_options defaults = bw_terrain_map_defaults();
+    const bw_status status = prepare(*mapper, model, image, options ? options : &defaults, error);
+    if (status != BW_OK) {
+        bw_terrain_mapper_destroy(*mapper);
+        *mapper = NULL;
+    }
+    return status;
+}
+
+/* The size and place of the image's maps. */
+static bw_raster grid_of(const bw_terrain *terrain, const bw_raster *image)
+{
+    bw_raster grid = {.rows = terrain->rows,
+                      .columns = terrain->columns,
+                      .metadata.georeference = image->metadata.georeference};
+    const double margin = (terrain->stride - 1) / 2.0;
+    for (int axis = 0; axis < 6; axis += 3) {
+        double *terms = grid.metadata.georeference.transform + axis;
+        terms[0] -= margin * (terms[1] + terms[2]);
+        terms[1] *= terrain->stride;
+        terms[2] *= terrain->stride;
+    }
+    return grid;
+}
+
+static bw_status create_maps(const bw_terrain_mapper *mapper, const bw_raster *image,
+                             bw_terrain_maps *maps, bw_error *error)
+{
+    BW_TRY(bw_cube_check_frame(&mapper->cube, image, error));
+    const bw_legend *legend = &mapper->legend;
+    const bw_raster grid = grid_of(&mapper->terrain, image);
+    if (mapper->winners) {
+        BW_TRY(bw_result_create(&grid, legend->type, 1, NULL, &maps->classes, error));
+        BW_TRY(bw_legend_describe_map(legend, &maps->classes, error));
+    }
+    if (mapper->probabilities) {
+        BW_TRY(
+            bw_result_create(&grid, BW_FLOAT32, legend->count, NULL, &maps->probabilities, error));
+        BW_TRY(bw_legend_name_bands(legend, &maps->probabilities, error));
+    }
+    return mapper->costs ? bw_result_create(&grid, BW_FLOAT32, 1, NULL, &maps->costs, error)
+                         : BW_OK;
+}
+
+bw_status bw_terrain_maps_create(const bw_terrain_mapper *mapper, const bw_raster *image,
+                                 bw_terrain_maps *maps, bw_error *error)
+{
+    *maps = (bw_terrain_maps){0};
+    const bw_status status = create_maps(mapper, image, maps, error);
+    if (status != BW_OK) {
+        bw_terrain_maps_release(maps);
+    }
+    return status;
+}
+
+static bw_status check_maps(const bw_terrain_mapper *mapper, const bw_raster *image,
+                            const bw_terrain_maps *maps, bw_error *error)
+{
+    const bw_legend *legend = &mapper->legend;
+    const bw_raster grid = grid_of(&mapper->terrain, image);
+    BW_TRY(mapper->winners
+               ? bw_result_check(&maps->classes, "the classes", &grid, legend->type, 1, error)
+               : BW_OK);
+    BW_TRY(mapper->probabilities ? bw_result_check(&maps->probabilities, "the probabilities", &grid,
+                                                   BW_FLOAT32, legend->count, error)
+                                 : BW_OK);
+    return mapper->costs ? bw_result_check(&maps->costs, "the costs", &grid, BW_FLOAT32, 1, error)
+                         : BW_OK;
+}
+
+static bw_status compute(bw_terrain_mapper *mapper, const bw_raster *image,
+                         const bw_terrain_maps *maps, bw_error *error)
+{
+    const bw_terrain_results results = {.winners = mapper->winners,
+                                        .probabilities =
+                                            mapper->probabilities ? maps->probabilities.data : NULL,
+                                        .costs = mapper->costs ? maps->costs.data : NULL};
+    BW_TRY(bw_source_attach(&mapper->cube.source, image->data, error));
+    BW_TRY(bw_terrain_run(&mapper->terrain, results, error));
+    if (mapper->winners) {
+        bw_legend_apply(&mapper->legend, mapper->winners, &maps->classes);
+    }
+    return BW_OK;
+}
+
+bw_status bw_terrain_mapper_run(bw_terrain_mapper *mapper, const bw_raster *image,
+                                const bw_terrain_maps *maps, bw_error *error)
+{
+    bw_context *context = mapper->plan.context;
+    BW_TRY(bw_cube_check_frame(&mapper->cube, image, error));
+    BW_TRY(check_maps(mapper, image, maps, error));
+    bw_run_begin(context);
+    const bw_status status = bw_run_end(context, compute(mapper, image, maps, error), error);
+    bw_source_detach(&mapper->cube.source);
+    return status;
+}
+
+void bw_terrain_maps_release(bw_terrain_maps *maps)
+{
+    if (maps) {
+        bw_raster_release(&maps->classes);
+        bw_raster_release(&maps->probabilities);
+        bw_raster_release(&maps->costs);
+    }
+}
+
+void bw_terrain_mapper_destroy(bw_terrain_mapper *mapper)
+{
+    if (mapper) {
+        bw_plan_release(&mapper->plan);
+        free(mapper);
+    }
+}
