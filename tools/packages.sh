@@ -6,7 +6,8 @@ build_packages=(gcc libc6-dev make cmake pkg-config libpng-dev libjpeg-dev zlib1
     ocl-icd-opencl-dev pocl-opencl-icd libclblast-dev libpangocairo-1.0-0)
 # Optional, and several hundred megabytes, so the quick start leaves them out.
 format_packages=(libgdal-dev libmatio-dev)
-test_packages=("${format_packages[@]}" g++ libcmocka-dev jq oclgrind libsvm-dev libsvm-tools tmux)
+test_packages=("${format_packages[@]}" g++ libcmocka-dev jq oclgrind libsvm-dev libsvm-tools tmux
+    gnuplot-nox libxml2-utils)
 python_packages=(python3 python3-venv)
 cross_packages=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 arm64_packages=(libpng-dev libpng16-16 zlib1g-dev zlib1g libjansson-dev libjansson4 libcmocka-dev

@@ -128,6 +128,11 @@ static const bw_field omission_fields[] = {
     {BW_FIELD(bw_bench_omission, what)},
     {BW_FIELD(bw_bench_omission, reason)},
     {BW_FIELD(bw_bench_omission, remedy), .nullable = true},
+    {BW_FIELD(bw_bench_omission, strategy), .nullable = true},
+    {BW_FIELD(bw_bench_omission, job), .nullable = true},
+    {BW_FIELD(bw_bench_omission, form), .nullable = true},
+    {BW_FIELD(bw_bench_omission, input), .nullable = true},
+    {BW_FIELD(bw_bench_omission, device), .nullable = true},
     {0},
 };
 

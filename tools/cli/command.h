@@ -36,6 +36,7 @@ extern const cli_command info_command;
 extern const cli_command knn_command;
 extern const cli_command monitor_command;
 extern const cli_command pca_command;
+extern const cli_command report_command;
 extern const cli_command terrain_command;
 extern const cli_command terrain_classify_command;
 extern const cli_command terrain_cost_command;

@@ -4,6 +4,7 @@
 
 #include <bandwise/autoencoder.h>
 #include <bandwise/bench.h>
+#include <bandwise/bench_report.h>
 #include <bandwise/calibrate.h>
 #include <bandwise/classify.h>
 #include <bandwise/cluster.h>

@@ -119,6 +119,9 @@ typedef struct bw_bench_case {
 typedef struct bw_bench_omission {
     const char *what, *reason;
     const char *remedy; /* a command that measures it; may be NULL */
+    /* NULL, unless it is a strategy that the device can't run for this job, form and input. */
+    const char *strategy, *job, *form, *input;
+    int32_t device;
 } bw_bench_omission;
 
 /* One machine's results. */
