@@ -13,7 +13,7 @@ source "$(dirname "$0")/common.sh"
 
 toolchains=$build/toolchains
 without_options=(-DBANDWISE_OPENCL=OFF -DBANDWISE_GDAL=OFF -DBANDWISE_MATLAB=OFF)
-host_tests='io_|linear|compare|train_folds|train_solver|host_arena|host_cache|energy_faults|energy_loads|energy_meter'
+host_tests='io_|report_fit|report_layout|linear|compare|train_folds|train_solver|host_arena|host_cache|energy_faults|energy_loads|energy_meter'
 
 # conda_install NAME PACKAGE...
 conda_install() {

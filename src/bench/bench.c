@@ -62,11 +62,12 @@ bw_status bw_session_omit(bw_session *session, const char *what, const char *rea
     }
     bw_arena **arena = &results->owned;
     const bw_bench_omission added = {
-        bw_arena_format(arena, "%s%s%s", several ? device->name : "", several ? ": " : "", what),
-        bw_arena_format(arena, "%s", reason),
-        remedy ? bw_arena_format(arena, "bandwise bench %s%s%s", remedy, choice,
-                                 session->options->cube ? " --cube CUBE" : "")
-               : NULL};
+        .what = bw_arena_format(arena, "%s%s%s", several ? device->name : "", several ? ": " : "",
+                                what),
+        .reason = bw_arena_format(arena, "%s", reason),
+        .remedy = remedy ? bw_arena_format(arena, "bandwise bench %s%s%s", remedy, choice,
+                                           session->options->cube ? " --cube CUBE" : "")
+                         : NULL};
     omissions[results->omission_count++] = added;
     return added.what && added.reason && !added.remedy == !remedy ? BW_OK : BW_FAIL_MEMORY(error);
 }

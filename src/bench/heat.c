@@ -179,7 +179,17 @@ static bw_status omit(const field *all, const bw_entrant *entrant, const char *r
     snprintf(what, sizeof what, "%s%s%s in %s %s on %s", result->operation ? result->operation : "",
              result->operation ? "=" : "", result->variant, result->job, result->form,
              result->input);
-    return bw_session_omit(all->session, what, reason, NULL, error);
+    BW_TRY(bw_session_omit(all->session, what, reason, NULL, error));
+    if (result->kind == BW_CASE_STRATEGY) {
+        bw_ledger *ledger = all->session->ledger;
+        bw_bench_omission *added = &ledger->omissions[ledger->results.omission_count - 1];
+        *added = (bw_bench_omission){added->what, added->reason, NULL, result->variant,
+                                     result->job, result->form,  NULL, result->device};
+        if (!bw_arena_keep_text(&ledger->results.owned, result->input, &added->input)) {
+            return BW_FAIL_MEMORY(error);
+        }
+    }
+    return BW_OK;
 }
 
 static bool needs_gemm(const bw_entrant *entrant)

@@ -13,7 +13,7 @@ enum {
     TITLE = 24,
     X_AXIS = 46,
     Y_AXIS = 58,
- USUAL_LABELS = 135,
+    USUAL_LABELS = 135,
     BETWEEN = 22,
     SWATCH = 16
 };
@@ -39,8 +39,8 @@ static grid plan_grid(const bw_figure *figure)
         }
     }
     /* Figures of one column line up with each other. */
- plan.labels = fmax(plan.labels, plan.columns == 1 && plan.labels > Y_AXIS ? USUAL_LABELS : 0);
- const double own_labels = figure->same_rows ? 0 : 1;
+    plan.labels = fmax(plan.labels, plan.columns == 1 && plan.labels > Y_AXIS ? USUAL_LABELS : 0);
+    const double own_labels = figure->same_rows ? 0 : 1;
     plan.labels = fmin(plan.labels, 0.32 * WIDTH / (own_labels ? plan.columns : 1));
     plan.notes = fmin(plan.notes, 0.3 * WIDTH / plan.columns);
     const double last_gap = plan.notes ? BETWEEN : GAP;

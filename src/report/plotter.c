@@ -114,7 +114,8 @@ void bw_panel_fit_axes(bw_panel *panel)
 static void put_axis(FILE *stream, char name, const bw_axis *axis, double room)
 {
     /* A tick at either end must not be lost to rounding. */
- fprintf(stream, "set %crange [%.9g:%.9g]\n", name, axis->low * (1 - 1e-6), axis->high * (1 + 1e-6));
+    fprintf(stream, "set %crange [%.9g:%.9g]\n", name, axis->low * (1 - 1e-6),
+            axis->high * (1 + 1e-6));
     fprintf(stream,
             "set %ctics out nomirror scale 0.45,0.25 format '%%g' font 'Helvetica,11' "
             "textcolor rgb '#555555' offset %s ",

@@ -31,7 +31,8 @@ static bool is_unsupported(const bw_survey *survey, const bw_problem *problem,
         BW_EACH (bw_bench_omission, left, entry->results->omissions,
                  belongs ? entry->results->omission_count : 0) {
             if (bw_same_text(left->strategy, strategy) && left->device == measured->device &&
-                bw_same_text(left->job, measured->job) && bw_same_text(left->form, measured->form) &&
+                bw_same_text(left->job, measured->job) &&
+                bw_same_text(left->form, measured->form) &&
                 bw_same_text(left->input, measured->input)) {
                 return true;
             }
@@ -72,7 +73,8 @@ static bw_portability score(const bw_survey *survey, const bw_problem *problem,
                              .strategy = look->name};
     bool tried = false;
     BW_EACH_PLATFORM (survey, platform) {
-        tried |= bw_strategy_attempt(survey, problem, platform, look) || is_unsupported(survey, problem, platform, look->name);
+        tried |= bw_strategy_attempt(survey, problem, platform, look) ||
+                 is_unsupported(survey, problem, platform, look->name);
     }
     efficiency sums = {0, 0};
     BW_EACH (bw_platform, platform, survey->platforms, tried ? survey->platform_count : 0) {
@@ -110,7 +112,7 @@ static void add_problem(score_board *board, const bw_survey *survey, const bw_pr
                                                             problem->name, problem->platforms,
                                                             survey->platform_count)};
     const double y = bw_panel_row(board->application, row);
-    
+
     bw_tabular_text(&board->table, problem->name);
     bw_tabular_count(&board->table, problem->platforms);
     bw_portability found[BW_SHOWN_STRATEGIES];
@@ -130,7 +132,9 @@ static void add_problem(score_board *board, const bw_survey *survey, const bw_pr
         bw_tabular_number(&board->table, 100 * found[i].architectural, NULL);
         known |= !isnan(found[i].architectural);
     }
-    bw_panel_row(board->architectural, (bw_figure_row){.label = row.label, .remark = known ? NULL : "roofs or work not known"});
+    bw_panel_row(
+        board->architectural,
+        (bw_figure_row){.label = row.label, .remark = known ? NULL : "roofs or work not known"});
 }
 
 void bw_write_portability(bw_page *page, const bw_survey *survey, bw_bench_report *report)

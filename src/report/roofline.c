@@ -19,9 +19,8 @@ static double kernel_seconds(const bw_bench_stage *stage)
 
 static bool has_place(const bw_entry *entry, const bw_bench_stage *stage)
 {
-    return bw_is_main_default(entry) && stage->flops > 0 &&
-           stage->bytes > 0 && kernel_seconds(stage) > 0 &&
-           bw_roof_seconds(entry->platform, stage) > 0;
+    return bw_is_main_default(entry) && stage->flops > 0 && stage->bytes > 0 &&
+           kernel_seconds(stage) > 0 && bw_roof_seconds(entry->platform, stage) > 0;
 }
 
 /* An operation is drawn once, for the first job that gives it the most arithmetic. */
@@ -101,7 +100,9 @@ void bw_write_rooflines(bw_page *page, const bw_survey *survey)
         }
     }
     bw_page_heading(page, "Rooflines");
- if (figure.panel_count == 0) { bw_page_paragraph(page, "No device's bandwidth and peak rate were measured."); }
+    if (figure.panel_count == 0) {
+        bw_page_paragraph(page, "No device's bandwidth and peak rate were measured.");
+    }
     bw_page_figure(page, "Rooflines", &figure, &table,
                    "Each operation's default variant, by the device's clock, under the measured "
                    "roofs. Work is what the algorithm needs, not what a kernel does, so data that "

@@ -188,7 +188,8 @@ static void add_series(size_study *study, const bw_entry *series)
     const bw_survey *survey = study->survey;
     const char *title =
         bw_draft_join(survey->draft, series->problem->name, ", ", series->measured->series);
-    const bw_axis x = {bw_draft_text(survey->draft, "Millions of %s", bw_plural(survey->draft, series->measured->unit)),
+    const bw_axis x = {bw_draft_text(survey->draft, "Millions of %s",
+                                     bw_plural(survey->draft, series->measured->unit)),
                        .logarithmic = true};
     bw_panel *panels[MEASURES] = {NULL};
     BW_EACH_PLATFORM (survey, platform) {

@@ -28,8 +28,9 @@ typedef struct run {
     const bw_bench_case *measured;
 } run;
 
-static bool is_shown(const stage_chart *chart, const bw_entry *entry) { return bw_is_main_default(entry) &&
-           strcmp(entry->measured->job, chart->job) == 0;
+static bool is_shown(const stage_chart *chart, const bw_entry *entry)
+{
+    return bw_is_main_default(entry) && strcmp(entry->measured->job, chart->job) == 0;
 }
 
 /* The place of a stage in a list that may have gaps, or -1. */
@@ -46,7 +47,8 @@ static int32_t place_of(const char *const *stages, int32_t count, const char *st
 static bool is_prominent(const stage_chart *chart, const char *name, double least_share)
 {
     BW_EACH_ENTRY (chart->survey, entry) {
-        const bw_bench_stage *stage = is_shown(chart, entry) ? bw_bench_case_stage(entry->measured, name) : NULL;
+        const bw_bench_stage *stage =
+            is_shown(chart, entry) ? bw_bench_case_stage(entry->measured, name) : NULL;
         if (stage && stage->seconds >= least_share * entry->measured->seconds) {
             return true;
         }
@@ -60,7 +62,8 @@ static int32_t list_stages(const bw_survey *survey, const char *names[MOST_STAGE
     int32_t count = 0;
     BW_EACH_ENTRY (survey, entry) {
         const bw_bench_case *measured = entry->measured;
-        BW_EACH (bw_bench_stage, stage, measured->stages, bw_is_main_default(entry) ? measured->stage_count : 0) {
+        BW_EACH (bw_bench_stage, stage, measured->stages,
+                 bw_is_main_default(entry) ? measured->stage_count : 0) {
             if (stage->seconds >= measured->seconds / 100 && count < MOST_STAGES &&
                 place_of(names, count, stage->name) < 0) {
                 names[count++] = stage->name;
@@ -79,7 +82,9 @@ static bool colour_stages(stage_chart *chart, double least_share)
     memset(chart->coloured, 0, sizeof chart->coloured);
     for (int32_t i = 0; i < count; i++) {
         if (is_prominent(chart, names[i], least_share)) {
-            const int32_t colour = chart->coloured[i % COLOURS] ? place_of(chart->coloured, COLOURS, NULL) : i % COLOURS;
+            const int32_t colour = chart->coloured[i % COLOURS]
+                                       ? place_of(chart->coloured, COLOURS, NULL)
+                                       : i % COLOURS;
             if (colour < 0) {
                 return false;
             }
@@ -200,14 +205,19 @@ static void add_panel(stage_chart *chart, const bw_problem *only)
         {"Share of the energy (%)", "Energy (mJ)", "Energy (J)"}};
     const bw_axis axis = {.title = titles[chart->energy][(unit > 0) + (unit == 1)]};
     const char *input = only ? only->input : shared_input(chart);
- const char *subject = only ? only->name : survey->platforms->label;
- bw_panel *panel = bw_figure_panel(&chart->figure, input ? bw_draft_join(survey->draft, subject, ", ", input) : subject, axis, (bw_axis){0});
+    const char *subject = only ? only->name : survey->platforms->label;
+    bw_panel *panel = bw_figure_panel(
+        &chart->figure, input ? bw_draft_join(survey->draft, subject, ", ", input) : subject, axis,
+        (bw_axis){0});
     BW_EACH_MAIN_PROBLEM (survey, problem) {
         const bool belongs = only ? problem == only : !strcmp(problem->example->job, chart->job);
         BW_EACH (bw_platform, platform, survey->platforms, belongs ? survey->platform_count : 0) {
             const run bar = {problem, platform, bw_survey_default(survey, problem, platform)};
             add_bar(chart, panel, bar,
-                    only ? platform->label : input ? problem->name : bw_draft_join(survey->draft, problem->name, ", ", problem->input), unit);
+                    only    ? platform->label
+                    : input ? problem->name
+                            : bw_draft_join(survey->draft, problem->name, ", ", problem->input),
+                    unit);
         }
     }
 }
@@ -267,5 +277,6 @@ void bw_write_stages(bw_page *page, const bw_survey *survey)
     bw_page_paragraph(page, page->figures > figures
                                 ? "Devices whose rails cover different parts of a machine can't be "
                                   "compared joule for joule."
-                                : "Energy was not measured for these jobs, so there is no figure of it, or of work per joule. Table 1 says why.");
+                                : "Energy was not measured for these jobs, so there is no figure "
+                                  "of it, or of work per joule. Table 1 says why.");
 }

@@ -126,7 +126,7 @@ void bw_write_spread(bw_page *page, const bw_survey *survey)
                          BW_SUBJECT_HEADINGS "Samples|Fastest (ms)|Lower quartile (ms)|"
                                              "Median (ms)|Upper quartile (ms)|Slowest (ms)");
     BW_EACH_PLATFORM (survey, platform) {
- const bw_axis axis = {"Time ÷ median", has_outliers(survey, platform), 0.95, 1.05};
+        const bw_axis axis = {"Time ÷ median", has_outliers(survey, platform), 0.95, 1.05};
         bw_panel *panel = bw_figure_panel(&figure, platform->label, axis, (bw_axis){0});
         BW_EACH_MAIN_PROBLEM (survey, problem) {
             const bw_bench_case *measured = bw_survey_default(survey, problem, platform);

@@ -91,7 +91,8 @@ static inline bool bw_is_correct(const bw_bench_case *measured, bw_bench_kind ki
 
 static inline bool bw_is_main_default(const bw_entry *entry)
 {
-    return entry->problem == entry->problem->main && bw_is_correct(entry->measured, BW_CASE_DEFAULT);
+    return entry->problem == entry->problem->main &&
+           bw_is_correct(entry->measured, BW_CASE_DEFAULT);
 }
 
 /* A sensor that read nothing at all has measured nothing. */

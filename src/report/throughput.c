@@ -75,8 +75,12 @@ static void write_rates(bw_page *page, const bw_survey *survey, bool energy)
     figure.banded = true;
     figure.row_height = survey->platform_count > 2 ? 30 : 22;
     const char *item = NULL;
- BW_EACH_MAIN_PROBLEM (survey, problem) { item = !item || strcmp(item, problem->example->unit) == 0 ? problem->example->unit : "item"; }
- const bw_axis axis = {bw_draft_text(page->draft, "Millions of %s per %s", bw_plural(page->draft, item ? item : "item"), energy ? "joule" : "second"),
+    BW_EACH_MAIN_PROBLEM (survey, problem) {
+        item = !item || strcmp(item, problem->example->unit) == 0 ? problem->example->unit : "item";
+    }
+    const bw_axis axis = {bw_draft_text(page->draft, "Millions of %s per %s",
+                                        bw_plural(page->draft, item ? item : "item"),
+                                        energy ? "joule" : "second"),
                           .logarithmic = true};
     bw_panel *panel = bw_figure_panel(&figure, NULL, axis, (bw_axis){0});
     if (!panel) {

@@ -74,8 +74,7 @@ test_every_name_stays_text() {
     lacks '(^|,)"?=' figures/*.csv
     has '=Zq\textasciigrave{}touch ran\textasciigrave{}\texttt{\char34}'\''\textless{}b\textgreater{}\&\_\textasciicircum{}\{\$x\}\%\textbackslash{}@.json &' \
         figures/machines.tex
-    [[ -z $(find figures -type f | grep -vE '^figures/[a-z0-9-]+\.(svg|csv|tex)$') ]] ||
-        fail "a file has an odd name"
+    ! find figures -type f | grep -vE '^figures/[a-z0-9-]+\.(svg|csv|tex)$' || fail "an odd name"
 }
 
 test_bad_requests_change_nothing() {

@@ -34,7 +34,7 @@ typedef struct maker {
     made_up recipe;
     bw_bench_results results;
     bw_bench_case *cases;
- bw_bench_omission *omissions;
+    bw_bench_omission *omissions;
     uint64_t random;
 } maker;
 
@@ -135,9 +135,17 @@ static void add_cases(maker *self)
                 add_case(self, form, sizes[0], BW_CASE_STRATEGY, strategy);
                 add_case(self, form, sizes[0], BW_CASE_VARIANT, strategy)->operation =
                     form == forms ? "knn_filter" : "svm";
- } else {
- self->omissions[self->results.omission_count++] = (bw_bench_omission){strategies[strategy], "its library is missing", NULL, strategies[strategy], form->job, form->form, self->cases[0].input, 0};
- }
+            } else {
+                self->omissions[self->results.omission_count++] =
+                    (bw_bench_omission){strategies[strategy],
+                                        "its library is missing",
+                                        NULL,
+                                        strategies[strategy],
+                                        form->job,
+                                        form->form,
+                                        self->cases[0].input,
+                                        0};
+            }
         }
     }
     add_case(self, &forms[2], sizes[0], BW_CASE_DEFAULT, usual);
@@ -161,7 +169,7 @@ bw_bench_results make_up(made_up recipe)
     self.results.device_count = 1;
     self.results.cases = self.cases = allocate(&self, MOST_CASES, sizeof *self.cases);
     self.results.omissions = self.omissions = allocate(&self, MOST_CASES, sizeof *self.omissions);
- add_cases(&self);
+    add_cases(&self);
     return self.results;
 }
 

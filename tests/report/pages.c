@@ -99,7 +99,7 @@ TEST_CASE(what_was_never_tried_is_not_unsupported)
 {
     measure(cpu, gpu);
     results[1].interrupted = true;
- results[1].omission_count = 0;
+    results[1].omission_count = 0;
     results[1].case_count--; /* its pca */
     succeeds(create(2));
     assert_true(isnan(score_of("classify knn", "blas").application));

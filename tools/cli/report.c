@@ -106,7 +106,7 @@ static void print_prediction(const bw_prediction *made, const bw_prediction *bef
     }
     if (isnan(made->joules.value)) {
         const bool told = before && strcmp(before->rails, made->rails) == 0;
- printf("\n  energy %s\n", told ? "not measured" : PRINTABLE(made->rails));
+        printf("\n  energy %s\n", told ? "not measured" : PRINTABLE(made->rails));
     } else {
         printf("\n  %.3g J of %s; up to %.1f%% off\n", made->joules.value, PRINTABLE(made->rails),
                100 * made->joules.held_out_error);

@@ -41,7 +41,7 @@ typedef struct bw_estimate {
 
 typedef struct bw_prediction {
     const char *device, *job, *series;
- const char *units; /* what the items are, such as "pixels" */
+    const char *units; /* what the items are, such as "pixels" */
     int64_t items;
     bw_estimate seconds, joules;
     const char *rails; /* that the joules cover, or "not measured" and why */
