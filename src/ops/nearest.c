@@ -283,9 +283,11 @@ bw_status bw_nearest_run(bw_nearest *nearest, int32_t queries, bw_error *error)
 {
     nearest->view.queries = queries;
     bw_step_begin(&nearest->step);
-    /* Those of a search that prunes nothing. */
-    const double references = nearest->view.references, features = nearest->view.features;
-    bw_step_count(&nearest->step, 2 * references * features * queries,
-                  (references + queries) * features * sizeof(float));
+    /* What a pruned search needs depends on the data, so it has no place on a roofline. */
+    if (!nearest->view.sketch) {
+        const double references = nearest->view.references, features = nearest->view.features;
+        bw_step_count(&nearest->step, 2 * references * features * queries,
+                      (references + queries) * features * sizeof(float));
+    }
     return bw_step_end(&nearest->step, search(nearest, error), error);
 }

@@ -163,10 +163,10 @@ static const bw_tune_job *const euclidean_jobs[] = {&euclidean, NULL};
 static const bw_tune_job *const both_jobs[] = {&euclidean, &manhattan, NULL};
 
 const bw_workload bw_knn_workloads[] = {
-    {SPECTRA(BW_BENCH_MAIN, 10000), .rare = true},
+    {SPECTRA(BW_BENCH_MAIN, 5000), .rare = true},
     {SPECTRA(BW_BENCH_SIZE, 1250), .untuned = true},
     {SPECTRA(BW_BENCH_SIZE, 2500), .untuned = true},
-    {SPECTRA(BW_BENCH_SIZE, 5000), .untuned = true},
+    {SPECTRA(BW_BENCH_SIZE, 10000), .untuned = true},
     {SPECTRA(BW_BENCH_SIZE, 20000), .untuned = true},
     {SPECTRA(BW_BENCH_LATENCY, 1), .untuned = true},
     {TABLES("uniform", BW_BENCH_FULL, both_jobs, 10000, 5000, 128, false), .untuned = true},
