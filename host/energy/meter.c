@@ -129,6 +129,7 @@ static bw_status read_news(bw_meter *meter, bw_error *error)
     }
     if (facts.st_ino != meter->seen.st_ino || facts.st_size < meter->seen.st_size) {
         meter->offset = 0; /* it was begun anew */
+        meter->layout.has_rows = false;
     } else if (facts.st_size == meter->seen.st_size) {
         return BW_OK;
     }

@@ -106,7 +106,10 @@ static double unit_in(const char *heading, const quantity *kind)
         while (is_letter(word[length])) {
             length++;
         }
-        const double found = unit_of(word, length, kind);
+        /* As in "activePowerKw". */
+        const char *name = strcasestr(word, kind->name);
+        const char *unit = name && name < word + length ? name + strlen(kind->name) : word;
+        const double found = unit_of(unit, length - (size_t)(unit - word), kind);
         scale = found > 0 ? found : scale;
         word += length ? length : 1;
     }
@@ -159,13 +162,24 @@ static bool read_units(bw_meter_layout *layout, const cell_list *list)
     return found;
 }
 
+static bool mentions(const cell_list *list, const char *word)
+{
+    for (int32_t i = 0; i < list->count; i++) {
+        if (strcasestr(list->cells[i], word)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void read_heading(bw_meter_layout *layout, const cell_list *list, char separator)
 {
     layout->has_text = true;
     if (list->count < 2 || read_units(layout, list)) {
         return;
     }
-    bw_meter_layout found = {layout->wanted, true, .separator = separator, .columns = list->count};
+    bw_meter_layout found = {layout->wanted, .has_text = true, .separator = separator,
+                             .columns = list->count};
     char names[128] = "";
     const int32_t powers = find_column(list, &power, layout->wanted, &found.factors[0], names);
     if (powers > 1) {
@@ -180,9 +194,7 @@ static void read_heading(bw_meter_layout *layout, const cell_list *list, char se
     } else {
         return;
     }
-    for (int32_t i = 0; i < list->count; i++) {
-        found.utc |= strcasestr(list->cells[i], "utc") || strcasestr(list->cells[i], "gmt");
-    }
+    found.utc = mentions(list, "utc") || mentions(list, "gmt");
     *layout = found;
 }
 
@@ -276,7 +288,8 @@ bool bw_meter_read_line(bw_meter_layout *layout, char *line, double written, bw_
                             "clock; log Unix time, or the date and time to the second",
                             list.cells[0]);
         }
-        if (list.count) {
+        /* Among the readings, a note or a summary that speaks of power is no new heading. */
+        if (list.count && (!layout->has_rows || (!remark && mentions(&list, "time")))) {
             read_heading(layout, &list, separator);
         }
         return false;
@@ -286,6 +299,8 @@ bool bw_meter_read_line(bw_meter_layout *layout, char *line, double written, bw_
             .separator = separator, .columns = 2, .factor_count = 1, .factors = {{1, 1}}};
     }
     /* A title that holds a date has no place among the columns. */
-    return (!layout->columns || separator == layout->separator) &&
-           read_watts(layout, &list, &row->watts);
+    const bool is_reading = (!layout->columns || separator == layout->separator) &&
+                            read_watts(layout, &list, &row->watts);
+    layout->has_rows |= is_reading;
+    return is_reading;
 }

@@ -13,6 +13,7 @@ typedef struct bw_meter_column {
 typedef struct bw_meter_layout {
     const char *wanted; /* the heading of the power column; NULL: find it */
     bool has_text;      /* so a row of two numbers is not simply time and watts */
+    bool has_rows;
     bool utc;
     char separator;
     char decimal_mark;

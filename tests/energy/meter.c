@@ -27,6 +27,7 @@ static const form forms[] = {
     {"Time\tPower\n[s]\t[mW]\n", "%d/%m/%y %T", "\t@\n", 1e3, '.'},
     {"# time,Voltage (V),Current (mA)\n", "%T", ",5.00,@\n", 200, '.'},
     {"time (UTC),W\n", "%d-%b-%Y 12:%M:%S", ",@\n", 1, '.'},
+    {"ts,activePowerKw\n", "%s", ",@\n", 1e-3, '.'},
     {"time,W\n", "%FT12:%M:%S.000Z", ",@\n", 1, '.'},
 };
 
@@ -78,10 +79,9 @@ static bw_energy_usage measure_log(const char *column)
 TEST_CASE(every_form_gives_the_same_joules)
 {
     for (int32_t i = 0; i < BW_COUNT(forms); i++) {
-        print_message("form %d\n", i);
         write_text("log.csv", "%s", forms[i].head);
         append_rows(&forms[i], 0, 20);
-        assert_within(measure_log("").total.joules, 328, 1e-6);
+        check_within(measure_log("").total.joules, 328, 1e-6, forms[i].time, __FILE__, __LINE__);
     }
 }
 
@@ -89,7 +89,7 @@ TEST_CASE(rows_may_be_newest_first_repeated_or_among_notes)
 {
     write_text("log.csv", "time,watts\n");
     append_rows(&forms[0], 20, 10);
-    append_rows(&(form){"", "%s", ",N/A\n# paused at @\n", 1, '.'}, 10, 10);
+    append_rows(&(form){"", "%s", ",N/A\n# power off, at @\nMean power,12\n", 1, '.'}, 10, 10);
     append_rows(&forms[0], 12, 0);
     const bw_energy_usage usage = measure_log("");
     assert_within(usage.total.joules, 328, 1e-6);

@@ -41,6 +41,11 @@ static double time_sampled_job(const bw_energy_options *options, int cores, doub
     bw_energy *energy = NULL;
     succeeds(bw_energy_start(options, &energy, &fault));
     assert_true(energy->has_thread);
+    /* Run at a real-time priority, the job would otherwise keep the sampler from its work. */
+    struct sched_param own = {0};
+    if (sched_getparam(0, &own) == 0 && own.sched_priority > 0) {
+        assert_int_equal(pthread_setschedprio(energy->thread, own.sched_priority + 1), 0);
+    }
     const double seconds = time_job(cores);
     clockid_t clock = 0;
     struct timespec used = {0};

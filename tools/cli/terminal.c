@@ -49,6 +49,7 @@ static void take_over(terminal *screen)
     if (screen->has_keys) {
         struct termios raw = screen->keyboard;
         raw.c_lflag &= ~(tcflag_t)(ICANON | ECHO);
+        raw.c_cc[VQUIT] = _POSIX_VDISABLE; /* it would leave the terminal like this */
         raw.c_cc[VMIN] = 1;
         raw.c_cc[VTIME] = 0;
         tcsetattr(STDIN_FILENO, TCSANOW, &raw);
