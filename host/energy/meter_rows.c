@@ -212,7 +212,7 @@ static char decimal_mark_of(bw_meter_layout *layout, const char *digits, size_t 
     }
     const bool usual = layout->decimal_mark ? *mark == layout->decimal_mark
                                             : *mark == '.' || layout->separator == ';';
-    return usual ? *mark : '\0';
+    return (char)(usual ? *mark : '\0');
 }
 
 /* A number, with or without its unit. */

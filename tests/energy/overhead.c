@@ -10,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { STEPS = 150000000, MOST_PAIRS = 1000, MOST_THREADS = 1024 };
+enum { STEPS = 70000000, MOST_PAIRS = 1000, MOST_THREADS = 1024 };
 
 static void *work(void *unused)
 {
@@ -58,7 +58,7 @@ static double time_sampled_job(const bw_energy_options *options, int cores, doub
 
 int main(int argc, char **argv)
 {
-    const int64_t pairs = bw_clamp(argc > 1 ? strtol(argv[1], NULL, 10) : 25, 1, MOST_PAIRS);
+    const int64_t pairs = bw_clamp(argc > 1 ? strtol(argv[1], NULL, 10) : 40, 1, MOST_PAIRS);
     cpu_set_t allowed;
     sched_getaffinity(0, sizeof allowed, &allowed);
     const int cores = CPU_COUNT(&allowed);

@@ -53,13 +53,13 @@ static operand_list parse(energy_job *self, int argc, char **argv)
     if (moved) {
         exit_with_usage_error("put -- before the command, and bandwise's options before that");
     }
-    if (!self->start_ms && !self->end_ms && !command.count) {
+    const bool from_log = self->start_ms > 0 || self->end_ms > 0;
+    if (!from_log && !command.count) {
         exit_with_usage_error("a command is missing; usage: bandwise energy %s",
                               energy_command.usage);
     }
-    if ((self->start_ms || self->end_ms) &&
-        (command.count || !self->start_ms || self->end_ms <= self->start_ms ||
-         !meter_log_of(&self->sensors))) {
+    if (from_log && (command.count || self->start_ms == 0 || self->end_ms <= self->start_ms ||
+                     !meter_log_of(&self->sensors))) {
         exit_with_usage_error("--start-ms needs a later --end-ms, a --meter and no command");
     }
     return command;
@@ -92,7 +92,7 @@ static bw_status give_results(energy_job *self, double start, double end, bw_err
         puts(text);
         free(text);
     } else {
-        print_usage(self->start_ms ? stdout : stderr, &rails, &usage);
+        print_usage(self->start_ms > 0 ? stdout : stderr, &rails, &usage);
     }
     TRY(flush_results(error));
     if (!self->output_path) {
@@ -108,7 +108,7 @@ static bw_status measure(energy_job *self, operand_list command, bw_error *error
         TRY(reserve_output(self, command, error));
     }
     TRY(bw_energy_start(&self->sensors, &self->energy, error));
-    if (self->start_ms) {
+    if (self->start_ms > 0) {
         return give_results(self, self->start_ms / 1e3, self->end_ms / 1e3, error);
     }
     if (self->idle_seconds != 0) {

@@ -94,11 +94,12 @@ static bw_status log_sample(const monitor_job *self, const bw_energy_sample *sam
 /* False when it is time to stop. */
 static bool wait_until(monitor_job *self, double time)
 {
-    for (double now = bw_energy_now(self->energy); now < time; now = bw_energy_now(self->energy)) {
+    while (bw_energy_now(self->energy) < time) {
         if (self->screen) {
             strip_chart_draw(&self->chart, &self->rails, self->screen);
         }
-        const int key = is_interrupted() ? 'q' : terminal_wait(self->screen, fmin(time - now, 0.5));
+        const double left = time - bw_energy_now(self->energy);
+        const int key = is_interrupted() ? 'q' : terminal_wait(self->screen, fmin(left, 0.5));
         if (key == 'q' || key == 'Q') {
             return false;
         }
@@ -113,10 +114,8 @@ static bool wait_until(monitor_job *self, double time)
 static bw_status watch(monitor_job *self, bw_error *error)
 {
     const double start = bw_energy_now(self->energy), end = start + self->seconds;
-    /* Steps keep to a grid, and those that were missed are left out. */
-    for (double last = start, steps = 1;
-         last < end && wait_until(self, fmin(start + steps * self->interval, end));
-         steps = fmax(steps, floor((last - start) / self->interval)) + 1) {
+    double last = start, steps = 1;
+    while (last < end && wait_until(self, fmin(start + steps * self->interval, end))) {
         bw_energy_sample sample;
         const double seconds = fmin(bw_energy_now(self->energy) - last, 2 * self->interval);
         bw_energy_latest(self->energy, seconds, &sample);
@@ -126,6 +125,8 @@ static bw_status watch(monitor_job *self, bw_error *error)
             TRY(log_sample(self, &sample, start, error));
         }
         last = sample.time;
+        /* Steps keep to a grid, and those that were missed are left out. */
+        steps = fmax(steps, floor((last - start) / self->interval)) + 1;
     }
     return BW_OK;
 }
