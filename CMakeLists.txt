@@ -35,6 +35,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(EXPAT REQUIRED)
 pkg_check_modules(JPEG REQUIRED IMPORTED_TARGET libjpeg)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
@@ -56,15 +57,17 @@ add_custom_command(OUTPUT kernel_files.c DEPENDS ${kernel_sources} cmake/embed.c
                    COMMAND ${CMAKE_COMMAND} -DKERNEL_DIR=${PROJECT_SOURCE_DIR}/cl
                            -DOUTPUT=kernel_files.c -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 
+bandwise_embed_text(bw_frontal_cascade models/faces/lbpcascade_frontalface.xml)
+
 # The library. Modules and tests link its objects directly, to reach what it doesn't export.
 bandwise_glob(library_sources host/*.c src/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/io/modules/")
-add_library(bandwise_objects OBJECT ${library_sources} kernel_files.c)
+add_library(bandwise_objects OBJECT ${library_sources} kernel_files.c bw_frontal_cascade.c)
 target_include_directories(bandwise_objects PRIVATE . src/include ${PNG_INCLUDE_DIRS}
                                                     ${JANSSON_INCLUDE_DIRS} ${JPEG_INCLUDE_DIRS})
 target_compile_definitions(bandwise_objects PRIVATE BW_VERSION="${PROJECT_VERSION}"
                                                     BW_BACKENDS=${backend_names})
-set(library_dependencies PNG::PNG ZLIB::ZLIB PkgConfig::JPEG PkgConfig::JANSSON
+set(library_dependencies PNG::PNG ZLIB::ZLIB PkgConfig::JPEG PkgConfig::JANSSON EXPAT::EXPAT
                          Threads::Threads ${CMAKE_DL_LIBS} m)
 
 add_library(bandwise SHARED $<TARGET_OBJECTS:bandwise_objects>)

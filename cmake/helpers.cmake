@@ -21,3 +21,11 @@ function(bandwise_module name)
   set_target_properties(${name}_module PROPERTIES PREFIX "" OUTPUT_NAME ${name}
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/bandwise)
 endfunction()
+
+# Writes NAME.c in the build folder, which defines a file of the source tree as the C string NAME.
+function(bandwise_embed_text name file)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} bytes HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+  file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/${name}.c CONTENT "const char ${name}[] = {${bytes}0};")
+endfunction()

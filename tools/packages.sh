@@ -3,7 +3,7 @@
 # shellcheck disable=SC2034  # the lists are read by those scripts
 
 build_packages=(gcc libc6-dev make cmake pkg-config libpng-dev libjpeg-dev zlib1g-dev libjansson-dev
-    ocl-icd-opencl-dev pocl-opencl-icd libclblast-dev libpangocairo-1.0-0)
+    libexpat1-dev ocl-icd-opencl-dev pocl-opencl-icd libclblast-dev libpangocairo-1.0-0)
 # Optional, and several hundred megabytes, so the quick start leaves them out.
 format_packages=(libgdal-dev libmatio-dev)
 test_packages=("${format_packages[@]}" g++ libcmocka-dev jq oclgrind libsvm-dev libsvm-tools tmux
@@ -11,7 +11,7 @@ test_packages=("${format_packages[@]}" g++ libcmocka-dev jq oclgrind libsvm-dev 
 python_packages=(python3 python3-venv)
 cross_packages=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 arm64_packages=(libpng-dev libpng16-16 zlib1g-dev zlib1g libjansson-dev libjansson4 libcmocka-dev
-    libcmocka0 libjpeg62-turbo-dev libjpeg62-turbo)
+    libcmocka0 libexpat1-dev libexpat1 libjpeg62-turbo-dev libjpeg62-turbo)
 lint_packages=(git clang-format clang-tidy shellcheck)
 
 as_root() {

@@ -49,7 +49,7 @@ check_nvrtc() {
 # conda-forge has no glibc 2.27, so this takes the next one and refuses symbols that are newer.
 check_old() {
     conda_install old gcc_impl_linux-64=7.5 sysroot_linux-64=2.28 cmake=3.10 libpng zlib \
-        libjpeg-turbo jansson
+        libjpeg-turbo jansson expat
     local prefix=$toolchains/old folder=$toolchains/build-old
     PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig LDFLAGS=-Wl,-rpath,$prefix/lib,-rpath-link,$prefix/lib \
         build_in "$folder" "$prefix/bin/cmake" \

@@ -20,6 +20,8 @@
     OPERATION(dense)                                                                               \
     OPERATION(optimizer)                                                                           \
     OPERATION(terrain)                                                                             \
+    OPERATION(pyramid)                                                                             \
+    OPERATION(cascade)                                                                             \
     OPERATION(guide)                                                                               \
     OPERATION(knn_filter)                                                                          \
     OPERATION(gaussian)

@@ -7,6 +7,7 @@
 #define WORKLOAD_LISTS(LIST)                                                                       \
     LIST(scene)                                                                                    \
     LIST(knn)                                                                                      \
+    LIST(face)                                                                                     \
     /* a line for each family of jobs */
 // clang-format on
 

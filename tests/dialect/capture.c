@@ -170,6 +170,27 @@ static bw_status plan_terrain_maps(const job *wanted, const bw_raster *cube, bw_
     return status;
 }
 
+/* Both scans, and a cascade of trees whose tiles are too large for local memory. */
+static bw_status plan_face_detectors(bw_error *error)
+{
+    static const int32_t commands[2] = {0};
+    const bw_cascade small = {
+        .width = 24, .height = 24, .commands = commands, .bytes = sizeof commands};
+    bw_cascade large = small;
+    large.width = large.height = BW_MAX_CASCADE_WINDOW;
+    large.largest_block = large.width * large.height / 9;
+    large.has_trees = true;
+    for (int i = 0; i < 3; i++) {
+        bw_face_options options = bw_face_defaults();
+        options.scan = i == 1 ? BW_SCAN_EPIPHANY : BW_SCAN_OPENCV;
+        bw_face_detector *detector = NULL;
+        BW_TRY(bw_face_detector_create(&context, i == 2 ? &large : &small, &options, &detector,
+                                       error));
+        bw_face_detector_destroy(detector);
+    }
+    return BW_OK;
+}
+
 /* A job with operations of its own is added here. */
 static bw_status plan_everything(const job *wanted, const bw_raster *cube, bw_error *error)
 {
@@ -182,6 +203,7 @@ static bw_status plan_everything(const job *wanted, const bw_raster *cube, bw_er
     BW_TRY(plan_autoencoder(wanted, *cube, error));
     BW_TRY(forced.operation == &bw_terrain_operation ? plan_terrain_maps(wanted, cube, error)
                                                      : BW_OK);
+    BW_TRY(plan_face_detectors(error));
     return plan_pca(wanted, cube, error);
 }
 

@@ -15,7 +15,7 @@ static const check *const checks[] = {
     &calibrate_check,  &means_check,     &covariance_check, &jacobi_check,     &nipals_check,
     &projection_check, &svm_check,       &kernel_svm_check, &pack_check,       &assign_check,
     &scatter_check,    &terrain_check,   &guide_check,      &knn_filter_check, &gaussian_check,
-    &dense_check,      &optimizer_check, &nearest_check};
+    &dense_check,      &optimizer_check, &nearest_check,    &pyramid_check,    &cascade_check};
 
 static struct {
     const char *operation, *variant, *case_name, *device;

@@ -158,18 +158,6 @@ static operand_list parse(classify_job *self, int argc, char **argv)
     return cubes;
 }
 
-static void check_patterns(const classify_job *self, operand_list cubes)
-{
-    for (int i = 0; cubes.count > 1 && i < OUTPUT_COUNT; i++) {
-        if (self->patterns[i] && !strstr(self->patterns[i], NAME_PLACEHOLDER) &&
-            !strstr(self->patterns[i], FOLDER_PLACEHOLDER)) {
-            exit_with_usage_error("%s: with several cubes, each output's name needs %s in it, as "
-                                  "in maps/%s.png",
-                                  self->patterns[i], NAME_PLACEHOLDER, NAME_PLACEHOLDER);
-        }
-    }
-}
-
 static const char *output_path(const classify_job *self, int output)
 {
     return self->patterns[output] ? self->paths[output] : NULL;
@@ -291,7 +279,7 @@ static bw_status classify(classify_job *self, operand_list operands, bw_error *e
 {
     TRY(scenes_begin(&self->scenes, operands, false, &self->job, error));
     const operand_list cubes = self->scenes.paths;
-    check_patterns(self, cubes);
+    check_patterns(self->patterns, OUTPUT_COUNT, cubes.count, "cubes");
     TRY(check_files(self, cubes, error));
     TRY(job_open_device(&self->job, error));
     if (self->mosaic) {

@@ -32,6 +32,7 @@ extern const cli_command convert_command;
 extern const cli_command devices_command;
 extern const cli_command energy_command;
 extern const cli_command evaluate_command;
+extern const cli_command faces_command;
 extern const cli_command info_command;
 extern const cli_command knn_command;
 extern const cli_command monitor_command;

@@ -8,10 +8,13 @@
 #include <string.h>
 
 static const cli_command *const commands[] = {
-    &devices_command,  &info_command,        &convert_command, &calibrate_command, &train_command,
-    &classify_command, &view_command,        &compare_command, &evaluate_command,  &pca_command,
-    &cluster_command,  &autoencoder_command, &knn_command,     &terrain_command,   &tune_command,
-    &bench_command,    &report_command,      &energy_command,  &monitor_command,   NULL,
+    &devices_command,   &info_command,    &convert_command,
+    &calibrate_command, &train_command,   &classify_command,
+    &view_command,      &compare_command, &evaluate_command,
+    &pca_command,       &cluster_command, &autoencoder_command,
+    &knn_command,       &terrain_command, &faces_command,
+    &tune_command,      &bench_command,   &report_command,
+    &energy_command,    &monitor_command, NULL,
 };
 
 enum { MAX_COMMANDS = 32 };

@@ -42,3 +42,15 @@ bw_status expand_pattern(const char *pattern, const char *input_path, char path[
     path[length] = '\0';
     return BW_OK;
 }
+
+void check_patterns(const char *const *patterns, int count, int inputs, const char *kind)
+{
+    for (int i = 0; inputs > 1 && i < count; i++) {
+        if (patterns[i] && !strstr(patterns[i], NAME_PLACEHOLDER) &&
+            !strstr(patterns[i], FOLDER_PLACEHOLDER)) {
+            exit_with_usage_error("%s: with several %s, each output's name needs %s in it, as in "
+                                  "results/%s.png",
+                                  patterns[i], kind, NAME_PLACEHOLDER, NAME_PLACEHOLDER);
+        }
+    }
+}

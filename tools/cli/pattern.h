@@ -14,4 +14,8 @@
 bw_status expand_pattern(const char *pattern, const char *input_path, char path[PATH_MAX],
                          bw_error *error);
 
+/* With several inputs, exits unless each pattern that isn't NULL tells them apart. `kind` is what
+ * they are, in the plural. */
+void check_patterns(const char *const *patterns, int count, int inputs, const char *kind);
+
 #endif

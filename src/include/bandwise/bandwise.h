@@ -14,6 +14,7 @@
 #include <bandwise/dataset.h>
 #include <bandwise/energy.h>
 #include <bandwise/evaluate.h>
+#include <bandwise/faces.h>
 #include <bandwise/files.h>
 #include <bandwise/knn.h>
 #include <bandwise/model.h>
