@@ -9,6 +9,16 @@ HELPER block block_of(__global float *matrix, bw_columns columns, int index)
     return (block){matrix + columns.offset + (long)index * columns.block_stride, columns.pitch};
 }
 
+/* Asks for one of `shares` of a block's rows. Asking for all at once would stall. */
+HELPER void fetch_share(block values, int rows, int samples, int share, int shares)
+{
+    for (int row = rows * share / shares; row < rows * (share + 1) / shares; row++) {
+        for (int sample = 0; sample < samples; sample += 16) {
+            fetch_ahead(block_at(values, row, sample));
+        }
+    }
+}
+
 /* Gives their targets to the samples that have a 0 after those. */
 HELPER void excuse(int rows, block outputs, block targets, int samples)
 {
@@ -47,11 +57,15 @@ run_stack(bw_stack stack, const __global float *parameters, __global float *inpu
         const int samples = min(block_samples, (left + TILE_COLUMNS - 1) & -TILE_COLUMNS);
         const block ending = block_of(ends, end_columns, index);
         values[0] = block_of(inputs, input_columns, index);
+        const block next = block_of(inputs, input_columns, index + 1);
+        const int next_rows = index + 1 < end ? stack.layers[0].inputs + 1 : 0;
+        const int shares = (gradients ? 2 : 1) * stack.count;
         if (!costs) {
             values[last + 1] = ending;
         }
 #pragma nounroll
         for (int i = 0; i <= last; i++) {
+            fetch_share(next, next_rows, samples, i, shares);
             layer_forward(stack.layers[i], parameters, values[i], values[i + 1], samples);
         }
         if (costs && masked) {
@@ -63,6 +77,7 @@ run_stack(bw_stack stack, const __global float *parameters, __global float *inpu
         }
 #pragma nounroll
         for (int i = last; gradients && i >= 0; i--) {
+            fetch_share(next, next_rows, samples, shares - 1 - i, shares);
             layer_gradient(stack.layers[i], values[i + 1], values[i], samples,
                            gradients + (long)part * parameter_count, adds || index > first);
             if (i > 0) {

@@ -29,19 +29,39 @@ HELPER void block_set_ones(block values, int row, int samples)
     }
 }
 
+/* As COVER_ROWS, but a tile of full height is always whole, so its code checks no row. */
+#define COVER_NEURONS(neurons, tile, ...)                                                          \
+    for (int row = 0; row < (neurons);) {                                                          \
+        if (row + TILE_HEIGHT <= (neurons)) {                                                      \
+            tile(TILE_HEIGHT, row, __VA_ARGS__);                                                   \
+            row += TILE_HEIGHT;                                                                    \
+        } else {                                                                                   \
+            tile(TILE_HEIGHT / 2, row, __VA_ARGS__);                                               \
+            row += TILE_HEIGHT / 2;                                                                \
+        }                                                                                          \
+    }
+
+HELPER int rows_in_tile(const int height, int row, int neurons)
+{
+    return height == TILE_HEIGHT ? height : neurons - row;
+}
+
 HELPER void forward_rows(const int height, int row, bw_layer layer,
                          const __global float *parameters, block inputs, block outputs, int samples)
 {
     const tile_factor weights = {parameters + layer.offset + row * layer.pitch, layer.pitch, 1,
-                                 layer.outputs - row};
+                                 rows_in_tile(height, row, layer.outputs)};
     for (int sample = 0; sample < samples; sample += TILE_COLUMNS) {
         lanes sums[TILE_SUMS];
         tile_clear(sums, height, TILE_WIDTH);
         tile_add(sums, height, TILE_WIDTH, weights, inputs.first + sample, inputs.pitch,
                  layer.inputs + 1);
         UNROLLED (i, height * TILE_WIDTH) {
-            const int to = min(row + i / TILE_WIDTH, layer.outputs - 1);
-            lanes_store(block_at(outputs, to, sample + i % TILE_WIDTH * LANES), activate(sums[i]));
+            if (i % ACTIVATED_TOGETHER == 0) {
+                activate_together(sums + i, ACTIVATED_TOGETHER);
+            }
+            const int to = row + min(i / TILE_WIDTH, weights.rows - 1);
+            lanes_store(block_at(outputs, to, sample + i % TILE_WIDTH * LANES), sums[i]);
         }
     }
 }
@@ -49,7 +69,7 @@ HELPER void forward_rows(const int height, int row, bw_layer layer,
 /* The inputs have their row of ones; the outputs get none. */
 HELPER void layer_forward(bw_layer layer, const __global float *parameters, block inputs,
                           block outputs, int samples){
-    COVER_ROWS(layer.outputs, forward_rows, layer, parameters, inputs, outputs, samples)}
+    COVER_NEURONS(layer.outputs, forward_rows, layer, parameters, inputs, outputs, samples)}
 
 /* Turns the last layer's outputs into their errors, and returns the cost. Samples from `count` on
  * get no error. */
@@ -85,7 +105,7 @@ HELPER void backward_rows(const int height, int row, bw_layer layer,
         tile_add(sums, height, TILE_WIDTH, weights, errors.first + sample, errors.pitch,
                  layer.outputs);
         UNROLLED (i, height * TILE_WIDTH) {
-            if (row + i / TILE_WIDTH < layer.inputs) {
+            if (i / TILE_WIDTH < rows_in_tile(height, row, layer.inputs)) {
                 __global float *value =
                     block_at(inputs, row + i / TILE_WIDTH, sample + i % TILE_WIDTH * LANES);
                 lanes_store(value, sums[i] * slope_at(lanes_load(value)));
@@ -98,7 +118,7 @@ HELPER void backward_rows(const int height, int row, bw_layer layer,
  * layer_gradient(). */
 HELPER void layer_backward(bw_layer layer, const __global float *parameters, block errors,
                            block inputs, int samples){
-    COVER_ROWS(layer.inputs, backward_rows, layer, parameters, errors, inputs, samples)}
+    COVER_NEURONS(layer.inputs, backward_rows, layer, parameters, errors, inputs, samples)}
 
 /* Fills one vector of each sample's line from rows [first, first + LANES), of which those from
  * `rows` on are zeros. */
@@ -121,7 +141,8 @@ HELPER void turn_rows(lanes *lines, block values, int first, int rows, int sampl
 HELPER void gradient_rows(const int height, int row, const int width, bw_layer layer, block errors,
                           const lanes *lines, int samples, __global float *column, bool adds)
 {
-    const tile_factor factor = {block_at(errors, row, 0), errors.pitch, 1, layer.outputs - row};
+    const tile_factor factor = {block_at(errors, row, 0), errors.pitch, 1,
+                                rows_in_tile(height, row, layer.outputs)};
     __global float *corner = column + row * layer.pitch;
     lanes sums[TILE_SUMS];
     tile_clear(sums, height, width);
@@ -130,31 +151,96 @@ HELPER void gradient_rows(const int height, int row, const int width, bw_layer l
     }
     tile_add_private(sums, height, width, factor, (const float *)lines, TILE_COLUMNS, samples);
     UNROLLED (i, height * width) {
+        if (adds && i / width < factor.rows) {
+            sums[i] += lanes_load(corner + i / width * layer.pitch + i % width * LANES);
+        }
+    }
+    UNROLLED (i, height * width) {
         if (i / width < factor.rows) {
-            __global float *sum = corner + i / width * layer.pitch + i % width * LANES;
-            lanes_store(sum, adds ? lanes_load(sum) + sums[i] : sums[i]);
+            lanes_store(corner + i / width * layer.pitch + i % width * LANES, sums[i]);
         }
     }
 }
 
-/* Writes or adds the block's share to the layer's part of a flat gradient, padding included. Here
- * vectors run along the inputs, a strip of which is first turned round. */
+#if LANES == 16
+typedef ulong8 lane_pairs;
+typedef float8 half_lanes;
+#else
+typedef ulong4 lane_pairs;
+typedef float4 half_lanes;
+#endif
+
+typedef ulong __attribute__((aligned(4), may_alias)) float_pair;
+
+/* For a last strip that would fill only half a vector: each line holds two samples, alternating. */
+HELPER void turn_pairs(lanes *lines, block values, int first, int rows, int samples)
+{
+    for (int sample = 0; sample < samples; sample += LANES) {
+        lanes square[LANES];
+#pragma unroll
+        for (int i = 0; i < LANES / 2; i++) {
+            square[2 * i] =
+                first + i < rows ? lanes_load(block_at(values, first + i, sample)) : 0.0f;
+            square[2 * i + 1] = bits_as_lanes(__builtin_astype(square[2 * i], lane_pairs) >> 32);
+        }
+        lanes_transpose(square);
+#pragma unroll
+        for (int i = 0; i < LANES / 2; i++) {
+            lines[sample / 2 + i] = square[2 * i];
+        }
+    }
+}
+
+HELPER void paired_gradient_rows(const int height, int row, bw_layer layer, block errors,
+                                 const lanes *lines, int samples, __global float *column, bool adds)
+{
+    const __global float_pair *pairs[TILE_HEIGHT];
+    const int rows = rows_in_tile(height, row, layer.outputs);
+    lanes sums[TILE_HEIGHT];
+    UNROLLED (r, height) {
+        pairs[r] = (const __global float_pair *)block_at(errors, row + min(r, rows - 1), 0);
+        sums[r] = 0.0f;
+        fetch_ahead(column + (row + r) * layer.pitch);
+    }
+#pragma nounroll
+    for (long k = 0; k < samples / 2; k++) {
+        UNROLLED (r, height) {
+            sums[r] += bits_as_lanes((lane_pairs)pairs[r][k]) * lines[k];
+        }
+    }
+    UNROLLED (r, height) {
+        if (r < rows) {
+            __global half_lanes *sum = (__global half_lanes *)(column + (row + r) * layer.pitch);
+            *sum = sums[r].even + sums[r].odd + (adds ? *sum : 0.0f);
+        }
+    }
+}
+
+/* Writes or adds the block's share to the layer's part of a flat gradient, whose padding must be
+ * zeros. Here vectors run along the inputs, a strip of which is first turned round. */
 HELPER void layer_gradient(bw_layer layer, block errors, block inputs, int samples,
                            __global float *gradient, bool adds)
 {
     lanes lines[MOST_SAMPLES * TILE_WIDTH];
-    for (int first = 0; first < layer.pitch; first += TILE_COLUMNS) {
-        const int width = min(TILE_WIDTH, (layer.pitch - first) / LANES);
+    const int rows = layer.inputs + 1, vectors = (rows + LANES / 2 - 1) / LANES;
+    for (int first = 0; first < vectors * LANES; first += TILE_COLUMNS) {
+        const int width = min(TILE_WIDTH, vectors - first / LANES);
 #pragma nounroll
         for (int v = 0; v < width; v++) {
-            turn_rows(lines + v, inputs, first + v * LANES, layer.inputs + 1, samples);
+            turn_rows(lines + v, inputs, first + v * LANES, rows, samples);
         }
         __global float *column = gradient + layer.offset + first;
         if (width == TILE_WIDTH) {
-            COVER_ROWS(layer.outputs, gradient_rows, TILE_WIDTH, layer, errors, lines, samples,
-                       column, adds)
+            COVER_NEURONS(layer.outputs, gradient_rows, TILE_WIDTH, layer, errors, lines, samples,
+                          column, adds)
         } else {
-            COVER_ROWS(layer.outputs, gradient_rows, 1, layer, errors, lines, samples, column, adds)
+            COVER_NEURONS(layer.outputs, gradient_rows, 1, layer, errors, lines, samples, column,
+                          adds)
         }
+    }
+    if (vectors * LANES < rows) {
+        turn_pairs(lines, inputs, vectors * LANES, rows, samples);
+        COVER_NEURONS(layer.outputs, paired_gradient_rows, layer, errors, lines, samples,
+                      gradient + layer.offset + vectors * LANES, adds)
     }
 }

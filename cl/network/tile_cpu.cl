@@ -33,7 +33,7 @@ HELPER void tile_clear(lanes *sums, const int height, const int width)
     {                                                                                              \
         const __global float *rows[32];                                                            \
         UNROLLED (r, height) {                                                                     \
-            rows[r] = left.first + min(r, left.rows - 1) * left.row_stride;                        \
+            rows[r] = r == 0 ? left.first : rows[r - 1] + (r < left.rows ? left.row_stride : 0);   \
         }                                                                                          \
         _Pragma("nounroll") for (long k = 0; k < depth; k++)                                       \
         {                                                                                          \

@@ -2,7 +2,7 @@
 
 #include "src/ops/list.h"
 
-enum { CPU_BLOCK = 64, SCRATCH_FLOATS = 8 << 20 };
+enum { BLOCK = 64, LARGE_BLOCK = 128, SCRATCH_FLOATS = 8 << 20 };
 
 /* A sample's way forward and back takes three multiplications for each weight. */
 static int64_t work_of(const bw_stack *stack)
@@ -39,7 +39,11 @@ static bw_status prepare_cpu(bw_step *step, bw_error *error)
     bw_dense *dense = (bw_dense *)step;
     const bw_dense_size *size = &dense->size;
     const int64_t cores = bw_min(bw_step_device(step)->compute_units, BW_MAX_COST_PARTS);
-    dense->block = size->batch >= cores * CPU_BLOCK ? CPU_BLOCK : BW_SAMPLE_MULTIPLE;
+    /* Larger blocks are a little faster, but share the work out less evenly. */
+    const int64_t each = size->batch / cores;
+    dense->block = each >= 32 * LARGE_BLOCK ? LARGE_BLOCK
+                   : each >= BLOCK          ? BLOCK
+                                            : BW_SAMPLE_MULTIPLE;
     const int32_t parts = (int32_t)bw_min(bw_divide_up(size->batch, dense->block), cores);
     dense->launch_samples = bw_round_up(bw_dense_piece(dense), parts * dense->block);
     BW_TRY(bw_gradient_create(&dense->gradient, step->plan, size->parameter_count, parts, parts,

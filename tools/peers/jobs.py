@@ -8,6 +8,7 @@ import numpy as np
 
 from peers import (
     Array,
+    autoencoder,
     calibration,
     chains,
     clustering,
@@ -105,6 +106,7 @@ JOBS: dict[str, Callable[[Track], Outcome]] = {
     "calibrate": calibration.against_blocks,
     "calibrate-whole": calibration.against_whole_arrays,
     "capture": calibration.files_to_map,
+    **autoencoder.JOBS,
     **neighbours.JOBS,
     "verify": verify,
     "metrics": metrics.against_scikit_learn,

@@ -27,23 +27,30 @@ class LinearModel:
         return weights.astype(np.float32), biases[:, None].astype(np.float32)
 
 
-def read_bandwise_model(path: Path) -> LinearModel:
-    """The model must use every band, as those of these scenes do.
+def read_tensors(path: Path) -> tuple[dict[str, Array], dict[str, str]]:
+    """Also returns the metadata.
 
     This doesn't use the safetensors package, which a machine with no network may lack.
     """
     with path.open("rb") as file:
         header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
         data = file.read()
+    metadata = header.pop("__metadata__")
+    types = {"F64": "<f8", "F32": "<f4", "I32": "<i4"}
+    tensors = {}
+    for name, entry in header.items():
+        values = np.frombuffer(data[slice(*entry["data_offsets"])], types[entry["dtype"]])
+        tensors[name] = values.reshape(entry["shape"])
+    return tensors, metadata
 
-    def tensor(name: str) -> Array:
-        start, end = header[name]["data_offsets"]
-        return np.frombuffer(data[start:end], "<f8").reshape(header[name]["shape"])
 
-    labels = [entry["label"] for entry in json.loads(header["__metadata__"]["classes"])]
-    weights = tensor("weights") * tensor("scale")
-    rho = tensor("rho") + weights @ tensor("centre")
-    return LinearModel(np.array(labels, np.uint8), weights, rho, tensor("prob_a"), tensor("prob_b"))
+def read_bandwise_model(path: Path) -> LinearModel:
+    """The model must use every band, as those of these scenes do."""
+    tensors, metadata = read_tensors(path)
+    labels = np.array([entry["label"] for entry in json.loads(metadata["classes"])], np.uint8)
+    weights = tensors["weights"] * tensors["scale"]
+    rho = tensors["rho"] + weights @ tensors["centre"]
+    return LinearModel(labels, weights, rho, tensors["prob_a"], tensors["prob_b"])
 
 
 @dataclass(frozen=True)
