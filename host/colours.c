@@ -1,12 +1,20 @@
 /* The colours of classes, for files and for the pictures that jobs paint. */
 #include "host/numbers.h"
 #include "host/raster.h"
+#include "host/text.h"
 
 #include <string.h>
 
 bool bw_legend_is_blank(const bw_metadata *metadata, int32_t label)
 {
     return label == 0 || (metadata->has_no_data && label == metadata->no_data);
+}
+
+bool bw_class_is_from_mask(const bw_class *own)
+{
+    char name[8];
+    snprintf(name, sizeof name, "#%02X%02X%02X", own->colour[0], own->colour[1], own->colour[2]);
+    return own->has_colour && bw_same_text(own->name, name);
 }
 
 bool bw_palette_entry_is_blank(const bw_class *entry, int opacity)

@@ -65,6 +65,10 @@ bool bw_legend_is_blank(const bw_metadata *metadata, int32_t label);
  * class is. */
 void bw_legend_colour(const bw_metadata *metadata, int32_t label, uint8_t colour[3]);
 
+/* A mask's classes are named after their colours and numbered in that order, so their labels say
+ * nothing. */
+bool bw_class_is_from_mask(const bw_class *own);
+
 /* Whether a picture's palette entry means "no class": it is the first, and black or transparent. */
 bool bw_palette_entry_is_blank(const bw_class *entry, int opacity);
 

@@ -89,6 +89,14 @@ typedef union {
 
 #define LANE_NUMBERS ((int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
 
+HELPER float lanes_sum(lanes value)
+{
+    const float8 eight = value.lo + value.hi;
+    const float4 four = eight.lo + eight.hi;
+    const float2 two = four.lo + four.hi;
+    return two.x + two.y;
+}
+
 /* Exchanges rows and lanes of sixteen vectors: each round moves one bit of a lane's number into its
  * row's. */
 HELPER void lanes_transpose(lanes rows[LANES])

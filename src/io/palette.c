@@ -41,18 +41,10 @@ bw_status bw_palette_read(const char *name, bw_raster *palette, bw_error *error)
     return BW_OK;
 }
 
-/* A mask's classes are numbered in the order of their colours, so the labels say nothing. */
-static bool is_from_mask(const bw_class *own)
-{
-    char name[8];
-    snprintf(name, sizeof name, "#%06X", bw_colour_pack(own->colour));
-    return own->has_colour && bw_same_text(own->name, name);
-}
-
 static const bw_class *find_entry(const bw_metadata *palette, const bw_class *own)
 {
     const bw_class *entry = bw_legend_find(palette, own->label);
-    if (!is_from_mask(own)) {
+    if (!bw_class_is_from_mask(own)) {
         return entry;
     }
     for (int32_t i = 0; i < palette->class_count; i++) {
@@ -96,7 +88,7 @@ static bw_status check_matches(const bw_raster *palette, const char *owner, matc
     if (found.count || !found.missed) {
         return BW_OK;
     }
-    if (is_from_mask(found.missed)) {
+    if (bw_class_is_from_mask(found.missed)) {
         return BW_FAIL(error, BW_ERROR_DATA,
                        "%s: this palette has none of the mask colours of %s, such as %s; give one "
                        "that lists them",

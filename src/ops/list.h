@@ -20,6 +20,7 @@
     OPERATION(dense)                                                                               \
     OPERATION(optimizer)                                                                           \
     OPERATION(terrain)                                                                             \
+    OPERATION(terrain_gradient)                                                                    \
     OPERATION(pyramid)                                                                             \
     OPERATION(cascade)                                                                             \
     OPERATION(guide)                                                                               \

@@ -38,8 +38,8 @@ static bw_point position(const drawing *self, int64_t index)
 {
     bw_point point = bw_cell_centre(self->route->cells[index]);
     if (self->stride) {
-        point = (bw_point){fmin(point.x * (double)self->stride, (double)self->image->columns - 0.5),
-                           fmin(point.y * (double)self->stride, (double)self->image->rows - 0.5)};
+        point = (bw_point){(point.x - 0.5) * (double)self->stride + 0.5,
+                           (point.y - 0.5) * (double)self->stride + 0.5};
     } else {
         point = bw_place_from_map(&self->image->metadata.georeference,
                                   bw_place_to_map(&self->map->metadata.georeference, point));

@@ -191,6 +191,18 @@ static bw_status plan_face_detectors(bw_error *error)
     return BW_OK;
 }
 
+static bw_status plan_terrain_trainer(const job *wanted, bw_error *error)
+{
+    uint8_t pixels[2 * 4] = {0}, classes[] = {1, 2};
+    const bw_raster image = bw_raster_view(pixels, BW_UINT8, 1, 2, 3 + wanted->classes % 2, BW_BIP);
+    const bw_raster labels = bw_raster_view(classes, BW_UINT8, 1, 2, 1, BW_BIP);
+    bw_terrain_trainer *trainer = NULL;
+    const bw_status status = bw_terrain_trainer_create(&context, &(bw_scene){&image, &labels, NULL},
+                                                       1, NULL, &trainer, error);
+    bw_terrain_trainer_destroy(trainer);
+    return status;
+}
+
 /* A job with operations of its own is added here. */
 static bw_status plan_everything(const job *wanted, const bw_raster *cube, bw_error *error)
 {
@@ -204,6 +216,8 @@ static bw_status plan_everything(const job *wanted, const bw_raster *cube, bw_er
     BW_TRY(forced.operation == &bw_terrain_operation ? plan_terrain_maps(wanted, cube, error)
                                                      : BW_OK);
     BW_TRY(plan_face_detectors(error));
+    BW_TRY(forced.operation == &bw_terrain_gradient_operation ? plan_terrain_trainer(wanted, error)
+                                                              : BW_OK);
     return plan_pca(wanted, cube, error);
 }
 

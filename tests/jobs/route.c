@@ -139,9 +139,9 @@ TEST_CASE(a_picture_puts_the_ends_where_they_are_in_a_larger_image)
     bw_raster image = patterned_raster(BW_UINT8, PIXELS, PIXELS, 3, BW_BIP), picture;
     const bw_route route = {.count = 2, .cells = (bw_cell[]){{2, 7}, {3, 7}}};
     succeeds(bw_route_paint(&route, &map, &image, NULL, &picture, &fault));
-    static const int32_t expected[][4] = {{125, 0, 220, 0}, {150, 255, 230, 0}, {175, 255, 0, 0}};
+    static const int32_t expected[][4] = {{100, 0, 220, 0}, {125, 255, 230, 0}, {150, 255, 0, 0}};
     for (int32_t i = 0; i < 9; i++) {
-        assert_true(bw_raster_sample(&picture, expected[i / 3][0], 375, i % 3) ==
+        assert_true(bw_raster_sample(&picture, expected[i / 3][0], 350, i % 3) ==
                     expected[i / 3][1 + i % 3]);
     }
     bw_raster_release(&picture);

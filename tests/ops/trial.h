@@ -47,7 +47,7 @@ typedef struct check {
 extern const check nearest_check;
 extern const check calibrate_check, means_check, covariance_check, jacobi_check, nipals_check,
     projection_check, svm_check, kernel_svm_check, pack_check, assign_check, scatter_check,
-    terrain_check, guide_check, knn_filter_check, gaussian_check;
+    terrain_check, terrain_gradient_check, guide_check, knn_filter_check, gaussian_check;
 extern const check pyramid_check, cascade_check;
 extern const check dense_check, optimizer_check;
 

@@ -29,40 +29,106 @@ void oracle_terrain_pattern(const oracle_terrain *network, const oracle_pixels *
     }
 }
 
-/* One unit, whose kernel's corner is at `corner` in the first of the maps, each `side` square. */
-static double unit(const oracle_terrain_layer *layer, int64_t output, const double *corner,
-                   int64_t side)
+/* The values that enter or leave a layer, and the cost's derivatives by them. */
+typedef struct level {
+    int64_t side;
+    double *values, *pulls;
+} level;
+
+static level new_level(int64_t maps, int64_t side)
 {
-    const double *weight = layer->weights + output * layer->inputs * layer->side * layer->side;
-    double sum = layer->biases[output];
-    for (int64_t input = 0; input < layer->inputs; input++) {
-        for (int64_t y = 0; y < layer->side; y++) {
-            for (int64_t x = 0; x < layer->side; x++) {
-                sum += *weight++ * corner[(input * side + y) * side + x];
+    return (level){side, oracle_allocate(maps * side * side, sizeof(double)),
+                   oracle_allocate(maps * side * side, sizeof(double))};
+}
+
+static int64_t fan_in(const oracle_terrain_layer *layer)
+{
+    return (int64_t)layer->inputs * layer->side * layer->side;
+}
+
+/* Which value below meets a unit's weight. Units and weights both go by map, row and column. */
+static int64_t source(const oracle_terrain_layer *layer, const level *below, int64_t unit,
+                      int64_t weight)
+{
+    const int64_t side = below[1].side, kernel = layer->side;
+    const int64_t row = 2 * (unit / side % side) + weight / kernel % kernel;
+    const int64_t column = 2 * (unit % side) + weight % kernel;
+    return (weight / (kernel * kernel) * below->side + row) * below->side + column;
+}
+
+static void feed(const oracle_terrain *network, const double *pattern, level *below)
+{
+    *below = new_level(network->layers->inputs, ORACLE_PATTERN);
+    memcpy(below->values, pattern,
+           sizeof *pattern * network->layers->inputs * ORACLE_PATTERN * ORACLE_PATTERN);
+    for (int32_t i = 0; i < ORACLE_TERRAIN_LAYERS; i++, below++) {
+        const oracle_terrain_layer *layer = &network->layers[i];
+        const int64_t side = (below->side - layer->side) / 2 + 1;
+        below[1] = new_level(layer->outputs, side);
+        for (int64_t unit = 0; unit < layer->outputs * side * side; unit++) {
+            const double *weight = layer->weights + unit / (side * side) * fan_in(layer);
+            double sum = layer->biases[unit / (side * side)];
+            for (int64_t map = 0; map < layer->inputs; map++) {
+                const double *corner =
+                    below->values + source(layer, below, unit, map * layer->side * layer->side);
+                for (int64_t y = 0; y < layer->side; y++, weight += layer->side) {
+                    sum += oracle_dot(weight, corner + y * below->side, layer->side);
+                }
             }
+            below[1].values[unit] = 1.7159 * tanh(2 * sum / 3);
         }
     }
-    return 1.7159 * tanh(2 * sum / 3);
+}
+
+static void release_levels(level *levels)
+{
+    for (int32_t i = 0; i <= ORACLE_TERRAIN_LAYERS; i++) {
+        free(levels[i].values);
+        free(levels[i].pulls);
+    }
 }
 
 void oracle_terrain_outputs(const oracle_terrain *network, const double *pattern, double *outputs)
 {
-    double *maps = NULL;
-    int64_t side = ORACLE_PATTERN;
-    for (int32_t i = 0; i < ORACLE_TERRAIN_LAYERS; i++) {
-        const oracle_terrain_layer *layer = &network->layers[i];
-        const int64_t next_side = (side - layer->side) / 2 + 1, area = next_side * next_side;
-        double *next = oracle_allocate(layer->outputs * area, sizeof *next);
-        for (int64_t j = 0; j < layer->outputs * area; j++) {
-            const int64_t y = j % area / next_side, x = j % next_side;
-            next[j] = unit(layer, j / area, (maps ? maps : pattern) + 2 * (y * side + x), side);
+    level levels[ORACLE_TERRAIN_LAYERS + 1];
+    feed(network, pattern, levels);
+    memcpy(outputs, levels[ORACLE_TERRAIN_LAYERS].values,
+           network->layers[ORACLE_TERRAIN_LAYERS - 1].outputs * sizeof *outputs);
+    release_levels(levels);
+}
+
+static void propagate(const oracle_terrain_layer *layer, level *below,
+                      oracle_terrain_layer *gradient)
+{
+    const level *above = below + 1;
+    const int64_t area = above->side * above->side;
+    for (int64_t unit = 0; unit < layer->outputs * area; unit++) {
+        const double slope = 1.7159 * 2 / 3 * (1 - pow(above->values[unit] / 1.7159, 2));
+        const double error = above->pulls[unit] * slope;
+        gradient->biases[unit / area] += error;
+        for (int64_t i = 0, first = unit / area * fan_in(layer); i < fan_in(layer); i++) {
+            const int64_t at = source(layer, below, unit, i);
+            gradient->weights[first + i] += error * below->values[at];
+            below->pulls[at] += error * layer->weights[first + i];
         }
-        free(maps);
-        maps = next;
-        side = next_side;
     }
-    memcpy(outputs, maps, network->layers[ORACLE_TERRAIN_LAYERS - 1].outputs * sizeof *maps);
-    free(maps);
+}
+
+double oracle_terrain_cost(const oracle_terrain *network, const double *pattern,
+                           const double *targets, oracle_terrain *gradient)
+{
+    level levels[ORACLE_TERRAIN_LAYERS + 1], *top = &levels[ORACLE_TERRAIN_LAYERS];
+    double cost = 0;
+    feed(network, pattern, levels);
+    for (int32_t i = 0; i < network->layers[ORACLE_TERRAIN_LAYERS - 1].outputs; i++) {
+        top->pulls[i] = top->values[i] - targets[i];
+        cost += top->pulls[i] * top->pulls[i] / 2;
+    }
+    for (int32_t i = ORACLE_TERRAIN_LAYERS - 1; gradient && i >= 0; i--) {
+        propagate(&network->layers[i], &levels[i], &gradient->layers[i]);
+    }
+    release_levels(levels);
+    return cost;
 }
 
 double oracle_terrain_probability(double output, double threshold)

@@ -24,6 +24,10 @@ void oracle_terrain_pattern(const oracle_terrain *network, const oracle_pixels *
 /* An output for each class. */
 void oracle_terrain_outputs(const oracle_terrain *network, const double *pattern, double *outputs);
 
+/* Half the summed squared error. Its derivatives are added to `gradient`, unless that is NULL. */
+double oracle_terrain_cost(const oracle_terrain *network, const double *pattern,
+                           const double *targets, oracle_terrain *gradient);
+
 double oracle_terrain_probability(double output, double threshold);
 
 void oracle_terrain_release(oracle_terrain *network);

@@ -42,6 +42,7 @@ extern const cli_command terrain_command;
 extern const cli_command terrain_classify_command;
 extern const cli_command terrain_cost_command;
 extern const cli_command terrain_route_command;
+extern const cli_command terrain_train_command;
 extern const cli_command train_command;
 extern const cli_command tune_command;
 extern const cli_command view_command;

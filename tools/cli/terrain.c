@@ -2,6 +2,7 @@
 #include "command.h"
 
 static const cli_command *const subcommands[] = {
+    &terrain_train_command,
     &terrain_classify_command,
     &terrain_cost_command,
     &terrain_route_command,

@@ -29,6 +29,7 @@
 #include <bandwise/status.h>
 #include <bandwise/terrain.h>
 #include <bandwise/terrain_maps.h>
+#include <bandwise/terrain_train.h>
 #include <bandwise/train.h>
 #include <bandwise/tune.h>
 

@@ -1,0 +1,164 @@
+#include "src/terrain/train/atlas.h"
+
+#include "host/numbers.h"
+#include "host/raster.h"
+#include "host/terrain.h"
+#include "host/timing.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { CENTRE = BW_ATLAS_MARGIN * BW_ATLAS_SIDE + BW_ATLAS_MARGIN };
+
+/* How many of a tile's rows or columns its patterns reach, where an image has `size`. */
+static int64_t extent(int64_t first, int64_t size)
+{
+    return bw_min(size - first, BW_ATLAS_CORE) + INT64_C(2) * BW_ATLAS_MARGIN;
+}
+
+/* One band of one of a tile's rows, as stored and mirrored. No-data is NaN. */
+static void read_row(const bw_raster *raster, const bw_atlas_tile *tile, int64_t row, int64_t band,
+                     double *stored)
+{
+    const int64_t left = tile->column - BW_ATLAS_MARGIN,
+                  width = extent(tile->column, raster->columns);
+    const int64_t first = bw_max(left, 0), end = bw_min(left + width, raster->columns);
+    const int64_t source = bw_terrain_mirror(tile->row - BW_ATLAS_MARGIN + row, raster->rows);
+    const double no_data = bw_raster_no_data(raster);
+    bw_raster_read_run(raster,
+                       source * raster->row_stride + first * raster->column_stride +
+                           band * raster->band_stride,
+                       raster->column_stride, end - first, stored + first - left);
+    for (int64_t i = 0; i < width; i++) {
+        const bool inside = left + i >= first && left + i < end;
+        const double value =
+            stored[inside ? i : bw_terrain_mirror(left + i, raster->columns) - left];
+        stored[i] = value == no_data ? NAN : value;
+    }
+}
+
+static uint8_t output_of(const bw_atlas *atlas, double label)
+{
+    for (int32_t i = 0; i < atlas->class_count; i++) {
+        if (atlas->classes[i].label == label) {
+            return atlas->outputs[i];
+        }
+    }
+    return BW_NO_OUTPUT;
+}
+
+static void fill_row(const bw_atlas *atlas, const bw_atlas_tile *tile, int64_t row, float *values,
+                     uint8_t *labels)
+{
+    const bw_scene *scene = &atlas->scenes[tile->scene];
+    const int64_t channels = atlas->channels;
+    const int64_t width =
+        row < extent(tile->row, scene->cube->rows) ? extent(tile->column, scene->cube->columns) : 0;
+    double stored[BW_TERRAIN_MAX_CHANNELS + 1][BW_ATLAS_SIDE];
+    for (int64_t band = 0; width && band <= channels; band++) {
+        read_row(band < channels ? scene->cube : scene->labels, tile, row, band % channels,
+                 stored[band]);
+    }
+    for (int64_t i = 0; i < BW_ATLAS_SIDE; i++, values += channels) {
+        bool valid = i < width;
+        for (int64_t band = 0; valid && band < channels; band++) {
+            values[band] = (float)(stored[band][i] * bw_raster_gain(scene->cube, band) +
+                                   bw_raster_offset(scene->cube, band));
+            valid = isfinite(values[band]);
+        }
+        for (int64_t band = 0; !valid && band < channels; band++) {
+            values[band] = NAN;
+        }
+        labels[i] = valid ? output_of(atlas, stored[channels][i]) : BW_NO_OUTPUT;
+    }
+}
+
+/* Counts each output's corners in `next`, and lists them from there on if `corners` isn't NULL. */
+static void list_corners(const bw_atlas *atlas, int64_t *next, int32_t *corners)
+{
+    for (int64_t i = 0; i < atlas->tile_count; i++) {
+        const bw_atlas_tile *tile = &atlas->tiles[i];
+        const bw_raster *image = atlas->scenes[tile->scene].cube;
+        const int64_t rows = bw_min(image->rows - tile->row, BW_ATLAS_CORE);
+        const int64_t columns = bw_min(image->columns - tile->column, BW_ATLAS_CORE);
+        for (int64_t row = 0; row < rows; row++) {
+            for (int64_t column = 0; column < columns; column++) {
+                const int64_t corner = i * BW_ATLAS_TILE + row * BW_ATLAS_SIDE + column;
+                const uint8_t output = atlas->labels[corner + CENTRE];
+                if (corners && output != BW_NO_OUTPUT) {
+                    corners[next[output]] = (int32_t)corner;
+                }
+                next[output]++;
+            }
+        }
+    }
+}
+
+bw_status bw_atlas_fill(bw_atlas *atlas, bw_context *context, bw_error *error)
+{
+    for (int64_t i = 0; i < atlas->tile_count; i++) {
+        BW_TRY(bw_progress_report(context, "reading images", (double)i / (double)atlas->tile_count,
+                                  error));
+        for (int64_t row = 0; row < BW_ATLAS_SIDE; row++) {
+            const int64_t first = i * BW_ATLAS_TILE + row * BW_ATLAS_SIDE;
+            fill_row(atlas, &atlas->tiles[i], row, atlas->values + first * atlas->channels,
+                     atlas->labels + first);
+        }
+    }
+    int64_t next[BW_NO_OUTPUT + 1] = {0};
+    list_corners(atlas, next, NULL);
+    for (int32_t output = 0; output < BW_MAX_CLASSES; output++) {
+        atlas->starts[output + 1] = atlas->starts[output] + next[output];
+    }
+    memcpy(next, atlas->starts, sizeof next);
+    list_corners(atlas, next, atlas->corners);
+    if (atlas->starts[BW_MAX_CLASSES] == 0) {
+        return BW_FAIL(error, BW_ERROR_DATA, "%s: every labelled pixel is no-data",
+                       bw_raster_name(atlas->scenes->cube, "the image"));
+    }
+    return BW_OK;
+}
+
+/* Sums are taken from one valid pixel, so a constant channel has a variance of exactly 0. */
+void bw_atlas_measure(const bw_atlas *atlas, bw_terrain_model *model)
+{
+    const int64_t channels = atlas->channels, floats = bw_atlas_floats(atlas);
+    for (int64_t channel = 0; channel < channels; channel++) {
+        const double origin = atlas->values[(*atlas->corners + CENTRE) * channels + channel];
+        double count = 0, sum = 0, squares = 0;
+        for (int64_t i = channel; i < floats; i += channels) {
+            if (!isnan(atlas->values[i])) {
+                count++;
+                sum += atlas->values[i] - origin;
+                squares += (atlas->values[i] - origin) * (atlas->values[i] - origin);
+            }
+        }
+        const double mean = sum / count;
+        const float scale = (float)(1 / sqrt(squares / count - mean * mean));
+        model->centre[channel] = (float)(origin + mean);
+        model->scale[channel] = isfinite(scale) ? scale : 0;
+    }
+}
+
+void bw_atlas_scale(bw_atlas *atlas, const bw_terrain_model *model)
+{
+    for (float *pixel = atlas->values; pixel < atlas->values + bw_atlas_floats(atlas);
+         pixel += atlas->channels) {
+        for (int32_t i = 0; i < atlas->channels; i++) {
+            pixel[i] = isnan(pixel[i]) ? 0 : (pixel[i] - model->centre[i]) * model->scale[i];
+        }
+    }
+}
+
+uint64_t bw_atlas_present(const bw_atlas *atlas, int32_t corner)
+{
+    const uint8_t *labels = atlas->labels + corner;
+    uint64_t present = 0;
+    for (int64_t row = 0; row < BW_TERRAIN_PATTERN; row++) {
+        for (int64_t column = 0; column < BW_TERRAIN_PATTERN; column++) {
+            const uint8_t output = labels[row * BW_ATLAS_SIDE + column];
+            present |= (uint64_t)(output != BW_NO_OUTPUT) << (output % BW_NO_OUTPUT);
+        }
+    }
+    return present;
+}
