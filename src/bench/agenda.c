@@ -352,8 +352,8 @@ static bw_status note_omissions(const agenda *plan, bw_error *error)
     for (const item *each = plan->items; each < plan->items + plan->count; each++) {
         if (!each->done && (each->tier != THE_REST || options->full)) {
             describe(&each->heat, what, sizeof what);
-            snprintf(remedy, sizeof remedy, "%s --full",
-                     each->heat.operation ? each->heat.operation->name : each->heat.job->name);
+            snprintf(remedy, sizeof remedy, "%s %s", each->heat.job->name,
+                     bw_session_more_time(session));
             BW_TRY(bw_session_omit(session, what, reason, remedy, error));
         }
     }

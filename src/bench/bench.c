@@ -2,9 +2,10 @@
 #include "host/context.h"
 #include "host/devices.h"
 #include "host/energy/sampler.h"
-#include "host/text.h"
+#include "host/raster.h"
 #include "src/bench/roofs.h"
 #include "src/bench/session.h"
+#include "src/io/text.h"
 #include "src/tune/scene.h"
 
 #include <math.h>
@@ -65,8 +66,9 @@ bw_status bw_session_omit(bw_session *session, const char *what, const char *rea
         .what = bw_arena_format(arena, "%s%s%s", several ? device->name : "", several ? ": " : "",
                                 what),
         .reason = bw_arena_format(arena, "%s", reason),
-        .remedy = remedy ? bw_arena_format(arena, "bandwise bench %s%s%s", remedy, choice,
-                                           session->options->cube ? " --cube CUBE" : "")
+        .remedy = remedy ? bw_arena_format(arena, "bandwise bench %s%s%s%s", remedy, choice,
+                                           session->options->cube ? " --cube CUBE" : "",
+                                           session->options->model ? " --model MODEL" : "")
                          : NULL};
     omissions[results->omission_count++] = added;
     return added.what && added.reason && !added.remedy == !remedy ? BW_OK : BW_FAIL_MEMORY(error);
@@ -79,9 +81,10 @@ static bool may_go_on(void *user, const bw_progress *progress)
     const bw_context_options *options = &session->options->context;
     bool *interrupted = &session->ledger->results.interrupted;
     const double now = bw_now(), budget = session->deadline - session->start;
+    /* What bypasses the cache is compiled in every run, and is no news. */
     const bw_progress overall = {session->activity,
                                  isinf(budget) ? -1 : fmin((now - session->start) / budget, 1),
-                                 progress->compiling};
+                                 progress->compiling && session->context->cache_directory};
     *interrupted |= options->progress && !options->progress(options->progress_user, &overall);
     return !*interrupted && now < session->deadline;
 }
@@ -124,8 +127,8 @@ static bw_status measure_device(bw_session *session, bw_bench_device *device, bw
 {
     const bw_bench_options *options = session->options;
     if (session->ledger->results.interrupted) {
-        return bw_session_omit(session, "everything", bw_session_why_ended(session), "--full",
-                               error);
+        return bw_session_omit(session, "everything", bw_session_why_ended(session),
+                               bw_session_more_time(session), error);
     }
     session->start = bw_now();
     session->deadline = session->start + (options->seconds > 0 ? options->seconds
@@ -260,7 +263,9 @@ bw_status bw_bench(const bw_bench_options *options, bw_bench_results *results, b
     *results = (bw_bench_results){0};
     if (options->cube) {
         bw_own_scene own;
-        BW_TRY(bw_own_scene_describe(options->cube, options->model, &own, error));
+        /* Without its folder, so that machines agree on the name. */
+        const char *name = bw_path_name(bw_raster_name(options->cube, "the cube"));
+        BW_TRY(bw_own_scene_describe(options->cube, options->model, name, &own, error));
         return bw_bench_workloads(&own.workload, 1, options, results, error);
     }
     int32_t count = 1;

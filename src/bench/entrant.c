@@ -8,7 +8,9 @@
 #include <math.h>
 
 /* Metering lasts this many times the least that the sensors need. */
-static const double metering_margin = 1.5;
+static const double metering_margin = 1.25;
+/* A sensor that needs longer would spend the budget on the many cases of single variants. */
+static const double slow_sensor_seconds = 0.25;
 
 const bw_operation *bw_operation_named(const char *name)
 {
@@ -222,6 +224,14 @@ bw_status bw_entrant_meter(bw_session *session, bw_entrant *entrant, bw_error *e
         shortest = fmax(shortest, rails.rails[i].problem ? 0 : rails.rails[i].shortest_seconds);
     }
     if (shortest == 0) {
+        return BW_OK;
+    }
+    if (shortest > slow_sensor_seconds && entrant->result.kind == BW_CASE_VARIANT &&
+        !session->options->full) {
+        entrant->result.energy.note = "with so slow a sensor, only a full run meters one variant";
+        for (int32_t i = 0; i < entrant->result.stage_count; i++) {
+            entrant->stages[i].energy = entrant->result.energy;
+        }
         return BW_OK;
     }
     bw_context_use_energy(entrant->context, session->energy);

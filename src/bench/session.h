@@ -35,6 +35,12 @@ static inline const char *bw_session_why_ended(const bw_session *session)
     return session->ledger->results.interrupted ? "it was interrupted" : "the time ran out";
 }
 
+/* The option with which a run like this one is not cut short. */
+static inline const char *bw_session_more_time(const bw_session *session)
+{
+    return session->options->full ? "--full" : "--seconds 3600";
+}
+
 /* What a heat compares. Its cases share a job and an input, and are sampled in turn. */
 typedef struct bw_heat {
     const bw_workload *workload;

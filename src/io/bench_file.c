@@ -38,26 +38,8 @@ static const bw_field machine_fields[] = {
     {0},
 };
 
-static const bw_field info_fields[] = {
-    {BW_FIELD(bw_device_info, index), .any_sign = true},
-    {BW_FIELD(bw_device_info, backend)},
-    {BW_FIELD(bw_device_info, name)},
-    {BW_FIELD(bw_device_info, vendor)},
-    {BW_FIELD(bw_device_info, driver)},
-    {"class", offsetof(bw_device_info, device_class), .kind = BW_FIELD_CHOICE,
-     .choices = (const char *const[]){"cpu", "gpu", NULL}},
-    {BW_FIELD(bw_device_info, compute_units)},
-    {BW_FIELD(bw_device_info, clock_mhz)},
-    {BW_FIELD(bw_device_info, max_work_group)},
-    {BW_FIELD(bw_device_info, memory)},
-    {BW_FIELD(bw_device_info, max_allocation)},
-    {BW_FIELD(bw_device_info, local_memory)},
-    {BW_FIELD(bw_device_info, shares_host_memory)},
-    {0},
-};
-
 static const bw_field device_fields[] = {
-    {BW_RECORD(bw_bench_device, info, info_fields)},
+    {BW_RECORD(bw_bench_device, info, bw_device_fields)},
     {BW_FIELD(bw_bench_device, bytes_per_second), .nullable = true},
     {BW_FIELD(bw_bench_device, flops_per_second), .nullable = true},
     {0},

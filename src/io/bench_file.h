@@ -10,6 +10,6 @@
 extern const char *const bw_bench_kind_names[], *const bw_bench_verdict_names[];
 
 /* A bw_serialiser for checked bw_bench_results. */
-bw_status bw_bench_csv_serialise(const bw_sink *sink, const void *results, bw_error *error);
+bw_status bw_bench_csv_serialise(const bw_sink *sink, const void *subject, bw_error *error);
 
 #endif

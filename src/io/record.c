@@ -93,7 +93,9 @@ static bw_status require(const reader *in, bool holds, const char *expected)
 static bw_status read_text(reader *in, const bw_field *field, json_t *value, void *member)
 {
     const char *text = json_string_value(value);
-    BW_TRY(require(in, text != NULL, "text"));
+    if (!text) {
+        return require(in, false, "text");
+    }
     if (field->kind == BW_FIELD_TEXT) {
         return bw_arena_keep_text(in->arena, text, member) ? BW_OK : BW_FAIL_MEMORY(in->error);
     }

@@ -49,6 +49,9 @@ typedef struct bw_field {
     .kind = BW_FIELD_LIST, .count_offset = offsetof(type, count), .fields = (table)
 // clang-format on
 
+/* A bw_device_info, as reports and benchmarks both have it. */
+extern const bw_field bw_device_fields[];
+
 /* NULL when memory runs out. What the table doesn't allow becomes null, for the reader to find. */
 json_t *bw_record_to_json(const bw_field *fields, const void *record);
 

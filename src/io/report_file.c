@@ -3,6 +3,7 @@
 #include "src/io/energy_json.h"
 #include "src/io/formats.h"
 #include "src/io/legend.h"
+#include "src/io/record.h"
 
 #include <math.h>
 #include <string.h>
@@ -27,23 +28,23 @@ json_t *bw_tunables_to_json(const bw_parameters *parameters)
 }
 
 /* clang-format off */
-static json_t *device_to_json(const bw_device_info *device)
-{
-    return json_pack("{si so so so so ss si si si sI sI sI sb}",
-        "index", device->index,
-        "backend", bw_json_text(device->backend),
-        "name", bw_json_text(device->name),
-        "vendor", bw_json_text(device->vendor),
-        "driver", bw_json_text(device->driver),
-        "class", device->device_class == BW_DEVICE_CPU ? "cpu" : "gpu",
-        "compute_units", device->compute_units,
-        "clock_mhz", device->clock_mhz,
-        "max_work_group", device->max_work_group,
-        "memory", (json_int_t)device->memory,
-        "max_allocation", (json_int_t)device->max_allocation,
-        "local_memory", (json_int_t)device->local_memory,
-        "shares_host_memory", device->shares_host_memory);
-}
+const bw_field bw_device_fields[] = {
+    {BW_FIELD(bw_device_info, index), .any_sign = true},
+    {BW_FIELD(bw_device_info, backend)},
+    {BW_FIELD(bw_device_info, name)},
+    {BW_FIELD(bw_device_info, vendor)},
+    {BW_FIELD(bw_device_info, driver)},
+    {"class", offsetof(bw_device_info, device_class), .kind = BW_FIELD_CHOICE,
+     .choices = (const char *const[]){"cpu", "gpu", NULL}},
+    {BW_FIELD(bw_device_info, compute_units)},
+    {BW_FIELD(bw_device_info, clock_mhz)},
+    {BW_FIELD(bw_device_info, max_work_group)},
+    {BW_FIELD(bw_device_info, memory)},
+    {BW_FIELD(bw_device_info, max_allocation)},
+    {BW_FIELD(bw_device_info, local_memory)},
+    {BW_FIELD(bw_device_info, shares_host_memory)},
+    {0},
+};
 
 static json_t *stage_to_json(const bw_stage_report *stage, const bw_energy_rails *rails)
 {
@@ -64,7 +65,7 @@ static json_t *summary_to_json(const bw_report *report)
     return json_pack("{si ss so sI so so so so si si so s{} s[]}",
         "format_version", BW_REPORT_FORMAT_VERSION,
         "bandwise_version", BW_VERSION,
-        "device", device_to_json(&report->device),
+        "device", bw_record_to_json(bw_device_fields, &report->device),
         "runs", (json_int_t)report->runs,
         "seconds", seconds_to_json(report->seconds),
         "fastest_seconds", seconds_to_json(report->fastest_seconds),
@@ -105,7 +106,8 @@ bw_status bw_device_list_json(const bw_device_list *list, char **text, bw_error 
     json_t *devices = json_array();
     int failed = 0;
     for (int32_t i = 0; i < list->count; i++) {
-        failed |= json_array_append_new(devices, device_to_json(&list->devices[i]));
+        failed |=
+            json_array_append_new(devices, bw_record_to_json(bw_device_fields, &list->devices[i]));
     }
     *text = failed ? NULL : json_dumps(devices, JSON_INDENT(2));
     json_decref(devices);

@@ -36,7 +36,7 @@ typedef struct bw_own_scene {
 } bw_own_scene;
 
 /* `model` may be NULL. */
-bw_status bw_own_scene_describe(const bw_raster *cube, const bw_model *model, bw_own_scene *own,
-                                bw_error *error);
+bw_status bw_own_scene_describe(const bw_raster *cube, const bw_model *model, const char *name,
+                                bw_own_scene *own, bw_error *error);
 
 #endif

@@ -56,13 +56,13 @@ const bw_workload bw_scene_workloads[] = {
     {0},
 };
 
-bw_status bw_own_scene_describe(const bw_raster *cube, const bw_model *model, bw_own_scene *own,
-                                bw_error *error)
+bw_status bw_own_scene_describe(const bw_raster *cube, const bw_model *model, const char *name,
+                                bw_own_scene *own, bw_error *error)
 {
     BW_TRY(bw_raster_check(cube, "the cube", error));
     snprintf(own->name, sizeof own->name, "%" PRId64 " x %" PRId64 " x %" PRId64 " %s %s, %s",
              cube->rows, cube->columns, cube->bands, bw_sample_type_name(cube->type),
-             bw_raster_interleave_name(cube), bw_raster_name(cube, "the cube"));
+             bw_raster_interleave_name(cube), name);
     own->scene = (bw_tune_scene){.cube = *cube, .model = model};
     own->workload = (bw_workload){.name = own->name,
                                   .bench = BW_BENCH_MAIN,

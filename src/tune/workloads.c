@@ -1,5 +1,6 @@
 /* Which workloads there are, and which of them bw_tune() runs. */
 #include "host/numbers.h"
+#include "host/raster.h"
 #include "src/tune/scene.h"
 
 /* NAME stands for bw_NAME_workloads[]. The most valuable come first. */
@@ -35,7 +36,8 @@ bw_status bw_tune(bw_context *context, const bw_tune_options *options, bw_tune_s
     options = options ? options : &defaults;
     if (options->cube) {
         bw_own_scene own;
-        BW_TRY(bw_own_scene_describe(options->cube, options->model, &own, error));
+        BW_TRY(bw_own_scene_describe(options->cube, options->model,
+                                     bw_raster_name(options->cube, "the cube"), &own, error));
         return bw_tune_workloads(context, &own.workload, 1, options, summary, error);
     }
     if (options->model) {

@@ -26,19 +26,8 @@ test_an_operation_on_a_users_cube_gives_json_and_csv() {
 
 test_ctrl_c_saves_what_was_measured() {
     write_small_scene
-    "$program" bench classify --cube cube.hdr --model model.txt --seconds 1e6 -o results.json \
-        >"$stdout" 2>"$stderr" &
-    process=$!
-    trap 'kill -KILL "$process"' EXIT
-    until grep --quiet '^    classify' "$stdout"; do
-        kill -0 "$process"
-        sleep 0.02
-    done
-    kill -INT "$process"
-    local status=0
-    wait "$process" || status=$?
-    trap - EXIT
-    ((status == 130)) || fail "exit status $status"
+    interrupt_at '^    classify' bench classify --cube cube.hdr --model model.txt --seconds 1e6 \
+        -o results.json
     expect_one_error 'cancelled after [0-9]+ cases, which were saved'
     holds results.json '.interrupted and any(.omissions[]; .reason == "it was interrupted")'
     holds results.json 'all(.cases[]; .job == "classify")'

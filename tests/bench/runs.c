@@ -252,7 +252,7 @@ TEST_CASE(a_run_that_ends_early_keeps_what_it_has_and_lists_the_rest)
     assert_int_equal(find("main", "exact", BW_CASE_DEFAULT, NULL)->sample_count, 3);
     assert_string_equal(results.omissions[0].what, "toy exact on larger");
     assert_string_equal(results.omissions[0].reason, "it was interrupted");
-    assert_string_equal(results.omissions[1].remedy, "bandwise bench jacobi --full");
+    assert_string_equal(results.omissions[1].remedy, "bandwise bench toy --seconds 3600");
 
     options = usual_options();
     options.seconds = 1e-9;

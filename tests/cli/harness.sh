@@ -55,6 +55,23 @@ refuses() {
     [[ $(folder_contents) == "$before" ]] || fail "files were changed by: bandwise $*"
 }
 
+# interrupt_at PATTERN ARGUMENT...: gets SIGINT once it has printed a matching line, and dies of it.
+interrupt_at() {
+    local pattern=$1 status=0
+    shift
+    "$program" "$@" >"$stdout" 2>"$stderr" &
+    process=$!
+    trap 'kill -KILL "$process"' EXIT
+    until grep --quiet -- "$pattern" "$stdout"; do
+        kill -0 "$process"
+        sleep 0.02
+    done
+    kill -INT "$process"
+    wait "$process" || status=$?
+    trap - EXIT
+    ((status == 130)) || fail "exit status $status"
+}
+
 # write_raster NAME ROWS COLUMNS BANDS VALUE...: ENVI, uint8, with each pixel's bands together.
 write_raster() {
     printf '%s\n' ENVI "lines = $2" "samples = $3" "bands = $4" 'data type = 1' \

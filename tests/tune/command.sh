@@ -7,19 +7,7 @@ classify=(classify cube.hdr --model model.txt -o map.hdr --report run.json)
 
 test_an_interrupted_run_keeps_its_findings_and_later_runs_use_them() {
     write_small_scene
-    "$program" tune cube.hdr --model model.txt --tuning saved.json --seconds 1e6 \
-        >"$stdout" 2>"$stderr" &
-    process=$!
-    trap 'kill -KILL "$process"' EXIT
-    until grep --quiet '^  ' "$stdout"; do
-        kill -0 "$process"
-        sleep 0.05
-    done
-    kill -INT "$process"
-    local status=0
-    wait "$process" || status=$?
-    trap - EXIT
-    ((status == 130)) || fail "exit status $status"
+    interrupt_at '^  ' tune cube.hdr --model model.txt --tuning saved.json --seconds 1e6
     expect_one_error cancelled
     holds saved.json '.format_version == 1 and (.devices[0].measurements | length > 0)'
 
