@@ -18,6 +18,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # for dependencies outside the system's folders
 add_definitions(-D_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wundef -Wvla
                     $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>
@@ -30,6 +31,7 @@ if(BANDWISE_WERROR)
   add_compile_options(-Werror)
 endif()
 
+include(GNUInstallDirs)
 include(cmake/helpers.cmake)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -71,8 +73,10 @@ set(library_dependencies PNG::PNG ZLIB::ZLIB PkgConfig::JPEG PkgConfig::JANSSON 
                          Threads::Threads ${CMAKE_DL_LIBS} m)
 
 add_library(bandwise SHARED $<TARGET_OBJECTS:bandwise_objects>)
-target_include_directories(bandwise PUBLIC src/include)
-target_link_libraries(bandwise PRIVATE ${library_dependencies})
+add_library(bandwise::bandwise ALIAS bandwise)
+target_include_directories(bandwise PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src/include>)
+target_link_libraries(bandwise PRIVATE ${library_dependencies}
+                      -Wl,--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 set_target_properties(bandwise PROPERTIES VERSION ${PROJECT_VERSION}
                                           SOVERSION ${PROJECT_VERSION_MAJOR})
 
@@ -82,6 +86,7 @@ target_link_libraries(bandwise_internals PUBLIC ${library_dependencies})
 
 add_subdirectory(src/io/modules)
 add_subdirectory(tools/cli)
+include(cmake/install.cmake)
 
 if(BANDWISE_TESTS)
   enable_testing()

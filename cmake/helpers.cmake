@@ -20,6 +20,7 @@ function(bandwise_module name)
   target_link_libraries(${name}_module PRIVATE ${ARGN} ${CMAKE_DL_LIBS})
   set_target_properties(${name}_module PROPERTIES PREFIX "" OUTPUT_NAME ${name}
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/bandwise)
+  install(TARGETS ${name}_module DESTINATION ${CMAKE_INSTALL_LIBDIR}/bandwise COMPONENT runtime)
 endfunction()
 
 # Writes NAME.c in the build folder, which defines a file of the source tree as the C string NAME.
