@@ -184,7 +184,7 @@ static bw_status results_from_json(const char *path, json_t *root, bw_bench_resu
 
 static bw_status check_format(const char *path, json_t *root, bw_error *error)
 {
-    const json_int_t version = json_integer_value(json_object_get(root, "format_version"));
+    const double version = json_number_value(json_object_get(root, "format_version"));
     if (!bw_same_text(json_string_value(json_object_get(root, "format")), FORMAT_NAME) ||
         version < 1) {
         return BW_FAIL(error, BW_ERROR_FORMAT,

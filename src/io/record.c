@@ -106,8 +106,11 @@ static bw_status read_text(reader *in, const bw_field *field, json_t *value, voi
 
 static bw_status read_integer(reader *in, const bw_field *field, json_t *value, void *member)
 {
-    const json_int_t number = json_integer_value(value);
-    BW_TRY(require(in, json_is_integer(value), "a whole number"));
+    /* Programs that have only one type of number may write 3 as 3.0. */
+    const double real = json_real_value(value);
+    BW_TRY(require(in, json_is_number(value) && real == trunc(real) && fabs(real) < 0x1p63,
+                   "a whole number"));
+    const json_int_t number = json_is_real(value) ? (json_int_t)real : json_integer_value(value);
     BW_TRY(
         require(in, number >= 0 || field->any_sign || field->kind == BW_FIELD_BITS, "0 or more"));
     if (field->kind == BW_FIELD_INT32) {

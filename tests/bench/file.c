@@ -98,6 +98,7 @@ TEST_CASE(values_that_make_no_sense_are_refused)
     edit_is_refused("\"seconds\": 0.5", "\"seconds\": 0.0", "no time");
     edit_is_refused("\"default\"", "\"variant\"", "doesn't fit its kind");
     edit_is_refused("\"correct\"", "\"perfect\"", "correct or wrong or failed");
+    edit_is_refused("\"items\": 1000", "\"items\": 10.5", "a whole number");
     edit_is_refused("0.0625", "1.0625", "differing_share");
     edit_is_refused("\"job\"", "\"jab\"", "cases[0].job must be text");
     edit_is_refused("\"form\":", "\"unit\":", "duplicate");
@@ -111,8 +112,9 @@ TEST_CASE(a_file_that_an_editor_saved_still_opens)
 {
     write_text("marked.json", "\xef\xbb\xbf\r\n{\"comment\": \"mine\",%s",
                read_bytes(SAVED).bytes + 1);
+    patch_file("marked.json", "\"items\": 1000", "\"items\": 1e+3");
     bw_bench_results results = read_results("marked.json");
-    assert_int_equal(results.case_count, 2);
+    assert_true(results.case_count == 2 && results.cases[0].items == 1000);
     bw_bench_results_release(&results);
 }
 

@@ -1,8 +1,12 @@
 /* The facts of simulated machines. */
 #include "src/bench/machine.h"
 #include "host/energy/sampler.h"
+#include "src/io/text.h"
 #include "tests/bench/support.h"
+#include "tests/energy/nvml_stand_in.h"
 
+#include <dlfcn.h>
+#include <limits.h>
 #include <unistd.h>
 
 static bw_machine machine;
@@ -79,7 +83,13 @@ TEST_CASE(a_workstation_gives_its_profile_processor_and_card)
     put_line("sys/class/hwmon/hwmon0", "temp1_input", "90000");
     put_line("sys/class/hwmon/hwmon1", "name", "k10temp");
     put_line("sys/class/hwmon/hwmon1", "temp1_input", "47250");
-    survey(NVML_STAND_IN);
+    char program[PATH_MAX];
+    assert_non_null(realpath("/proc/self/exe", program));
+    const char *library = bw_path_beside(&arena, program, "libnvml_stand_in.so");
+    stand_in_driver *driver = dlsym(dlopen(library, RTLD_NOW), "stand_in");
+    assert_non_null(driver);
+    *driver = (stand_in_driver){.count = 1, .cards = {{.celsius = 61, .megahertz = 1755}}};
+    survey(library);
     conclude();
     assert_string_equal(facts.board, "Tower 7");
     assert_string_equal(facts.power_mode, "balanced");

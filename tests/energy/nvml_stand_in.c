@@ -50,3 +50,16 @@ int nvmlDeviceGetTotalEnergyConsumption(const stand_in_card *card, unsigned long
     *millijoules = (unsigned long long)(1e3 * card->joules);
     return card->has_counter ? SUCCESS : NOT_SUPPORTED;
 }
+
+/* Only NVML_TEMPERATURE_GPU and NVML_CLOCK_SM. */
+int nvmlDeviceGetTemperature(const stand_in_card *card, int sensor, unsigned *celsius)
+{
+    *celsius = card->celsius;
+    return sensor == 0 ? SUCCESS : NOT_SUPPORTED;
+}
+
+int nvmlDeviceGetClockInfo(const stand_in_card *card, int type, unsigned *megahertz)
+{
+    *megahertz = card->megahertz;
+    return type == 1 ? SUCCESS : NOT_SUPPORTED;
+}

@@ -7,6 +7,7 @@
 typedef struct stand_in_card {
     bool has_counter, lost;
     double watts, joules;
+    unsigned celsius, megahertz;
 } stand_in_card;
 
 /* Exported as `stand_in`. */
