@@ -239,16 +239,18 @@ static bw_status list_variants(agenda *plan, const bw_workload *workload,
     }
     const tier usual = workload->bench == BW_BENCH_MAIN ? VARIANTS : THE_REST;
     const bool whole = is_named(options, (*job)->name);
+    bool has_operations = false;
     for (int32_t i = 0; i < measured->stage_count; i++) {
         const bw_bench_stage *stage = &measured->stages[i];
         const bw_heat heat = {workload, *job, BW_CASE_VARIANT, bw_operation_named(stage->name)};
+        has_operations |= heat.operation != NULL;
         if (heat.operation && (whole || is_named(options, stage->name))) {
             BW_TRY(list_operation(plan, (item){heat, usual, stage->flops + stage->bytes, false},
                                   error));
         }
     }
     const bw_heat heat = {workload, *job, BW_CASE_STRATEGY, NULL};
-    return whole ? add(plan, (item){heat, usual, -1, false}, error) : BW_OK;
+    return whole && has_operations ? add(plan, (item){heat, usual, -1, false}, error) : BW_OK;
 }
 
 static void describe(const bw_heat *heat, char *text, size_t room)

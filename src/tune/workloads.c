@@ -9,6 +9,7 @@
     LIST(scene)                                                                                    \
     LIST(knn)                                                                                      \
     LIST(face)                                                                                     \
+    LIST(training)                                                                                 \
     /* a line for each family of jobs */
 // clang-format on
 
