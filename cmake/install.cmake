@@ -23,6 +23,7 @@ install(TARGETS bandwise
         LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT development NAMELINK_ONLY)
 install(DIRECTORY src/include/bandwise DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}
         COMPONENT development)
+install(DIRECTORY tools/examples DESTINATION ${data_folder} COMPONENT development)
 
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/bandwise-config-version.cmake
                                  COMPATIBILITY SameMajorVersion)

@@ -7,7 +7,8 @@ build_packages=(gcc libc6-dev make cmake pkg-config libpng-dev libjpeg-dev zlib1
 # Optional, and several hundred megabytes, so the quick start leaves them out.
 format_packages=(libgdal-dev libmatio-dev)
 test_packages=("${format_packages[@]}" g++ libcmocka-dev jq oclgrind libsvm-dev libsvm-tools tmux
-    gnuplot-nox libxml2-utils)
+    gnuplot-nox libxml2-utils groff-base python3)
+deb_packages=(dpkg-dev file)
 python_packages=(python3 python3-venv)
 cross_packages=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 arm64_packages=(libpng-dev libpng16-16 zlib1g-dev zlib1g libjansson-dev libjansson4 libcmocka-dev
@@ -43,6 +44,11 @@ install_packages() {
     done
     ((${#missing[@]})) || return 0
 
+    if ! as_root true 2>/dev/null; then
+        printf '%s\n' "Without root or sudo, these can't be installed: ${missing[*]}" \
+            "Going on without them. If that fails, see 'Without root' in docs/install.md." >&2
+        return
+    fi
     echo "Installing ${missing[*]}"
     # One broken third-party source fails the update, though the others were read.
     as_root apt-get -qq update || echo "Going on with the package lists as they are" >&2

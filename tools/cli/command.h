@@ -20,6 +20,7 @@ typedef struct cli_command {
     const struct cli_command *const *subcommands;
 } cli_command;
 
+#define PROGRAM_SUMMARY "Classifies hyperspectral images on OpenCL and CUDA devices"
 #define ANY_NUMBER INT32_MAX
 
 extern const cli_command autoencoder_command;

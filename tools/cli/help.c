@@ -34,31 +34,41 @@ static void describe_default(const cli_option *option, const void *field, char *
     } else if (option->kind == OPTION_INTEGER || option->kind == OPTION_NUMBER) {
         const double value =
             option->kind == OPTION_NUMBER ? *(const double *)field : *(const int32_t *)field;
-        if (value >= option->minimum) {
+        if (value >= option->minimum && value <= option->maximum) {
             snprintf(text, size, " (default %g)", value);
         }
     }
 }
 
+const char *describe_usage(const cli_option *option, char buffer[TEXT_SIZE])
+{
+    const int start = option->letter ? snprintf(buffer, TEXT_SIZE, "-%c, ", option->letter) : 0;
+    const int end = start + snprintf(buffer + start, TEXT_SIZE - start, "--%s", option->name);
+    if (option->kind != OPTION_FLAG) {
+        snprintf(buffer + end, TEXT_SIZE - end, " %s",
+                 option->choices ? JOINED(option->choices, "|") : option->value_name);
+    }
+    return buffer;
+}
+
+const char *describe_option(const cli_option *option, const void *settings, char buffer[TEXT_SIZE])
+{
+    char default_text[64] = "";
+    describe_default(option, (const char *)settings + option->offset, default_text,
+                     sizeof default_text);
+    snprintf(buffer, TEXT_SIZE, "%s%s", option->help, default_text);
+    return buffer;
+}
+
 static void print_option(const cli_option *option, const void *settings)
 {
-    int column = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
-    column += printf("--%s", option->name);
-    if (option->kind != OPTION_FLAG) {
-        column +=
-            printf(" %s", option->choices ? JOINED(option->choices, "|") : option->value_name);
-    }
+    int column = printf("%s%s", option->letter ? "  " : "      ", OPTION_USAGE(option));
     if (column + 2 > HELP_COLUMN) {
         putchar('\n');
         column = 0;
     }
     printf("%*s", HELP_COLUMN - column, "");
-
-    char default_text[64] = "", text[TEXT_SIZE];
-    describe_default(option, (const char *)settings + option->offset, default_text,
-                     sizeof default_text);
-    snprintf(text, sizeof text, "%s%s", option->help, default_text);
-    print_wrapped(text, HELP_COLUMN);
+    print_wrapped(OPTION_HELP(option, settings), HELP_COLUMN);
 }
 
 void print_command_help(const cli_command *command, const option_group *groups)

@@ -1,6 +1,7 @@
 /* The bandwise command: finds the subcommand, runs it and turns its status into an exit status. */
 #include "command.h"
 #include "failure.h"
+#include "options.h"
 #include "signals.h"
 #include "text.h"
 
@@ -37,8 +38,7 @@ static void print_list(const cli_command *const *list)
 static void print_overview(void)
 {
     puts("Usage: bandwise COMMAND [ARGUMENT ...]\n"
-         "       bandwise --version\n\n"
-         "Classifies hyperspectral images on OpenCL and CUDA devices.\n");
+         "       bandwise --version\n\n" PROGRAM_SUMMARY ".\n");
     print_list(commands);
     puts("\n'bandwise COMMAND --help' gives a command's options and an example.");
 }
@@ -75,8 +75,36 @@ static bool is_help(const char *word)
     return strcmp(word, "help") == 0 || strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
 }
 
+/* `words` follow "bandwise" on a command line, and the last is still being typed. */
+static bw_status complete(int count, char **words, bw_error *error)
+{
+    const cli_command *const *list = commands;
+    for (int i = 0; i < count - 1; i++) {
+        if (is_help(words[i])) {
+            continue;
+        }
+        const cli_command *command = find_command(list, words[i]);
+        if (!command->subcommands) {
+            char *question[] = {words[i], "--complete", words[count - 2], words[count - 1], NULL};
+            return command->run(4, question, error);
+        }
+        list = command->subcommands;
+    }
+    for (; *list; list++) {
+        puts(last_word(*list));
+    }
+    return BW_OK;
+}
+
 static bw_status dispatch(int argc, char **argv, bw_error *error)
 {
+    if (argc > 2 && strcmp(argv[1], "--complete") == 0) {
+        return complete(argc - 2, argv + 2, error);
+    }
+    if (argc == 2 && strcmp(argv[1], "--manual") == 0) {
+        print_main_manual(commands);
+        return BW_OK;
+    }
     if (argc > 1 && (strcmp(argv[1], "--version") == 0 || strcmp(argv[1], "version") == 0)) {
         printf("bandwise %s\n", bw_version());
         return BW_OK;

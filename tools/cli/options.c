@@ -206,9 +206,24 @@ static bool asks_for_help(int argc, char **argv)
     return false;
 }
 
+/* The build and the shell ask for these. Only a running command has its tables and defaults. */
+static void answer_tools(const cli_command *command, const option_group *groups, int argc,
+                         char **argv)
+{
+    if (argc == 2 && strcmp(argv[1], "--manual") == 0) {
+        print_command_manual(command, groups);
+    } else if (argc == 4 && strcmp(argv[1], "--complete") == 0) {
+        print_completions(groups, argv[2], argv[3]);
+    } else {
+        return;
+    }
+    exit(conclude(BW_OK, NULL));
+}
+
 operand_list parse_arguments(const cli_command *command, option_group *groups, int argc,
                              char **argv)
 {
+    answer_tools(command, groups, argc, argv);
     option_index index;
     index_options(groups, &index);
     bool help = asks_for_help(argc, argv);

@@ -67,6 +67,19 @@ typedef struct operand_list {
 operand_list parse_arguments(const cli_command *command, option_group *groups, int argc,
                              char **argv);
 
+/* Such as "-o, --output FILE", until the end of the enclosing block. */
+#define OPTION_USAGE(option) describe_usage(option, (char[TEXT_SIZE]){0})
+const char *describe_usage(const cli_option *option, char buffer[TEXT_SIZE]);
+
+/* Its help with its default, likewise. */
+#define OPTION_HELP(option, settings) describe_option(option, settings, (char[TEXT_SIZE]){0})
+const char *describe_option(const cli_option *option, const void *settings, char buffer[TEXT_SIZE]);
+
 void print_command_help(const cli_command *command, const option_group *groups);
+void print_command_manual(const cli_command *command, const option_group *groups);
+void print_main_manual(const cli_command *const *commands);
+
+/* Prints, one to a line, the words that could stand in the place of `current`. */
+void print_completions(const option_group *groups, const char *previous, const char *current);
 
 #endif

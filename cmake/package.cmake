@@ -1,0 +1,13 @@
+# `cpack` in the build folder makes a .deb for the release of Debian or Ubuntu that it runs on.
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_VERSION ${PROJECT_VERSION})
+set(CPACK_PACKAGE_CONTACT "The bandwise maintainers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY ${summary})
+set(CPACK_PACKAGE_DESCRIPTION "The command, the C library and its headers, models and the manual.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/cmake/debian/triggers)
+set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_SOURCE_DIR}/cmake/debian/dependencies.cmake)
+set(CPACK_BANDWISE_BUILD ${PROJECT_BINARY_DIR})
+include(CPack)
