@@ -4,6 +4,7 @@
 #include "host/numbers.h"
 #include "host/raster.h"
 #include "host/text.h"
+#include "src/io/model_file.h"
 #include "src/io/picture.h"
 #include "src/io/shape.h"
 #include "src/io/text.h"
@@ -118,7 +119,7 @@ bw_status bw_file_identify(const char *path, bw_file_kind *kind, const char **fo
         *format = found->name;
     }
     bw_locale_leave(locale);
-    return status;
+    return found == &bw_safetensors_format ? bw_model_file_identify(path, kind, error) : status;
 }
 
 bw_read_options bw_read_defaults(void)

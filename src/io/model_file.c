@@ -305,5 +305,18 @@ bw_status bw_model_file_read(const char *path, bw_model_builder *build, void *re
     return status;
 }
 
+static bw_status read_kind(const bw_safetensors *file, void *result, bw_error *error)
+{
+    (void)error;
+    const bool terrain = strcmp(bw_safetensors_text(file, "kind"), BW_TERRAIN_KIND) == 0;
+    *(bw_file_kind *)result = terrain ? BW_FILE_TERRAIN_MODEL : BW_FILE_MODEL;
+    return BW_OK;
+}
+
+bw_status bw_model_file_identify(const char *path, bw_file_kind *kind, bw_error *error)
+{
+    return bw_model_file_read(path, read_kind, kind, error);
+}
+
 const bw_format bw_safetensors_format = {
     .name = "safetensors", .recognises = bw_safetensors_recognises, .read_model = read_model};

@@ -4,7 +4,13 @@
 
 #include "src/io/safetensors.h"
 
+#include <bandwise/files.h>
+
 #define BW_MODEL_FORMAT_NAME "bandwise"
+#define BW_TERRAIN_KIND "terrain"
+
+/* Which kind of model a safetensors file holds. */
+bw_status bw_model_file_identify(const char *path, bw_file_kind *kind, bw_error *error);
 
 /* Opens a file that must be safetensors, and lets `build` make `result` of it. */
 typedef bw_status bw_model_builder(const bw_safetensors *file, void *result, bw_error *error);

@@ -6,7 +6,6 @@
 #include "src/io/outputs.h"
 #include "src/io/text.h"
 
-#define KIND "terrain"
 enum { FORMAT_VERSION = 1, TENSORS = 2 * BW_TERRAIN_LAYERS + 3 };
 
 static const char *const weight_names[] = {"first.weight", "second.weight", "hidden.weight",
@@ -37,7 +36,7 @@ static bw_status serialise(const bw_sink *sink, const void *subject, bw_error *e
     json_t *metadata = json_pack("{ss ss ss so ss}",
         "format", BW_MODEL_FORMAT_NAME,
         "format_version", bw_text_from_number(FORMAT_VERSION).text,
-        "kind", KIND,
+        "kind", BW_TERRAIN_KIND,
         "classes", bw_model_file_classes(model->classes, model->sizes.classes),
         "targets", bw_terrain_targets_name(model->targets));
     /* clang-format on */
@@ -90,7 +89,7 @@ static bw_status build(const bw_safetensors *file, void *result, bw_error *error
 {
     const char *path = file->source->path;
     BW_TRY(bw_model_file_check(file, FORMAT_VERSION, "terrain train", error));
-    BW_TRY(bw_model_file_check_kind(file, KIND, "a terrain model", error));
+    BW_TRY(bw_model_file_check_kind(file, BW_TERRAIN_KIND, "a terrain model", error));
     const bw_terrain_sizes sizes = {
         bw_model_file_length(file, "centre"), bw_model_file_length(file, bias_names[0]),
         bw_model_file_length(file, bias_names[1]), bw_model_file_length(file, bias_names[2]),

@@ -10,6 +10,8 @@
     LIST(knn)                                                                                      \
     LIST(face)                                                                                     \
     LIST(training)                                                                                 \
+    LIST(terrain_training)                                                                         \
+    LIST(route)                                                                                    \
     /* a line for each family of jobs */
 // clang-format on
 

@@ -92,6 +92,25 @@ static json_t *describe_model(const bw_model *model, const char *format)
     // clang-format on
 }
 
+static json_t *describe_terrain_model(const bw_terrain_model *model, const char *format)
+{
+    const bw_terrain_sizes *sizes = &model->sizes;
+    json_t *thresholds = json_array();
+    for (int32_t i = 0; i < sizes->classes; i++) {
+        thresholds = append_json(thresholds, json_real(model->thresholds[i]));
+    }
+    // clang-format off
+    return json_pack("{ss ss si s[iii] ss so so}",
+                     "kind", "terrain_model",
+                     "format", format,
+                     "bands", sizes->channels,
+                     "layers", sizes->first_maps, sizes->second_maps, sizes->hidden,
+                     "targets", bw_terrain_targets_name(model->targets),
+                     "thresholds", thresholds,
+                     "classes", classes_to_json(model->classes, sizes->classes));
+    // clang-format on
+}
+
 static bw_status describe_file(const char *path, const bw_read_options *options, json_t **facts,
                                bw_error *error)
 {
@@ -103,6 +122,11 @@ static bw_status describe_file(const char *path, const bw_read_options *options,
         TRY(bw_model_read(path, &model, error));
         *facts = describe_model(model, format);
         bw_model_destroy(model);
+    } else if (kind == BW_FILE_TERRAIN_MODEL) {
+        bw_terrain_model *model = NULL;
+        TRY(bw_terrain_model_read(path, &model, error));
+        *facts = describe_terrain_model(model, format);
+        bw_terrain_model_destroy(model);
     } else {
         bw_raster raster;
         TRY(bw_raster_read(path, options, &raster, error));

@@ -112,10 +112,6 @@ bw_status bw_atlas_fill(bw_atlas *atlas, bw_context *context, bw_error *error)
     }
     memcpy(next, atlas->starts, sizeof next);
     list_corners(atlas, next, atlas->corners);
-    if (atlas->starts[BW_MAX_CLASSES] == 0) {
-        return BW_FAIL(error, BW_ERROR_DATA, "%s: every labelled pixel is no-data",
-                       bw_raster_name(atlas->scenes->cube, "the image"));
-    }
     return BW_OK;
 }
 

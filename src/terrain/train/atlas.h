@@ -49,7 +49,8 @@ bw_status bw_atlas_create(bw_atlas *atlas, bw_plan *plan, const bw_scene *scenes
 /* Reads the tiles, and lists the corners. */
 bw_status bw_atlas_fill(bw_atlas *atlas, bw_context *context, bw_error *error);
 
-/* Sets a model's scaling to give each channel a mean of 0 and a variance of 1. */
+/* Sets a model's scaling to give each channel a mean of 0 and a variance of 1. It needs a corner.
+ */
 void bw_atlas_measure(const bw_atlas *atlas, bw_terrain_model *model);
 
 void bw_atlas_scale(bw_atlas *atlas, const bw_terrain_model *model);

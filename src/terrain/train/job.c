@@ -1,6 +1,7 @@
 /* The host draws a round of patterns and enqueues all of its steps; it waits once for each round.
  */
 #include "host/context.h"
+#include "host/raster.h"
 #include "host/terrain.h"
 #include "src/ops/optimizer.h"
 #include "src/ops/terrain_gradient.h"
@@ -121,15 +122,23 @@ static bw_status load(bw_terrain_trainer *self, bw_error *error)
 {
     bw_atlas *atlas = &self->atlas;
     BW_TRY(bw_atlas_fill(atlas, self->plan.context, error));
+    self->fit.pixels = atlas->starts[BW_MAX_CLASSES];
+    self->fit.omitted_pixels = atlas->labelled_pixels - self->fit.pixels;
+    int32_t present = 0;
+    for (int32_t i = 0; i < self->model->sizes.classes; i++) {
+        self->fit.classes[i].pixels = bw_atlas_examples(atlas, i);
+        present += self->fit.classes[i].pixels > 0;
+    }
+    if (present < 2) {
+        return BW_FAIL(
+            error, BW_ERROR_DATA,
+            "%s: fewer than two classes are labelled where it has data; give more labels",
+            bw_raster_name(atlas->scenes->cube, "the image"));
+    }
     if (!self->options.resume) {
         bw_atlas_measure(atlas, self->model);
     }
     bw_atlas_scale(atlas, self->model);
-    self->fit.pixels = atlas->starts[BW_MAX_CLASSES];
-    self->fit.omitted_pixels = atlas->labelled_pixels - self->fit.pixels;
-    for (int32_t i = 0; i < self->model->sizes.classes; i++) {
-        self->fit.classes[i].pixels = bw_atlas_examples(atlas, i);
-    }
     BW_TRY(bw_plan_write(&self->plan, self->call.atlas, atlas->values, bw_atlas_floats(atlas),
                          sizeof(float), error));
     BW_TRY(bw_plan_write(&self->plan, self->call.parameters, self->first_parameters,

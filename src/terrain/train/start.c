@@ -75,8 +75,10 @@ static bw_status match_classes(const bw_atlas *atlas, const bw_terrain_model *re
                        "the classes alike with --palette",
                        name, bw_terrain_model_name(resumed));
     }
-    if (list->count < 2) {
-        return BW_FAIL(error, BW_ERROR_DATA, "%s: it has only one class; label at least two", name);
+    if (atlas->class_count < 2) {
+        return BW_FAIL(error, BW_ERROR_DATA, "%s: it has only one class; %s", name,
+                       resumed ? "give the earlier labels too, or the model would forget the others"
+                               : "label at least two");
     }
     return BW_OK;
 }
