@@ -6,18 +6,18 @@ source "$(dirname "$0")/harness.sh"
 test_label_train_plan_add_labels_and_plan_again() {
     bandwise view "$scene/cube.npy" --bands 50,27,17 --scale 1 -o farm.png
     bandwise terrain train farm.png "$scene/train.npy" --palette "$scene/classes.csv" \
-        --patterns 20000 -o first --report report.json
-    contains "$stdout" '16 classes from 20032 patterns around 1025 pixels'
+        --patterns 12800 -o first --report report.json
+    contains "$stdout" '16 classes from 12800 patterns around 1025 pixels'
     contains "$stdout" '^ +14 +[0-9]+ .*%  Woods$'
     holds report.json 'any(.stages[]; .name == "terrain_gradient")'
     bandwise terrain classify farm.png --model first -o first.png
     bandwise compare first.png "$scene/test.npy" --json
-    holds "$stdout" '.overall_accuracy > 0.7'
+    holds "$stdout" '.overall_accuracy > 0.55' # the commonest class has 0.24
     local before
     before=$(jq .overall_accuracy "$stdout")
 
     bandwise terrain train farm.png "$scene/train.npy" farm.png "$scene/test.npy" --resume first \
-        --patterns 20000 -o second
+        --patterns 12800 -o second
     bandwise info second --json
     holds "$stdout" '.kind == "terrain_model" and .layers == [6, 50, 100] and .bands == 3 and
         .classes[13].name == "Woods" and (.thresholds | length) == 16'

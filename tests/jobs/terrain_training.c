@@ -132,13 +132,15 @@ TEST_CASE(the_atlas_holds_the_oracles_pattern_for_every_labelled_and_valid_pixel
     bw_terrain_model_destroy(model);
 }
 
-TEST_CASE(turns_make_stripes_in_two_directions_alike)
+TEST_CASE(turns_make_a_line_to_the_right_and_one_downwards_alike)
 {
+    enum { FIRST = 16 * (SIDE + 1), SECOND = 48 * (SIDE + 1) };
     ground *made = new_ground(SIDE, SIDE);
-    for (int64_t i = 0; i < made->pixels.count; i++) {
-        const int64_t row = i / SIDE, column = i % SIDE;
-        made->pixels.values[i * CHANNELS] = (double)((column < HALF ? row : column) % 2);
-        made->classes[i] = column < 16 ? 1 : 2 * (column >= SIDE - 16);
+    made->classes[FIRST] = 1;
+    made->classes[SECOND] = 2;
+    for (int64_t i = 0; i < 10; i++) {
+        made->pixels.values[(FIRST + i) * CHANNELS] = 1;
+        made->pixels.values[(SECOND + i * SIDE) * CHANNELS] = 1;
     }
     bw_terrain_train_options options = small_network(4096);
     for (int32_t turns = 0; turns < 2; turns++) {
@@ -266,15 +268,15 @@ TEST_CASE(resuming_matches_colours_keeps_what_was_learnt_and_adds_a_class)
 
 TEST_CASE(a_small_device_gets_tiles_of_every_class)
 {
-    enum { TILES = 40, COLUMNS = TILES * BW_ATLAS_CORE };
+    enum { TILES = 400, COLUMNS = TILES * BW_ATLAS_CORE };
     ground *made = new_ground(1, COLUMNS);
     for (int64_t i = 0; i < COLUMNS; i++) {
         made->classes[i] = i == 1000 ? 2 : 1;
     }
-    job.context->info.max_allocation = (int64_t)sizeof(float) * 5 * BW_ATLAS_TILE * CHANNELS;
+    job.context->info.max_allocation = (int64_t)sizeof(float) * 20 * BW_ATLAS_TILE * CHANNELS;
     bw_terrain_trainer *plan = trained(made, small_network(64));
     const bw_terrain_fit *fit = bw_terrain_trainer_fit(plan);
-    assert_true(fit->pixels == INT64_C(5) * BW_ATLAS_CORE &&
+    assert_true(fit->pixels == INT64_C(20) * BW_ATLAS_CORE &&
                 fit->omitted_pixels == COLUMNS - fit->pixels);
     assert_int_equal(fit->classes[1].pixels, 1);
     bw_terrain_trainer_destroy(plan);
@@ -306,7 +308,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         JOB_TEST(the_atlas_holds_the_oracles_pattern_for_every_labelled_and_valid_pixel),
-        JOB_TEST(turns_make_stripes_in_two_directions_alike),
+        JOB_TEST(turns_make_a_line_to_the_right_and_one_downwards_alike),
         JOB_TEST(balance_sets_how_often_a_rare_class_is_drawn),
         JOB_TEST(only_present_targets_see_a_class_off_the_centre),
         JOB_TEST(misses_equal_false_alarms_at_the_threshold),

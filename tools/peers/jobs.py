@@ -18,6 +18,7 @@ from peers import (
     plain,
     rbf,
     svm,
+    terrain_training,
     training,
 )
 from peers.model import LinearModel, read_bandwise_model
@@ -108,6 +109,7 @@ JOBS: dict[str, Callable[[Track], Outcome]] = {
     "capture": calibration.files_to_map,
     **autoencoder.JOBS,
     **neighbours.JOBS,
+    **terrain_training.JOBS,
     "verify": verify,
     "metrics": metrics.against_scikit_learn,
 }

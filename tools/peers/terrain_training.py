@@ -1,5 +1,6 @@
 """Training the terrain network against PyTorch, and routes against scikit-image."""
 
+import importlib
 import json
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from peers import CORES, REPOSITORY, Array
+from peers.command import Arguments
 from peers.race import Track, seconds_of
 from peers.results import Check, Outcome
 
@@ -21,8 +23,7 @@ class Trainer:
     """bandwise's recipe with no balancing, flips or turns, on patterns that are cut beforehand."""
 
     def __init__(self, image: Array, labels: Array) -> None:
-        import torch
-
+        torch = self.torch = importlib.import_module("torch")
         torch.set_num_threads(CORES)
         scaled = ((image - image.mean(axis=(0, 1))) / image.std(axis=(0, 1))).astype(np.float32)
         padded = np.pad(scaled, [(SIDE // 2,) * 2] * 2 + [(0, 0)], "reflect")
@@ -33,14 +34,12 @@ class Trainer:
 
     def prepare(self, channels_last: bool, compiled: bool) -> Callable[[int], Callable[[], float]]:
         """Returns a function that trains on so many patterns, and gives one for the accuracy."""
-        import torch
-        from torch import nn
-
+        torch, nn = self.torch, self.torch.nn
         order = torch.channels_last if channels_last else torch.contiguous_format
         patterns = self.patterns.contiguous(memory_format=order)
         layers = nn.ModuleList([nn.Conv2d(3, 6, 5, 2), nn.Conv2d(6, 50, 5, 2)])
         layers.extend([nn.Linear(1250, 100), nn.Linear(100, self.targets.shape[1])])
-        layers.to(memory_format=order)  # type: ignore[call-overload]
+        layers.to(memory_format=order)
 
         def outputs(values: Any) -> Any:
             for index, layer in enumerate(layers):
@@ -99,12 +98,27 @@ def training(track: Track) -> Outcome:
     best = min(forms, key=lambda form: trial_seconds(forms[form]))
 
     model = folder / "terrain.safetensors"
-    train = ["terrain", "train", folder / "terrain.npy", sample / "labels.npy", "-o", model]
+    train: Arguments = [
+        "terrain",
+        "train",
+        folder / "terrain.npy",
+        sample / "labels.npy",
+        "-o",
+        model,
+    ]
     train += ["--patterns", str(PATTERNS), "--balance", "0"]
-    timing, accuracy = replace(track, repeat=1).race(train, lambda: forms[best](PATTERNS))  # type: ignore[arg-type]
-    bandwise.run([*train, "--no-augment"])  # type: ignore[list-item]
+    timing, accuracy = replace(track, repeat=1).race(train, lambda: forms[best](PATTERNS))
+    bandwise.run([*train, "--no-augment"])
     bandwise.run(
-        ["terrain", "classify", folder / "terrain.npy", "--model", model, "-o", bandwise.result_path]
+        [
+            "terrain",
+            "classify",
+            folder / "terrain.npy",
+            "--model",
+            model,
+            "-o",
+            bandwise.result_path,
+        ]
     )
     own = float(np.mean(bandwise.result()[labels > 0] == labels[labels > 0]))
     peer = f"PyTorch with fused Adam ({best}), {PATTERNS} patterns in batches of {BATCH}"
@@ -120,7 +134,7 @@ def race_route(track: Track, costs: Array) -> Outcome:
     points = ["--from", "0,0", "--to", f"{end},{end}"]
     timing, (_, cost) = replace(track, repeat=min(track.repeat, 3)).race(
         ["terrain", "route", path, *points],
-        lambda: route_through_array(costs, (0, 0), (end, end)),  # type: ignore[no-untyped-call]
+        lambda: route_through_array(costs, (0, 0), (end, end)),
     )
     own = json.loads(bandwise.output(["terrain", "route", path, *points, "--json"]))["cost"]
     check = Check("cost's relative difference", abs(own / cost - 1), 1e-12)
