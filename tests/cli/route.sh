@@ -70,7 +70,7 @@ test_what_cannot_be_routed_is_said_plainly() {
     write_raster cost 1 3 2 1 1 1 1 1 1
     refuses 1 'one band, not 2' "${across[@]}"
     local point
-    for point in 1 1,2,3 1.5,2 a,b '1 2' nan,1 0x1,1 ,; do
+    for point in 1 1,2,3 1.5,2 a,b '1 2' nan,1 0x1,1 ','; do
         refuses 2 '--from needs ROW,COL' "${route[@]}" --from "$point" --to 0,0
     done
     refuses 2 '--image has no effect' "${across[@]}" --image image.png -o route.csv
