@@ -37,7 +37,7 @@ column() {
     echo 'body{display:flex;gap:30px;margin:0 15px}'
     echo 'h3{margin:0 4px;font:bold 17px/40px Helvetica,Arial,sans-serif}</style>'
     column time-by-stage-classify strategies-by-operation
-    column time-of-the-alternative-classify-gaussian rooflines
+    column time-of-original-and-alternative-classify rooflines
 } >"$work/picture.html"
 
 # Chromium's sandbox refuses to run as root.

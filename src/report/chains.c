@@ -120,10 +120,15 @@ void bw_write_chains(bw_page *page, const bw_survey *survey)
             }
             if (page->figures == figures) {
                 bw_page_heading(page, "Original against alternative");
+                bw_page_paragraph(
+                    page, "How many answers differ depends on the scene. The benchmark's built-in "
+                          "ones are synthetic, and have only their sizes from HELICoiD's images.");
             }
             const char *measure = energy ? "Energy" : "Time";
             bw_page_figure(
-                page, bw_draft_text(page->draft, "%s of the alternative: %s", measure, form->name),
+                page,
+                bw_draft_text(page->draft, "%s of original and alternative: %s", measure,
+                              form->example->job),
                 &chart.figure, &chart.table,
                 bw_draft_text(page->draft,
                               "%s of the original and the alternative. Beside each pair are their "

@@ -61,7 +61,7 @@ double bw_panel_row(bw_panel *panel, bw_figure_row row)
 
 static bool has_place(const bw_axis *axis, double value)
 {
-    return fabs(value) < 1e30 && (!axis->logarithmic || value > 1e-30);
+    return fabs(value) < BW_FARTHEST && (!axis->logarithmic || value > 1 / BW_FARTHEST);
 }
 
 static void place(bw_panel *panel, bw_mark mark)

@@ -7,6 +7,9 @@
 #define BW_INK 0x222222
 #define BW_GREY 0x999999
 
+/* No axis goes beyond this, or a logarithmic one below its reciprocal. */
+#define BW_FARTHEST 1e30
+
 /* In the order in which they are given to series. */
 typedef enum bw_shape {
     BW_CIRCLE,

@@ -41,9 +41,9 @@ static grid plan_grid(const bw_figure *figure)
     /* Figures of one column line up with each other. */
     plan.labels = fmax(plan.labels, plan.columns == 1 && plan.labels > Y_AXIS ? USUAL_LABELS : 0);
     const double own_labels = figure->same_rows ? 0 : 1;
-    plan.labels = fmin(plan.labels, 0.32 * WIDTH / (own_labels ? plan.columns : 1));
+    plan.labels = fmin(plan.labels, 0.32 * WIDTH / (figure->same_rows ? 1 : plan.columns));
     plan.notes = fmin(plan.notes, 0.3 * WIDTH / plan.columns);
-    const double last_gap = plan.notes ? BETWEEN : GAP;
+    const double last_gap = plan.notes > 0 ? BETWEEN : GAP;
     plan.pitch = (WIDTH - 2 * EDGE + last_gap - (1 - own_labels) * plan.labels) / plan.columns;
     plan.frame_width = plan.pitch - BETWEEN - plan.notes - own_labels * plan.labels;
     return plan;
@@ -72,8 +72,9 @@ static void plot_surround(bw_plotter *plotter, const bw_panel *panel, const grid
 {
     const double row_height = (frame.bottom - frame.top) / fmax(panel->row_count, 1);
     const double room = plan->frame_width + plan->notes;
-    double y = frame.top + row_height / 2;
-    for (const bw_figure_row *row = panel->rows.first; row; row = row->next, y += row_height) {
+    double y = frame.top - row_height / 2;
+    for (const bw_figure_row *row = panel->rows.first; row; row = row->next) {
+        y += row_height;
         plot_fitted(plotter, has_labels ? row->label : NULL, plan->labels - GAP, frame.left - GAP,
                     y, BW_PLAIN_FONT, "right");
         plot_fitted(plotter, row->note, plan->notes - GAP, frame.right + plan->notes, y,
@@ -144,12 +145,13 @@ static double lay_out_notes(const bw_figure *figure, bw_plotter *plotter, double
     for (const bw_mark *note = figure->notes.first; note; note = note->next) {
         rest = bw_draft_join(figure->draft, rest, " · ", note->text);
     }
-    for (; rest && *rest; y += LINE - 2) {
+    while (rest && *rest) {
         const char *line =
             bw_text_take_line(figure->draft, &rest, BW_SMALL_FONT.size, WIDTH - 2 * EDGE);
         if (plotter) {
             bw_plot_text(plotter, line, EDGE, y + GAP, BW_SMALL_FONT, "left");
         }
+        y += LINE - 2;
     }
     return y + (rest ? EDGE : 0);
 }

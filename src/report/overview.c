@@ -17,7 +17,7 @@ static int32_t count_faults(const bw_survey *survey)
 void bw_write_warnings(bw_page *page, const bw_survey *survey, bw_bench_report *report)
 {
     bw_draft *draft = page->draft;
-    const int64_t room = 2 + (int64_t)survey->file_count + survey->platform_count;
+    const int64_t room = 2 + 2 * (int64_t)survey->file_count + survey->platform_count;
     const char **warnings = bw_draft_allocate(draft, room, sizeof *warnings);
     if (!warnings) {
         return;
@@ -34,6 +34,10 @@ void bw_write_warnings(bw_page *page, const bw_survey *survey, bw_bench_report *
     for (int32_t i = 0; i < survey->file_count; i++) {
         const bw_bench_results *results = &survey->results[i];
         one_version &= bw_same_text(results->bandwise_version, survey->results->bandwise_version);
+        if (results->failure) {
+            warnings[count++] = bw_draft_text(draft, "%s is from a benchmark that ended early: %s",
+                                              survey->files[i], results->failure);
+        }
         if (results->interrupted) {
             warnings[count++] = bw_draft_text(draft, "%s is from a benchmark that was interrupted.",
                                               survey->files[i]);

@@ -25,7 +25,7 @@ static const char head[] =
     "figure{margin:20px 0 4px}figure.chart{break-inside:avoid}\n"
     "svg{display:block;width:100%;height:auto}\n"
     "figcaption{margin:6px 0;font-size:14px;color:#444;overflow-wrap:anywhere}\n"
-    "figcaption:first-child{break-after:avoid}\n"
+    "figcaption{break-inside:avoid}figcaption:first-child{break-after:avoid}\n"
     "a[download]{margin-left:8px;font-size:12px}\n"
     "summary{font-size:13px;color:#555;cursor:pointer}\n"
     ".wide{overflow-x:auto}\n"
@@ -38,7 +38,7 @@ static const char head[] =
     "td.number,td.short{white-space:nowrap}.number+:not(.number){padding-left:16px}\n"
     "@page{margin:16mm}\n"
     "@media print{body{margin:0;padding:0;font-size:10pt}figcaption{font-size:9pt}"
-    "table{font-size:7.5pt}th,td{padding:2px 4px}svg{max-height:225mm}.wide{overflow:visible}"
+    "table{font-size:7.5pt}th,td{padding:2px 4px}svg{max-height:205mm}.wide{overflow:visible}"
     "td.short{white-space:normal}"
     "nav,a[download],details:not([open]){display:none}}\n"
     "</style>\n";

@@ -77,14 +77,14 @@ static double tick_step(const bw_axis *axis, double ticks)
 
 static void fit_axis(bw_axis *axis, double low, double high)
 {
-    low = axis->low ? fmin(low, axis->low) : low;
-    high = fmax(high, axis->high);
+    low = axis->low > 0 ? fmax(fmin(low, fmin(axis->low, BW_FARTHEST)), 1 / BW_FARTHEST) : low;
+    high = fmax(high, fmin(axis->high, BW_FARTHEST));
     if (axis->logarithmic) {
         axis->low = low == axis->low ? low : isfinite(low) ? round_number(low, false) : 1;
         axis->high = round_number(fmax(high, 1.5 * axis->low), true);
         return;
     }
-    axis->low = axis->low ? low : 0;
+    axis->low = axis->low > 0 ? low : 0;
     axis->high = fmax(high, axis->low + (high > axis->low ? 1e-30 : 1));
     const double step = tick_step(axis, 10);
     axis->low = floor(axis->low / step + 1e-6) * step;

@@ -154,7 +154,7 @@ static void add_bar(stage_chart *chart, bw_panel *panel, run bar, const char *la
     bw_figure_row row = {.label = label};
     if (total > 0) {
         row.note = bw_draft_quantity(chart->survey->draft, total, chart->energy ? "J" : "s");
-        add_segments(chart, panel, bar, bw_panel_row(panel, row), unit ? total / unit : 100);
+        add_segments(chart, panel, bar, bw_panel_row(panel, row), unit > 0 ? total / unit : 100);
     } else {
         row.remark = measured ? BW_NOT_MEASURED
                               : bw_survey_absence(chart->survey, bar.problem, bar.platform);

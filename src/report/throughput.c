@@ -56,17 +56,17 @@ static void add_row(bw_figure *figure, bw_panel *panel, const bw_survey *survey,
             (double)measured->items / (energy ? bw_joules_of(measured) : measured->seconds);
         bw_panel_point(panel, platform->style, rate / 1e6,
                        y + bw_dodge(platform - survey->platforms, survey->platform_count), NULL);
-        best = fmax(best, rate);
+        best = isfinite(rate) ? fmax(best, rate) : best;
         if (energy) {
             bw_note_rails(figure, platform, measured);
         }
     }
     const char *unit =
         bw_draft_text(survey->draft, "%s/%s", problem->example->unit, energy ? "J" : "s");
-    bw_panel_row(panel,
-                 (bw_figure_row){.label = problem->name,
-                                 .note = best ? bw_draft_quantity(survey->draft, best, unit) : NULL,
-                                 .remark = best ? NULL : BW_NOT_MEASURED});
+    bw_panel_row(panel, (bw_figure_row){
+                            .label = problem->name,
+                            .note = best > 0 ? bw_draft_quantity(survey->draft, best, unit) : NULL,
+                            .remark = best > 0 ? NULL : BW_NOT_MEASURED});
 }
 
 static void write_rates(bw_page *page, const bw_survey *survey, bool energy)

@@ -55,8 +55,8 @@ static double jitter(maker *self)
 static bw_bench_energy energy_of(const maker *self, double seconds)
 {
     const double watts = self->recipe.watts;
-    return watts ? (bw_bench_energy){watts * seconds, 0.6 * watts * seconds, 40, NULL}
-                 : (bw_bench_energy){NAN, NAN, 0, "no power sensor was found"};
+    return watts > 0 ? (bw_bench_energy){watts * seconds, 0.6 * watts * seconds, 40, NULL}
+                     : (bw_bench_energy){NAN, NAN, 0, "no power sensor was found"};
 }
 
 static void add_stages(maker *self, bw_bench_case *made, const form_law *form, int strategy,
@@ -119,7 +119,7 @@ static bw_bench_case *add_case(maker *self, const form_law *form, const int size
     rails[0] = (bw_bench_rail){self->recipe.rail, true, made->energy};
     rails[1] = (bw_bench_rail){"inner rail", false, energy_of(self, made->seconds / 2)};
     made->rails = rails;
-    made->rail_count = self->recipe.watts ? 2 : 0;
+    made->rail_count = self->recipe.watts > 0 ? 2 : 0;
     return made;
 }
 
@@ -131,7 +131,7 @@ static void add_cases(maker *self)
             add_case(self, form, sizes[size], BW_CASE_DEFAULT, usual);
         }
         for (int strategy = 0; strategy < 3; strategy++) {
-            if (self->recipe.strategy[strategy]) {
+            if (self->recipe.strategy[strategy] > 0) {
                 add_case(self, form, sizes[0], BW_CASE_STRATEGY, strategy);
                 add_case(self, form, sizes[0], BW_CASE_VARIANT, strategy)->operation =
                     form == forms ? "knn_filter" : "svm";

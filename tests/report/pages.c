@@ -142,7 +142,7 @@ TEST_CASE(energy_names_its_rails_or_why_it_is_missing)
     stage->energy = (bw_bench_energy){NAN, NAN, 1, "too short"};
     succeeds(create(2));
     const char *const figures[] = {"energy-by-stage-classify.svg", "items-per-joule.svg",
-                                   "energy-of-the-alternative-classify-gaussian.svg",
+                                   "energy-of-original-and-alternative-classify.svg",
                                    "energy-against-size.svg"};
     for (int i = 0; i < BW_COUNT(figures); i++) {
         holds(figures[i], "GPU: energy of VDD_IN<");
@@ -165,7 +165,7 @@ TEST_CASE(times_chains_and_scaling_are_those_measured)
     holds("time-by-stage-classify.svg", ">53.2 ms<");
     holds("time-by-stage-classify.csv", "CPU,knn_filter,task,39.7612,39.7612,74.765\n");
     holds("throughput.svg", ">4.97 Mpixel/s<");
-    holds("time-of-the-alternative-classify-gaussian.svg", ">7.8×, 1.25% differ<");
+    holds("time-of-original-and-alternative-classify.svg", ">7.8×, 1.25% differ<");
     holds("strategies-by-operation.csv", "CPU,knn_filter,blas,blas,79.5224,yes\n");
     holds("scaling.svg", ">3.20×, 80%<");
     holds("spread.csv", "CPU,9,53.1816,");

@@ -134,11 +134,9 @@ typedef struct bw_bench_results {
     const char *failure; /* what ended a device's cases early, or NULL */
     bw_bench_machine machine;
     const bw_bench_device *devices;
-    int32_t device_count;
     const bw_bench_case *cases;
-    int32_t case_count;
     const bw_bench_omission *omissions;
-    int32_t omission_count;
+    int32_t device_count, case_count, omission_count;
     struct bw_arena *owned; /* what bw_bench_results_release() frees; NULL in a caller's own */
 } bw_bench_results;
 
