@@ -25,7 +25,7 @@ static void plot_line(bw_plotter *plotter, bw_style style, double width, bw_box 
     fputs("set arrow", stream);
     put_place(plotter, "from", ends.left, ends.top);
     put_place(plotter, "to", ends.right, ends.bottom);
-    fprintf(stream, " nohead front linewidth %g linecolor rgb '#%06x' dashtype %s\n", width,
+    fprintf(stream, " nohead back linewidth %g linecolor rgb '#%06x' dashtype %s\n", width,
             style.colour, style.shape == BW_DASHES ? "(8,6)" : "solid");
 }
 
@@ -51,7 +51,7 @@ void bw_plot_mark(bw_plotter *plotter, bw_style style, bw_box box)
         /* gnuplot's SVG keeps the last line's dashes unless the width or colour changes too. */
         plot_line(plotter, style, style.shape == BW_DASHES ? 1.1 : 1.3, box);
     } else if (style.shape == BW_BAR) {
-        plot_rectangle(plotter, style.colour, "front", box);
+        plot_rectangle(plotter, style.colour, "back", box);
     } else {
         fputs("set label ''", stream);
         put_place(plotter, "at", box.left, box.top);

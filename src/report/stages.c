@@ -170,7 +170,7 @@ static void add_bar(stage_chart *chart, bw_panel *panel, run bar, const char *la
     }
 }
 
-/* NULL if the job's forms have different inputs. */
+/* NULL if the job's bars have different inputs, which a table at the end then gives. */
 static const char *shared_input(const stage_chart *chart)
 {
     const char *input = NULL;
@@ -213,11 +213,7 @@ static void add_panel(stage_chart *chart, const bw_problem *only)
         const bool belongs = only ? problem == only : !strcmp(problem->example->job, chart->job);
         BW_EACH (bw_platform, platform, survey->platforms, belongs ? survey->platform_count : 0) {
             const run bar = {problem, platform, bw_survey_default(survey, problem, platform)};
-            add_bar(chart, panel, bar,
-                    only    ? platform->label
-                    : input ? problem->name
-                            : bw_draft_join(survey->draft, problem->name, ", ", problem->input),
-                    unit);
+            add_bar(chart, panel, bar, only ? platform->label : problem->name, unit);
         }
     }
 }

@@ -1,8 +1,6 @@
 #include "src/report/survey.h"
 #include "host/text.h"
 
-#include <ctype.h>
-#include <limits.h>
 #include <math.h>
 
 static bool same_platform(const bw_platform *known, const bw_bench_results *results,
@@ -55,18 +53,13 @@ static bw_platform *add_platform(bw_survey *survey, int32_t file, const bw_bench
     return platform;
 }
 
-static bool same_form(const bw_bench_case *one, const bw_bench_case *other)
-{
-    return bw_same_text(one->job, other->job) && bw_same_text(one->form, other->form);
-}
-
 /* A case that failed may not know its items. */
 static bw_problem *add_problem(bw_survey *survey, const bw_bench_case *measured)
 {
     bw_problem *problem = survey->problems;
     for (; problem < survey->problems + survey->problem_count; problem++) {
         const bw_bench_case *known = problem->example;
-        if (same_form(known, measured) && bw_same_text(known->input, measured->input) &&
+        if (bw_same_form(known, measured) && bw_same_text(known->input, measured->input) &&
             (known->items == measured->items || !known->items || !measured->items)) {
             problem->example = known->items ? known : measured;
             return problem;
@@ -98,56 +91,6 @@ static void add_entry(bw_survey *survey, bw_platform *platform, const bw_bench_r
     }
     survey->entries[survey->entry_count++] = added;
     problem->platforms += measured->kind == BW_CASE_DEFAULT;
-    problem->cases++;
-}
-
-static bool stands_better(const bw_problem *one, const bw_problem *other)
-{
-    return one->platforms != other->platforms ? one->platforms > other->platforms
-           : one->cases != other->cases       ? one->cases > other->cases
-                                              : one->example->items > other->example->items;
-}
-
-static void choose_main_problems(bw_survey *survey)
-{
-    for (int32_t i = 0; i < survey->problem_count; i++) {
-        bw_problem *problem = &survey->problems[i];
-        BW_EACH_PROBLEM (survey, other) {
-            if (same_form(problem->example, other->example) &&
-                (!problem->main || stands_better(other, problem->main))) {
-                problem->main = other;
-            }
-        }
-    }
-}
-
-/* The length up to the end of a shape such as "479 x 552 x 128", or else all of it. */
-static int length_with_shape(const char *input)
-{
-    const char *cross = strstr(input, " x ");
-    while (cross && isdigit((unsigned char)cross[3])) {
-        cross += 3 + strspn(cross + 3, "0123456789");
-        if (strncmp(cross, " x ", 3) != 0) {
-            return *cross == ' ' ? (int)(cross - input) : INT_MAX;
-        }
-    }
-    return INT_MAX;
-}
-
-static void name_inputs(bw_survey *survey)
-{
-    for (int32_t i = 0; i < survey->problem_count; i++) {
-        bw_problem *problem = &survey->problems[i];
-        const char *input = problem->example->input;
-        int length = length_with_shape(input);
-        BW_EACH_PROBLEM (survey, other) {
-            if (other != problem && other->main == problem->main &&
-                strncmp(other->example->input, input, (size_t)length) == 0) {
-                length = INT_MAX;
-            }
-        }
-        problem->input = bw_draft_text(survey->draft, "%.*s", length, input);
-    }
 }
 
 static bw_status add_file(bw_survey *survey, int32_t file, bool separate, bw_error *error)
@@ -191,30 +134,8 @@ bw_status bw_survey_merge(bw_survey *survey, const bw_bench_report_options *opti
         return BW_FAIL(error, BW_ERROR_DATA, "%s: it has no cases%s; run `bandwise bench` again",
                        survey->files[0], survey->file_count > 1 ? ", nor have the others" : "");
     }
-    choose_main_problems(survey);
-    name_inputs(survey);
+    bw_survey_group_problems(survey);
     return bw_survey_name_platforms(survey, options, error);
-}
-
-static bool opens_form(const bw_survey *survey, const bw_problem *problem)
-{
-    const bw_problem *first = survey->problems;
-    while (first->main != problem->main) {
-        first++;
-    }
-    return first == problem;
-}
-
-const bw_problem *bw_survey_next_main(const bw_survey *survey, const bw_problem *after)
-{
-    bool passed = after == NULL;
-    BW_EACH_PROBLEM (survey, problem) {
-        if (passed && problem->main->platforms && opens_form(survey, problem)) {
-            return problem->main;
-        }
-        passed = passed || problem->main == after;
-    }
-    return NULL;
 }
 
 const bw_bench_case *bw_survey_attempt(const bw_survey *survey, const bw_problem *problem,

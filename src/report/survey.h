@@ -22,11 +22,11 @@ typedef struct bw_platform {
 /* One form of a job on one input. */
 typedef struct bw_problem {
     const bw_bench_case *example; /* for its job, form, input, items and unit */
-    const char *name;             /* of the job and form */
+    const char *name;             /* of the job and form, and unlike that of any other group */
     const char *input;            /* the input's name, as short as it can be told from the others */
-    /* The problem that stands for all inputs of this form: the one that most platforms ran. */
+    /* A form's inputs of one series are a group. This stands for it: most platforms ran it. */
     const struct bw_problem *main;
-    int32_t platforms, cases;
+    int32_t platforms; /* that have a default case of it */
 } bw_problem;
 
 typedef struct bw_entry {
@@ -68,7 +68,10 @@ bw_status bw_survey_merge(bw_survey *survey, const bw_bench_report_options *opti
 bw_status bw_survey_name_platforms(bw_survey *survey, const bw_bench_report_options *options,
                                    bw_error *error);
 
-/* In the order in which the forms first appear. */
+/* Gives each problem its main one, and its names. */
+void bw_survey_group_problems(bw_survey *survey);
+
+/* The first if `after` is NULL; NULL after the last. */
 const bw_problem *bw_survey_next_main(const bw_survey *survey, const bw_problem *after);
 
 /* The case of any verdict, or NULL. `variant` is NULL unless the kind has one. */
@@ -83,6 +86,11 @@ const bw_bench_case *bw_survey_default(const bw_survey *survey, const bw_problem
 /* Why there is no correct default case, in a word or two. */
 const char *bw_survey_absence(const bw_survey *survey, const bw_problem *problem,
                               const bw_platform *platform);
+
+static inline bool bw_same_form(const bw_bench_case *one, const bw_bench_case *other)
+{
+    return bw_same_text(one->job, other->job) && bw_same_text(one->form, other->form);
+}
 
 static inline bool bw_is_correct(const bw_bench_case *measured, bw_bench_kind kind)
 {

@@ -227,6 +227,19 @@ TEST_CASE(namesakes_are_told_apart_by_what_differs)
     holds("throughput.svg", ">frugal<");
 }
 
+TEST_CASE(an_input_outside_the_series_gets_its_own_rows)
+{
+    measure(cpu, gpu);
+    bw_bench_case *own = (bw_bench_case *)&results[0].cases[1];
+    own->series = NULL;
+    own->input = "459 x 548 x 128 uint16, mine.hdr";
+    succeeds(create(2));
+    holds("time-by-stage-classify.svg", ">classify knn, 479 x 552 x 128<");
+    holds("time-by-stage-classify.svg", ">classify knn (uint16 mine.hdr), 459 x 548 x 128<");
+    assert_int_equal(score_of("classify knn (uint16 mine.hdr)", "default").devices, 1);
+    holds("time-fits.csv", "classify knn,128 bands,CPU,5,");
+}
+
 TEST_CASE(results_with_nothing_to_draw_still_give_their_faults)
 {
     measure(cpu, gpu);
@@ -268,6 +281,7 @@ int main(void)
         PAGE_TEST(predictions_follow_the_law_of_the_results),
         PAGE_TEST(a_machine_that_is_given_twice_shows_its_latest),
         PAGE_TEST(namesakes_are_told_apart_by_what_differs),
+        PAGE_TEST(an_input_outside_the_series_gets_its_own_rows),
         PAGE_TEST(results_with_nothing_to_draw_still_give_their_faults),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
