@@ -33,7 +33,7 @@ make_environment() {
     local folder=$1 requirements=$2
     cmp --silent "$requirements" "$folder/requirements.txt" && return
     install_packages "${python_packages[@]}"
-    python3 -m venv "$folder"
+    python3 -m venv --clear "$folder"
     "$folder/bin/python" -m pip install --quiet --disable-pip-version-check -r "$requirements"
     cp "$requirements" "$folder/requirements.txt"
 }

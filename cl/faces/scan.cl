@@ -2,7 +2,8 @@
  * stage its items share out the surviving windows. With COMPACT they do so again after every stage,
  * and otherwise each takes its windows to the end.
  *
- * With SPILLED, a tile is too large for local memory and lies in the group's part of `spill`. */
+ * With SPILLED, a tile is too large for local memory and lies in the group's part of `spill`. Loops
+ * stay rolled, or a Jetson runs out of registers. */
 #include "faces/tiles.cl"
 
 #if SPILLED
@@ -43,6 +44,7 @@ HELPER int pixel_of(const __global uchar *pyramid, const __global int *taps, bw_
 /* Each item replaces lines of `length` cells, and one more, by the sums of those before. */
 HELPER void accumulate(TILE_SPACE cell *tile, int lines, int line_stride, int length, int stride)
 {
+#pragma unroll 1
     for (int line = item_index(); line < lines; line += GROUP) {
         TILE_SPACE cell *at = tile + line * line_stride;
         uint sum = 0;
@@ -69,6 +71,7 @@ HELPER void tile_barrier(void)
 HELPER void make_tile(const __global uchar *pyramid, const __global int *taps, bw_face_layer layer,
                       tile_place place, int width, int height, TILE_SPACE cell *tile)
 {
+#pragma unroll 1
     for (int i = item_index(); i < height * PITCH; i += GROUP) {
         if (i % PITCH < width) {
             tile[i] =
@@ -98,11 +101,13 @@ HELPER void sift(stage_pointer stage, const TILE_SPACE cell *tile, tile_place pl
 {
     const int row_step = SAMPLED ? 1 : step, across = TILE_COLUMNS / step;
     const int lines = windows_along(place.rows, 0, row_step);
+#pragma unroll 1
     for (int i = item_index(); i < lines * across; i += GROUP) {
         const int y = i / across * row_step, x = i % across * step + (SAMPLED ? y & 1 : 0);
         verdicts[i] = x < place.columns && passes(stage, tile, y * TILE_COLUMNS + x);
     }
     tile_barrier();
+#pragma unroll 1
     for (int line = item_index(); line < lines; line += GROUP) {
         bool skipped = place.left > 0 && skipping[line];
         for (int i = 0; i < across; i++) {
@@ -129,6 +134,42 @@ HELPER bool survives(stage_pointer stage, stage_pointer end, const TILE_SPACE ce
     return alive;
 }
 
+/* Takes the first list through the later stages. The two lists take turns, until one stays empty.
+ */
+HELPER void finish_windows(stage_pointer cascade, const TILE_SPACE cell *tile, tile_place place,
+                           int layer, __local ushort *lists, __local int *counts,
+                           __global bw_tally *tally, __global bw_hit *hits, int room)
+{
+    stage_pointer stage = next_stage(cascade);
+    int turn = 0, count = counts[0];
+    do {
+        const bool last = !COMPACT || stage->features == 0;
+        const stage_pointer end = last ? cascade : next_stage(stage);
+#pragma unroll 1
+        for (int i = item_index(); i < count; i += GROUP) {
+            const int window = lists[turn * MOST_WINDOWS + i];
+            if (!survives(stage, end, tile, window)) {
+                continue;
+            }
+            if (last) {
+                record_hit(tally, hits, room, layer, place.left + window % TILE_COLUMNS,
+                           place.top + window / TILE_COLUMNS);
+            } else {
+                lists[(1 - turn) * MOST_WINDOWS + atomic_add(&counts[1 - turn], 1)] =
+                    (ushort)window;
+            }
+        }
+        tile_barrier();
+        count = counts[1 - turn];
+        if (item_index() == 0) {
+            counts[turn] = 0;
+        }
+        tile_barrier();
+        turn = 1 - turn;
+        stage = end;
+    } while (count > 0);
+}
+
 KERNEL(GROUP)
 scan(const __global uchar *pyramid, const __global bw_face_layer *layers, const __global int *taps,
      const __global bw_band *bands, int band_end, const __global bw_stage_command *cascade,
@@ -153,44 +194,16 @@ scan(const __global uchar *pyramid, const __global bw_face_layer *layers, const 
             break;
         }
         const bw_band band = bands[taken[0]];
-        const bw_face_layer layer = layers[band.layer];
-        for (int left = 0; left < layer.columns; left += TILE_COLUMNS) {
-            const tile_place place = place_tile(layer, left, band.top);
+        const __global bw_face_layer *layer = layers + band.layer;
+        for (int left = 0; left < layer->columns; left += TILE_COLUMNS) {
+            const tile_place place = place_tile(*layer, left, band.top);
             if (item_index() == 0) {
                 counts[0] = counts[1] = 0;
             }
-            make_tile(pyramid, taps, layer, place, place.columns + window_width - 1,
+            make_tile(pyramid, taps, *layer, place, place.columns + window_width - 1,
                       place.rows + window_height - 1, tile);
-            sift(cascade, tile, place, layer.step, lists + MOST_WINDOWS, skipping, lists, counts);
-
-            /* The two lists take turns, until one stays empty. */
-            stage_pointer stage = next_stage(cascade);
-            int turn = 0, count = counts[0];
-            do {
-                const bool last = !COMPACT || stage->features == 0;
-                const stage_pointer end = last ? cascade : next_stage(stage);
-                for (int i = item_index(); i < count; i += GROUP) {
-                    const int window = lists[turn * MOST_WINDOWS + i];
-                    if (!survives(stage, end, tile, window)) {
-                        continue;
-                    }
-                    if (last) {
-                        record_hit(tally, hits, room, band.layer, left + window % TILE_COLUMNS,
-                                   band.top + window / TILE_COLUMNS);
-                    } else {
-                        lists[(1 - turn) * MOST_WINDOWS + atomic_add(&counts[1 - turn], 1)] =
-                            (ushort)window;
-                    }
-                }
-                tile_barrier();
-                count = counts[1 - turn];
-                if (item_index() == 0) {
-                    counts[turn] = 0;
-                }
-                tile_barrier();
-                turn = 1 - turn;
-                stage = end;
-            } while (count > 0);
+            sift(cascade, tile, place, layer->step, lists + MOST_WINDOWS, skipping, lists, counts);
+            finish_windows(cascade, tile, place, band.layer, lists, counts, tally, hits, room);
         }
     }
 }

@@ -1,6 +1,7 @@
 /* Makes a tile on a CPU, sixteen pixels at a time. For a step of 2, each row has its even columns
  * and then its odd ones, so that the cells of neighbouring windows lie side by side. */
 #include "faces/tiles.cl"
+#include "prelude/cpu_lanes.cl"
 
 /* Vectors of any length, at any address. */
 #define VECTOR(type, count) type __attribute__((ext_vector_type(count)))
@@ -66,6 +67,8 @@ HELPER short32 blend_rows(const __global uchar *upper, const __global uchar *low
 HELPER int16 resample(const __global uchar *upper, const __global uchar *lower, int down,
                       const __global int *taps)
 {
+    /* Each row is another page, which the processor doesn't fetch ahead by itself. */
+    fetch_ahead(lower + 4 * (lower - upper) + (taps[0] >> 8));
     const int16 across = *(const __global loose_int16 *)taps, weights = across & 255;
 #if RUN == 32
     const int first = taps[0] >> 8;

@@ -45,8 +45,8 @@ void bw_exif_place_line(int orientation, int64_t y, const uint8_t *line, const b
     const int64_t height = transposed ? upright->columns : upright->rows;
     const int64_t pixel = upright->bands * (int64_t)bw_sample_size(upright->type);
     const int64_t row = upright->columns * pixel;
-    uint8_t *start =
-        (uint8_t *)upright->data + (lines_reversed ? height - 1 - y : y) * (transposed ? pixel : row);
+    uint8_t *start = (uint8_t *)upright->data +
+                     (lines_reversed ? height - 1 - y : y) * (transposed ? pixel : row);
     const int64_t run = transposed || pixels_reversed ? 1 : width;
     for (int64_t x = 0; x < width; x += run) {
         memcpy(start + (pixels_reversed ? width - 1 - x : x) * (transposed ? row : pixel),

@@ -1,6 +1,7 @@
 /* JPEG pictures, grey or RGB, turned the way that their EXIF orientation says. */
 #include "host/numbers.h"
 #include "host/raster.h"
+#include "src/io/exif.h"
 #include "src/io/formats.h"
 #include "src/io/legend.h"
 #include "src/io/picture.h"
@@ -14,7 +15,7 @@
 /* After it, because the numbers of the messages depend on its configuration. */
 #include <jerror.h>
 
-enum { QUALITY = 95, EXIF_MARKER = JPEG_APP0 + 1, ORIENTATION_TAG = 0x112 };
+enum { QUALITY = 95, EXIF_MARKER = JPEG_APP0 + 1 };
 /* Huffman coding spends at least one bit on each 8 × 8 block. */
 enum { MOST_PIXELS_PER_BYTE = 512 };
 
@@ -54,58 +55,25 @@ static bool recognises(const bw_source *source)
     return memcmp(source->head, "\xff\xd8\xff", 3) == 0 && (uint8_t)source->head[3] >= 0xc0;
 }
 
-/* A number in the TIFF structure that follows "Exif\0\0", or 0 beyond its end. */
-static int64_t exif_number(jpeg_saved_marker_ptr marker, int64_t offset, int bytes)
+static int orientation_of(jpeg_saved_marker_ptr marker)
 {
-    enum { LEAD = 6 };
-    int64_t number = 0;
-    for (int i = 0; LEAD + offset + bytes <= marker->data_length && i < bytes; i++) {
-        const bool big_endian = marker->data[LEAD] == 'M';
-        number = number << 8 | marker->data[LEAD + offset + (big_endian ? i : bytes - 1 - i)];
-    }
-    return number;
-}
-
-/* From 1, which is upright, to 8. */
-static int64_t orientation_of(jpeg_saved_marker_ptr marker)
-{
-    enum { ENTRY_BYTES = 12 };
-    for (; marker; marker = marker->next) {
-        if (marker->data_length < 5 || memcmp(marker->data, "Exif", 5) != 0) {
-            continue;
-        }
-        const int64_t directory = exif_number(marker, 4, 4);
-        for (int64_t i = 0; i < exif_number(marker, directory, 2); i++) {
-            const int64_t entry = directory + 2 + i * ENTRY_BYTES;
-            const int64_t value = exif_number(marker, entry + 8, 2);
-            if (exif_number(marker, entry, 2) == ORIENTATION_TAG && value >= 1 && value <= 8) {
-                return value;
-            }
+    enum { LEAD = sizeof "Exif\0" };
+    int orientation = 1;
+    for (; marker && orientation == 1; marker = marker->next) {
+        if (marker->data_length >= LEAD && memcmp(marker->data, "Exif", 5) == 0) {
+            orientation = bw_exif_orientation(marker->data + LEAD, marker->data_length - LEAD);
         }
     }
-    return 1;
+    return orientation;
 }
 
-static void read_lines(j_decompress_ptr codec, int64_t orientation, const bw_raster *raster)
+static void read_lines(j_decompress_ptr codec, int orientation, const bw_raster *raster)
 {
-    const bool transposed = orientation >= 5;
-    const bool lines_reversed =
-        orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
-    const bool pixels_reversed = orientation == 2 || orientation == 3 || orientation >= 7;
-    const int64_t line_stride = transposed ? raster->column_stride : raster->row_stride;
-    const int64_t pixel_stride = transposed ? raster->row_stride : raster->column_stride;
-    const int64_t width = codec->output_width, height = codec->output_height, bands = raster->bands;
-    JSAMPARRAY buffer =
-        codec->mem->alloc_sarray((j_common_ptr)codec, JPOOL_IMAGE, (JDIMENSION)(width * bands), 1);
-    for (int64_t y = 0; y < height; y++) {
-        uint8_t *line =
-            (uint8_t *)raster->data + (lines_reversed ? height - 1 - y : y) * line_stride;
-        const bool direct = !transposed && !pixels_reversed;
-        jpeg_read_scanlines(codec, direct ? &line : buffer, 1);
-        for (int64_t x = 0; !direct && x < width; x++) {
-            memcpy(line + (pixels_reversed ? width - 1 - x : x) * pixel_stride,
-                   buffer[0] + x * bands, (size_t)bands);
-        }
+    JSAMPARRAY buffer = codec->mem->alloc_sarray(
+        (j_common_ptr)codec, JPOOL_IMAGE, (JDIMENSION)(codec->output_width * raster->bands), 1);
+    for (int64_t y = 0; y < codec->output_height; y++) {
+        jpeg_read_scanlines(codec, buffer, 1);
+        bw_exif_place_line(orientation, y, buffer[0], raster);
     }
 }
 
@@ -122,13 +90,12 @@ static bw_status decode(j_decompress_ptr codec, const bw_source *source, const u
                        source->path);
     }
     const int64_t width = codec->image_width, height = codec->image_height;
-    const int64_t orientation = orientation_of(codec->marker_list);
+    const int orientation = orientation_of(codec->marker_list);
     if (!codec->arith_code) {
         BW_TRY(bw_source_require(source, 0, width * height / MOST_PIXELS_PER_BYTE, error));
     }
-    BW_TRY(bw_raster_create(BW_UINT8, orientation >= 5 ? width : height,
-                            orientation >= 5 ? height : width, codec->num_components, BW_BIP,
-                            raster, error));
+    BW_TRY(bw_exif_create_raster(orientation, BW_UINT8, height, width, codec->num_components,
+                                 raster, error));
     jpeg_start_decompress(codec);
     read_lines(codec, orientation, raster);
     return BW_OK;

@@ -1,6 +1,7 @@
 /* Reads PNG as stored values: indices, grey levels or channels, with no gamma or scaling. */
 #include "host/numbers.h"
 #include "host/raster.h"
+#include "src/io/exif.h"
 #include "src/io/formats.h"
 #include "src/io/legend.h"
 #include "src/io/metadata_json.h"
@@ -89,6 +90,28 @@ static bw_status decode_guarded(decoder *state, bw_raster *raster)
         return BW_ERROR_FORMAT;
     }
     return decode(state, raster);
+}
+
+static bw_status turn_upright(const decoder *state, bw_raster *raster)
+{
+    png_uint_32 size = 0;
+    png_bytep exif = NULL;
+    png_get_eXIf_1(state->png, state->info, &size, &exif);
+    const int orientation = bw_exif_orientation(exif, size);
+    if (orientation == 1) {
+        return BW_OK;
+    }
+    bw_raster upright;
+    BW_TRY(bw_exif_create_raster(orientation, raster->type, raster->rows, raster->columns,
+                                 raster->bands, &upright, state->error));
+    const int64_t row_bytes = raster->row_stride * (int64_t)bw_sample_size(raster->type);
+    for (int64_t y = 0; y < raster->rows; y++) {
+        bw_exif_place_line(orientation, y, (uint8_t *)raster->data + y * row_bytes, &upright);
+    }
+    upright.byte_swapped = raster->byte_swapped;
+    bw_raster_release(raster);
+    *raster = upright;
+    return BW_OK;
 }
 
 /* The legend of another program's indexed picture: the colours of the indices in use. */
@@ -184,6 +207,9 @@ static bw_status read_raster(const bw_source *source, const bw_read_options *opt
         png_create_read_struct(PNG_LIBPNG_VER_STRING, &state, on_error, bw_png_ignore_warning);
     state.info = png_create_info_struct(state.png);
     bw_status status = state.info ? decode_guarded(&state, raster) : BW_FAIL_MEMORY(error);
+    if (status == BW_OK) {
+        status = turn_upright(&state, raster);
+    }
     if (status == BW_OK) {
         status = read_metadata(&state, raster);
     }

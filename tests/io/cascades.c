@@ -36,7 +36,8 @@ TEST_CASE(the_built_in_cascade_is_the_shipped_file_and_fits_8_kb)
 {
     bw_cascade built_in, file;
     succeeds(bw_cascade_read(NULL, &built_in, &fault));
-    succeeds(bw_cascade_read(SOURCE_FILE("models/faces/lbpcascade_frontalface.xml"), &file, &fault));
+    succeeds(
+        bw_cascade_read(SOURCE_FILE("models/faces/lbpcascade_frontalface.xml"), &file, &fault));
     assert_same_commands(&built_in, &file);
     assert_true(file.width == 24 && file.height == 24 && file.stages == 20 && file.features == 139);
     assert_true(file.bytes <= 8000 && !file.has_trees);

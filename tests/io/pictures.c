@@ -2,6 +2,7 @@
 #include "tests/io/support.h"
 
 #include <math.h>
+#include <zlib.h>
 
 TEST_CASE(every_kind_of_png_reads_back)
 {
@@ -49,41 +50,55 @@ static int level_at(int64_t row, int64_t column, int64_t band)
     return (int)(20 + 3 * row + 6 * column + 10 * band);
 }
 
-static void write_jpeg(int64_t bands)
+static void write_levels(const char *path, int64_t bands)
 {
     uint8_t levels[ROWS * COLUMNS * 3];
     for (int64_t i = 0; i < bands * ROWS * COLUMNS; i++) {
         levels[i] = (uint8_t)level_at(i / bands / COLUMNS, i / bands % COLUMNS, i % bands);
     }
     const bw_raster picture = bw_raster_view(levels, BW_UINT8, ROWS, COLUMNS, bands, BW_BIP);
-    succeeds(bw_raster_write("x.jpg", &picture, &fault));
+    succeeds(bw_raster_write(path, &picture, &fault));
 }
 
-static void add_orientation(int orientation, bool big_endian)
+static void insert_bytes(const char *path, size_t place, const char *bytes, size_t size)
 {
-    char little[] = "\xff\xe1\0\x22"
-                    "Exif\0\0II*\0\x08\0\0\0\1\0\x12\1\3\0\1\0\0\0?\0\0\0\0\0\0\0";
-    char big[] = "\xff\xe1\0\x22"
-                 "Exif\0\0MM\0*\0\0\0\x08\0\1\1\x12\0\3\0\0\0\1\0?\0\0\0\0\0\0";
-    char *marker = big_endian ? big : little;
-    const size_t size = sizeof big - 1;
-    marker[28 + big_endian] = (char)orientation;
-    file_bytes file = read_bytes("x.jpg");
-    memmove(file.bytes + 2 + size, file.bytes + 2, file.count - 2);
-    memcpy(file.bytes + 2, marker, size);
-    write_bytes("x.jpg", file.bytes, file.count + size);
+    file_bytes file = read_bytes(path);
+    memmove(file.bytes + place + size, file.bytes + place, file.count - place);
+    memcpy(file.bytes + place, bytes, size);
+    write_bytes(path, file.bytes, file.count + size);
 }
 
-TEST_CASE(a_jpeg_is_turned_as_its_exif_says)
+static void add_orientation(const char *path, int orientation, bool big_endian)
+{
+    enum { TIFF = 26, JPEG_LEAD = 10, PNG_LEAD = 8, PNG_HEADER = 33 };
+    char tiff[TIFF];
+    memcpy(tiff,
+           big_endian ? "MM\0*\0\0\0\x08\0\1\1\x12\0\3\0\0\0\1\0?\0\0\0\0\0\0"
+                      : "II*\0\x08\0\0\0\1\0\x12\1\3\0\1\0\0\0?\0\0\0\0\0\0\0",
+           TIFF);
+    tiff[18 + big_endian] = (char)orientation;
+    if (strcmp(path, "x.jpg") == 0) {
+        insert_bytes(path, 2, tiff, TIFF);
+        insert_bytes(path, 2, "\xff\xe1\0\42Exif\0", JPEG_LEAD);
+        return;
+    }
+    const uLong sum = crc32(crc32(0, (const Bytef *)"eXIf", 4), (const Bytef *)tiff, TIFF);
+    const char check[] = {(char)(sum >> 24), (char)(sum >> 16), (char)(sum >> 8), (char)sum};
+    insert_bytes(path, PNG_HEADER, check, sizeof check);
+    insert_bytes(path, PNG_HEADER, tiff, TIFF);
+    insert_bytes(path, PNG_HEADER, "\0\0\0\32eXIf", PNG_LEAD);
+}
+
+static void check_orientations(const char *path)
 {
     /* The stored corner that each orientation shows at the top left: bottom?, right? */
     static const int corners[][2] = {{0, 0}, {0, 1}, {1, 1}, {1, 0},
                                      {0, 0}, {1, 0}, {1, 1}, {0, 1}};
     for (int orientation = 1; orientation <= 8; orientation++) {
         const int64_t bands = orientation % 3 ? 3 : 1;
-        write_jpeg(bands);
-        add_orientation(orientation, orientation % 2);
-        bw_raster shown = read_raster("x.jpg");
+        write_levels(path, bands);
+        add_orientation(path, orientation, orientation % 2);
+        bw_raster shown = read_raster(path);
         const bool transposed = orientation > 4;
         assert_true(shown.bands == bands && shown.rows == (transposed ? COLUMNS : ROWS));
         for (int64_t i = 0; i < bands * ROWS * COLUMNS; i++) {
@@ -98,9 +113,15 @@ TEST_CASE(a_jpeg_is_turned_as_its_exif_says)
     }
 }
 
+TEST_CASE(a_picture_is_turned_as_its_exif_says)
+{
+    check_orientations("x.jpg");
+    check_orientations("x.png");
+}
+
 TEST_CASE(a_jpeg_that_lacks_data_is_refused)
 {
-    write_jpeg(3);
+    write_levels("x.jpg", 3);
     file_bytes file = read_bytes("x.jpg");
     write_bytes("x.jpg", file.bytes, file.count - 20);
     raster_is_refused("x.jpg", BW_ERROR_FORMAT, "damaged JPEG");
@@ -117,7 +138,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(every_kind_of_png_reads_back),
         TEST(a_picture_takes_only_values_that_it_can_hold),
-        TEST(a_jpeg_is_turned_as_its_exif_says),
+        TEST(a_picture_is_turned_as_its_exif_says),
         TEST(a_jpeg_that_lacks_data_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

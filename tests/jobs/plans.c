@@ -2,6 +2,8 @@
 #include "host/context.h"
 #include "tests/jobs/support.h"
 
+#include <bandwise/faces.h>
+
 enum { ROWS = 101, COLUMNS = 97, BANDS = 40 };
 
 /* Calls by the library, to the C library and to the back end, that make something. */
@@ -142,6 +144,24 @@ TEST_CASE(so_does_a_frame_on_a_posed_tx1)
     check_frames(BW_FILTER_GAUSSIAN, BW_PCA_AUTO);
 }
 
+TEST_CASE(a_frame_of_faces_makes_nothing_and_another_size_compiles_nothing)
+{
+    count_device_creations();
+    bw_raster image = patterned_raster(BW_UINT8, 61, 83, 3, BW_BIP);
+    bw_face_detector *detector = NULL;
+    bw_face_list found;
+    succeeds(bw_face_detector_create(job.context, NULL, NULL, &detector, &fault));
+    const int64_t programs = things_made() - creations;
+    for (int size = 0; size < 2; size++, image.rows /= 2, image.bands = 1) {
+        succeeds(bw_face_detector_run(detector, &image, &found, &fault));
+        const int64_t before = creations;
+        succeeds(bw_face_detector_run(detector, &image, &found, &fault));
+        assert_int_equal(things_made(), before + programs);
+    }
+    bw_face_detector_destroy(detector);
+    bw_raster_release(&image);
+}
+
 TEST_CASE(a_frame_of_pca_makes_nothing_and_repeats)
 {
     count_device_creations();
@@ -266,6 +286,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         JOB_TEST(a_frame_makes_nothing_and_gives_the_bytes_of_a_new_plan),
         JOB_TEST(so_does_a_frame_on_a_posed_tx1),
+        JOB_TEST(a_frame_of_faces_makes_nothing_and_another_size_compiles_nothing),
         JOB_TEST(a_frame_of_pca_makes_nothing_and_repeats),
         JOB_TEST(a_frame_that_votes_makes_nothing_and_gives_the_bytes_of_a_new_plan),
         JOB_TEST(the_number_of_threads_changes_no_byte),

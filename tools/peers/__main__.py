@@ -70,6 +70,10 @@ def parse_arguments() -> argparse.Namespace:
     add("--device", help="passed to bandwise")
     add("--variant", help="passed to bandwise")
 
+    add = parser.add_argument_group("the faces jobs, which time the first of each").add_argument
+    add("--photos", type=Path, nargs="+", default=[], metavar="IMAGE", help="your own")
+    add("--cascades", type=Path, nargs="+", default=[], metavar="XML", help="likewise")
+
     add = parser.add_argument_group("the scene").add_argument
     add("--rows", type=whole_number(2), help="height")
     add("--columns", type=whole_number(2), help="width")
@@ -102,6 +106,7 @@ def run_jobs(arguments: argparse.Namespace, settings: Settings) -> Iterator[tupl
     with TemporaryDirectory(prefix="bandwise-peers-") as folder:
         bandwise = prepare(arguments, settings, Path(folder))
         track = Track(bandwise, arguments.peer, arguments.rounds, arguments.repeat)
+        track = replace(track, photos=arguments.photos, cascades=arguments.cascades)
         for job in arguments.jobs:
             yield job, jobs_of(arguments.peer)[job](track)
 

@@ -12,6 +12,7 @@ from peers import (
     calibration,
     chains,
     clustering,
+    faces,
     metrics,
     neighbours,
     pca,
@@ -110,6 +111,7 @@ JOBS: dict[str, Callable[[Track], Outcome]] = {
     **autoencoder.JOBS,
     **neighbours.JOBS,
     **terrain_training.JOBS,
+    **faces.JOBS,
     "verify": verify,
     "metrics": metrics.against_scikit_learn,
 }

@@ -1,8 +1,9 @@
 """Times both sides in alternation, so that a machine's changing load falls on both."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import median
 from typing import TypeVar
 
@@ -22,6 +23,8 @@ class Track:
     peer: str  # as --peer names it
     rounds: int
     repeat: int
+    photos: Sequence[Path] = ()
+    cascades: Sequence[Path] = ()
 
     def race(self, arguments: Arguments, peer: Callable[[], Answer]) -> tuple[Timing, Answer]:
         """Returns the medians of each round's median, and the peer's answer."""
