@@ -99,9 +99,11 @@ TEST_CASE(the_epiphany_scan_finds_the_face)
     options.scan = BW_SCAN_EPIPHANY;
     const bw_face_list found = detect(&image, &options);
     assert_int_equal(found.count, 1);
-    assert_in_range(found.faces->x, 161, 181);
-    assert_in_range(found.faces->y, 54, 74);
-    assert_in_range(found.faces->width, 94, 114);
+    for (int32_t i = 0; i < found.count; i++) {
+        assert_in_range(found.faces[i].x, 161, 181);
+        assert_in_range(found.faces[i].y, 54, 74);
+        assert_in_range(found.faces[i].width, 94, 114);
+    }
 }
 
 TEST_CASE(the_epiphanys_tiles_stay_within_32_kb_or_the_cascade_is_refused)
@@ -112,7 +114,7 @@ TEST_CASE(the_epiphanys_tiles_stay_within_32_kb_or_the_cascade_is_refused)
     bw_cascade_scan scan;
     cascade.bytes = 28 << 10;
     succeeds(bw_cascade_scan_create(&scan, &plan, &cascade, true, &fault));
-    assert_in_range(scan.working_set, cascade.bytes + 64 * 24, 32 << 10);
+    assert_in_range(scan.working_set, cascade.bytes + INT64_C(64) * 24, 32 << 10);
     assert_in_range(scan.step.kernels[0]->limits.local_memory, 0, scan.working_set - cascade.bytes);
     cascade.bytes = 31 << 10;
     fails_with(bw_cascade_scan_create(&scan, &plan, &cascade, true, &fault), BW_ERROR_DATA,

@@ -143,13 +143,13 @@ static oracle_node draw_node(trial *test, const oracle_cascade *cascade, bool fi
 /* As after training, each threshold is exactly a score that some windows get. */
 static void draw_cascade(trial *test, int32_t nodes, oracle_cascade *cascade)
 {
-    static const int32_t children[][2] = {{0, -1}, {2, 1}, {0, -1}, {-2, -3}};
+    static const int32_t children[ORACLE_NODES][2] = {{2, 1}, {0, -1}, {-2, -3}};
     for (int32_t i = 0; i < ORACLE_STAGES * ORACLE_TREES; i++) {
         oracle_tree *tree = &cascade->trees[i / ORACLE_TREES][i % ORACLE_TREES];
-        for (int32_t j = 0; j < nodes; j++) {
+        for (int32_t j = 0; j < bw_min(nodes, ORACLE_NODES); j++) {
             tree->nodes[j] = draw_node(test, cascade, i == 0);
-            tree->nodes[j].inside = children[j + (nodes > 1)][0];
-            tree->nodes[j].outside = children[j + (nodes > 1)][1];
+            tree->nodes[j].inside = nodes > 1 ? children[j][0] : 0;
+            tree->nodes[j].outside = nodes > 1 ? children[j][1] : -1;
         }
         for (int32_t j = 0; j <= nodes; j++) {
             tree->leaves[j] = (float)((j % 2 ? -0.8 : 0.8) + 0.2 * random_signed(&test->random));
