@@ -20,7 +20,7 @@ NEIGHBOURS = 3
 # The sides of the portraits in each row of the default photo, which is 1280 x 1024.
 MOSAIC_ROWS = (320, 256, 256, 192)
 MOSAIC_WIDTH = 1280
-SMALL_WIDTH = 320
+SMALL_SIDE = 320
 LARGE_PIXELS = 12e6
 
 Detector = Callable[[Array, int], Array]
@@ -36,6 +36,15 @@ def read_photo(path: Path) -> Array:
 def resized(photo: Array, factor: float) -> Array:
     method = cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC
     return np.asarray(cv2.resize(photo, None, fx=factor, fy=factor, interpolation=method))
+
+
+def middle_of(photo: Array) -> Array:
+    top, left = (max(side - SMALL_SIDE, 0) // 2 for side in photo.shape[:2])
+    return photo[top : top + SMALL_SIDE, left : left + SMALL_SIDE].copy()
+
+
+def enlarged(photo: Array) -> Array:
+    return resized(photo, float(LARGE_PIXELS / np.prod(photo.shape[:2])) ** 0.5)
 
 
 def write_photo(track: Track, name: str, photo: Array) -> Path:
@@ -100,12 +109,12 @@ def compare_boxes(name: str, found: list[Array], expected: list[Array]) -> list[
     ]
 
 
-def race(factor_for: Callable[[Array], float] | None, track: Track) -> Outcome:
+def race(change: Callable[[Array], Array] | None, track: Track) -> Outcome:
     path, cascade = photos_of(track)[0], cascades_of(track)[0]
     photo = read_photo(path)
-    if factor_for:
-        photo = resized(photo, factor_for(photo))
-        path = write_photo(track, "resized", photo)
+    if change:
+        photo = change(photo)
+        path = write_photo(track, "changed", photo)
     arguments: Arguments = ["faces", path, "--cascade", cascade, "--scale", str(SCALE)]
     timing, boxes = track.race(arguments, partial(opencv(cascade), photo, NEIGHBOURS))
     checks = compare_boxes("boxes", bandwise_boxes(track, arguments), [boxes])
@@ -132,7 +141,7 @@ def every_box(track: Track) -> Outcome:
 
 JOBS: dict[str, Callable[[Track], Outcome]] = {
     "faces": partial(race, None),
-    "faces-small": partial(race, lambda photo: SMALL_WIDTH / photo.shape[1]),
-    "faces-large": partial(race, lambda photo: (LARGE_PIXELS / np.prod(photo.shape[:2])) ** 0.5),
+    "faces-small": partial(race, middle_of),
+    "faces-large": partial(race, enlarged),
     "faces-boxes": every_box,
 }
