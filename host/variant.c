@@ -91,7 +91,7 @@ static bw_status parse_choice(word choice, const bw_operation *const *operations
     }
     return BW_FAIL(
         error, BW_ERROR_ARGUMENT,
-        "\"%.*s\" is not a variant: give task, data, blas or OPERATION=NAME for one of %s",
+        "\"%.*s\" is not a variant: give task, data, blas, dense or OPERATION=NAME for one of %s",
         choice.length, choice.text, names);
 }
 

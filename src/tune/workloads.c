@@ -10,6 +10,7 @@
     LIST(knn)                                                                                      \
     LIST(face)                                                                                     \
     LIST(training)                                                                                 \
+    LIST(terrain_map)                                                                              \
     LIST(terrain_training)                                                                         \
     LIST(route)                                                                                    \
     /* a line for each family of jobs */

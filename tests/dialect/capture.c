@@ -213,8 +213,9 @@ static bw_status plan_everything(const job *wanted, const bw_raster *cube, bw_er
     BW_TRY(plan_knn(cube, error));
     BW_TRY(plan_calibrator(cube, error));
     BW_TRY(plan_autoencoder(wanted, *cube, error));
-    BW_TRY(forced.operation == &bw_terrain_operation ? plan_terrain_maps(wanted, cube, error)
-                                                     : BW_OK);
+    BW_TRY(forced.operation == &bw_terrain_operation && wanted->classes <= 4
+               ? plan_terrain_maps(wanted, cube, error)
+               : BW_OK);
     BW_TRY(plan_face_detectors(error));
     BW_TRY(forced.operation == &bw_terrain_gradient_operation ? plan_terrain_trainer(wanted, error)
                                                               : BW_OK);

@@ -3,6 +3,7 @@
 #include "tests/jobs/support.h"
 
 #include <bandwise/faces.h>
+#include <bandwise/terrain_maps.h>
 
 enum { ROWS = 101, COLUMNS = 97, BANDS = 40 };
 
@@ -265,6 +266,24 @@ TEST_CASE(a_far_reaching_filter_takes_several_launches)
                      BW_CANCELLED);
 }
 
+TEST_CASE(a_frame_of_terrain_makes_nothing)
+{
+    count_device_creations();
+    const scene made = make_scene(9, 11, 4, 0);
+    bw_terrain_model *model = NULL;
+    bw_terrain_mapper *mapper = NULL;
+    bw_terrain_maps maps;
+    succeeds(bw_terrain_model_create(&(bw_terrain_sizes){4, 7, 11, 23, 3}, 1, &model, &fault));
+    succeeds(bw_terrain_mapper_create(job.context, model, &made.raster, NULL, &mapper, &fault));
+    bw_terrain_model_destroy(model);
+    succeeds(bw_terrain_maps_create(mapper, &made.raster, &maps, &fault));
+    const int64_t before = things_made();
+    succeeds(bw_terrain_mapper_run(mapper, &made.raster, &maps, &fault));
+    assert_int_equal(things_made(), before);
+    bw_terrain_maps_release(&maps);
+    bw_terrain_mapper_destroy(mapper);
+}
+
 TEST_CASE(compiling_can_be_cancelled)
 {
     int calls_left = 0;
@@ -292,6 +311,7 @@ int main(void)
         JOB_TEST(the_number_of_threads_changes_no_byte),
         JOB_TEST(a_plan_survives_cancellation_at_every_point),
         JOB_TEST(a_far_reaching_filter_takes_several_launches),
+        JOB_TEST(a_frame_of_terrain_makes_nothing),
         JOB_TEST(compiling_can_be_cancelled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

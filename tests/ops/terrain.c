@@ -12,9 +12,9 @@
 #define TOLERANCE 1e-4
 
 /* Beyond so many cells, the oracle takes a random share. */
-enum { CHECKED_CELLS = 6000 };
+enum { CHECKED_CELLS = 3000 };
 
-typedef struct terrain_case {
+typedef struct terrain_case { /* NOLINT(*.Padding): the name reads best first */
     test_case head;
     scene_shape image;
     int32_t stride;

@@ -18,7 +18,7 @@ enum { RUN_OPTIONS = 4 };
 
 static const cli_option common_options[] = {
     {"variant", "[OP=]NAME", FIELD(cli_job, variants),
-     .help = "Force a kernel variant for one operation, or task, data or blas wherever it "
+     .help = "Force a kernel variant for one operation, or task, data, blas or dense wherever it "
              "exists; may be repeated"},
     {"untuned", FIELD(cli_job, untuned), .help = "Ignore what 'bandwise tune' has saved"},
     {"report", "FILE", FIELD(cli_job, report_path),

@@ -19,6 +19,7 @@ from peers import (
     plain,
     rbf,
     svm,
+    terrain_maps,
     terrain_training,
     training,
 )
@@ -110,6 +111,7 @@ JOBS: dict[str, Callable[[Track], Outcome]] = {
     "capture": calibration.files_to_map,
     **autoencoder.JOBS,
     **neighbours.JOBS,
+    **terrain_maps.JOBS,
     **terrain_training.JOBS,
     **faces.JOBS,
     "verify": verify,

@@ -7,6 +7,8 @@
 /* Far past where a unit saturates, and small enough that no sum overflows. */
 #define LARGEST_INPUT 1e18f
 
+#define MAY_LACK_DATA (HAS_NO_DATA || SAMPLE_KIND == BW_SAMPLE_FLOAT)
+
 HELPER long mirror(long place, long size)
 {
     if (place >= 0 && place < size) {
@@ -36,7 +38,7 @@ fill_window(CUBE_PARAMETERS, const bw_terrain_piece piece, const bw_terrain_tile
 #pragma unroll
         for (int channel = 0; channel < CHANNELS; channel++) {
             const float value = pixel_value(offset, channel, CUBE_ARGUMENTS);
-            taint = add_taint(taint, value);
+            taint = MAY_LACK_DATA ? add_taint(taint, value) : 0.0f;
             values[channel] = lanes_max(
                 lanes_min(value * piece.scale[channel] + piece.shift[channel], LARGEST_INPUT),
                 -LARGEST_INPUT);

@@ -53,7 +53,7 @@ typedef struct bw_bench_rail {
 typedef struct bw_bench_stage {
     const char *name;       /* a device operation, or a step on the host */
     const char *variant;    /* "host" for a step on the host */
-    const char *strategy;   /* "task", "data", "blas" or "host" */
+    const char *strategy;   /* "task", "data", "blas", "dense" or "host" */
     const char *parameters; /* such as "GROUP=128 gemm=tiled"; may be empty */
     int32_t calls;
     double seconds, kernel_seconds; /* medians, by the host's clock and the device's */

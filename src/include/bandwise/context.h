@@ -54,8 +54,8 @@ typedef struct bw_context_options {
      * cubes that need no pre-processing; all else fails with BW_ERROR_DEVICE. */
     bool device_optional;
     bool host_only; /* open no device in any case, which spares its start-up */
-    /* Variants to force, separated by commas: "OPERATION=NAME", or "task", "data" or "blas" for
-     * every operation that has such a variant. NULL: the fastest known. */
+    /* Variants to force, separated by commas: "OPERATION=NAME", or "task", "data", "blas" or
+     * "dense" for every operation that has such a variant. NULL: the fastest known. */
     const char *variants;
     int32_t threads; /* the most CPU cores to use; 0: all */
     /* Where compiled kernels are kept. NULL: $BANDWISE_CACHE_DIR, else "bandwise" in the user's
