@@ -142,14 +142,7 @@ static bw_status copy_run(bw_plan *plan, bw_buffer *buffer, size_t offset, void 
 bw_status bw_plan_write(bw_plan *plan, bw_buffer *buffer, const void *values, int64_t count,
                         size_t size, bw_error *error)
 {
-    return bw_plan_write_at(plan, buffer, 0, values, count, size, error);
-}
-
-bw_status bw_plan_write_at(bw_plan *plan, bw_buffer *buffer, int64_t first, const void *values,
-                           int64_t count, size_t size, bw_error *error)
-{
-    return copy_run(plan, buffer, (size_t)first * size, (void *)values, (size_t)count * size, true,
-                    error);
+    return copy_run(plan, buffer, 0, (void *)values, (size_t)count * size, true, error);
 }
 
 bw_status bw_plan_read(bw_plan *plan, bw_buffer *buffer, void *values, int64_t count, size_t size,

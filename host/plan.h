@@ -49,10 +49,6 @@ bw_status bw_plan_event(bw_plan *plan, bw_event **event, bw_error *error);
 bw_status bw_plan_write(bw_plan *plan, bw_buffer *buffer, const void *values, int64_t count,
                         size_t size, bw_error *error);
 
-/* The same from its element `first` on. */
-bw_status bw_plan_write_at(bw_plan *plan, bw_buffer *buffer, int64_t first, const void *values,
-                           int64_t count, size_t size, bw_error *error);
-
 /* Copies from the start of a buffer, after all earlier work, and waits. */
 bw_status bw_plan_read(bw_plan *plan, bw_buffer *buffer, void *values, int64_t count, size_t size,
                        bw_error *error);

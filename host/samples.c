@@ -18,8 +18,13 @@ static double half_value(uint16_t bits)
 
 #define KEEP(value) (value)
 #define READ_RUN(bits_type, swap, value_type, convert)                                             \
+    if (stride == 1 && !raster->byte_swapped) { /* so plain that it runs on vectors */             \
+        READ_EACH(bits_type, KEEP, value_type, convert, 1);                                        \
+    }                                                                                              \
+    READ_EACH(bits_type, swap, value_type, convert, stride)
+#define READ_EACH(bits_type, swap, value_type, convert, stride)                                    \
     for (int64_t i = 0; i < count; i++) {                                                          \
-        bits_type bits = ((const bits_type *)raster->data)[first + i * stride];                    \
+        bits_type bits = ((const bits_type *)raster->data)[first + i * (stride)];                  \
         bits = raster->byte_swapped ? swap(bits) : bits;                                           \
         value_type value;                                                                          \
         memcpy(&value, &bits, sizeof value);                                                       \
@@ -100,6 +105,7 @@ bool bw_raster_read_pixel(const bw_raster *raster, int64_t row, int64_t column,
 {
     const int64_t start = pixel_start(raster, row, column);
     const double no_data = bw_raster_no_data(raster);
+    const bool may_be_invalid = raster->type >= BW_FLOAT16 || !isnan(no_data);
     for (int32_t first = 0, end = 0; first < band_count; first = end) {
         /* The first band goes alone: most invalid pixels are invalid throughout. */
         for (end = first + 1; first && end < band_count && bands[end] == bands[end - 1] + 1;) {
@@ -107,7 +113,7 @@ bool bw_raster_read_pixel(const bw_raster *raster, int64_t row, int64_t column,
         }
         bw_raster_read_run(raster, start + bands[first] * raster->band_stride, raster->band_stride,
                            end - first, values + first);
-        for (int32_t i = first; i < end; i++) {
+        for (int32_t i = first; may_be_invalid && i < end; i++) {
             if (!is_measurement(values[i], no_data)) {
                 return false;
             }

@@ -5,13 +5,13 @@
 
 KERNEL(GROUP)
 unpack(CUBE_PARAMETERS, __global float *restrict matrix, int block_pixels, int pitch,
-       int block_stride)
+       int block_stride, long offset)
 {
     LOCAL_ARRAY(stage, staged, 1);
     const int first_pixel = group_index() * STAGE_PIXELS, pixel = item_index() % STAGE_PIXELS;
     const int start = item_index() / STAGE_PIXELS, step = GROUP / STAGE_PIXELS;
-    __global float *column =
-        matrix + first_pixel / block_pixels * block_stride + first_pixel % block_pixels + pixel;
+    __global float *column = matrix + offset + first_pixel / block_pixels * block_stride +
+                             first_pixel % block_pixels + pixel;
     stage_begin(staged, first_pixel, CUBE_ARGUMENTS);
     for (int first = 0; first < view.bands; first += STAGE_BANDS) {
         const int bands = stage_load(staged, first, CUBE_ARGUMENTS);

@@ -50,7 +50,8 @@ HELPER void forward_rows(const int height, int row, bw_layer layer,
                          const __global float *parameters, block inputs, block outputs, int samples)
 {
     const tile_factor weights = {parameters + layer.offset + row * layer.pitch, layer.pitch, 1,
-                                 rows_in_tile(height, row, layer.outputs)};
+                                 rows_in_tile(height, row, layer.outputs), height * layer.pitch};
+    __builtin_assume(weights.ahead != 0);
     for (int sample = 0; sample < samples; sample += TILE_COLUMNS) {
         lanes sums[TILE_SUMS];
         tile_clear(sums, height, TILE_WIDTH);

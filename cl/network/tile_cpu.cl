@@ -16,7 +16,8 @@
 typedef struct {
     const __global float *first;
     int row_stride, depth_stride;
-    int rows; /* that exist from `first` on; a taller tile repeats the last */
+    int rows;  /* that exist from `first` on; a taller tile repeats the last */
+    int ahead; /* unless 0, the next tile's floats lie together so far on, and are fetched */
 } tile_factor;
 
 HELPER void tile_clear(lanes *sums, const int height, const int width)
@@ -39,6 +40,9 @@ HELPER void tile_clear(lanes *sums, const int height, const int width)
         {                                                                                          \
             const space unaligned_lanes *line =                                                    \
                 (const space unaligned_lanes *)(right + k * right_pitch);                          \
+            if (left.ahead) {                                                                      \
+                fetch_ahead(left.first + left.ahead + k * height);                                 \
+            }                                                                                      \
             UNROLLED (i, height * width) {                                                         \
                 sums[i] += rows[i / width][k * left.depth_stride] * line[i % width];               \
             }                                                                                      \

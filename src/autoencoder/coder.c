@@ -34,6 +34,7 @@ struct bw_coder {
     bw_buffer *parameter_buffer, *output_buffer;
     float *parameters, *values, *flags;
     double *centre, *code_gains;
+    bool unused[BW_MAX_BANDS]; /* of the cube's */
 
     const bw_raster *result;
     bw_coding_facts facts;
@@ -132,6 +133,10 @@ static bw_status prepare(bw_coder *coder, const bw_raster *input, bw_error *erro
         every_code[i] = i;
         coder->code_gains[i] = 1.0 / CODE_STEPS;
     }
+    for (int32_t band = 0, used = 0; band < model->sizes.cube_bands; band++) {
+        coder->unused[band] = used == model->sizes.bands || model->band_indices[used] != band;
+        used += !coder->unused[band];
+    }
     const int32_t inputs = encodes ? model->sizes.bands : model->sizes.code;
     coder->outputs = encodes ? model->sizes.code : model->sizes.bands;
     const bw_raster view = view_of(coder, input);
@@ -176,22 +181,15 @@ static bw_status describe_codes(const bw_coder *coder, bw_raster *codes, bw_erro
     return made ? BW_OK : BW_FAIL_MEMORY(error);
 }
 
-static bw_status describe_cube(const bw_autoencoder *model, bw_raster *cube, bw_error *error)
+static bw_status describe_cube(const bw_coder *coder, bw_raster *cube, bw_error *error)
 {
-    const bw_autoencoder_sizes *sizes = &model->sizes;
-    if (sizes->bands < sizes->cube_bands) {
-        bool *bad = bw_arena_zeroed(&cube->owned, sizes->cube_bands, sizeof *bad);
-        if (!bad) {
-            return BW_FAIL_MEMORY(error);
-        }
-        for (int32_t band = 0, used = 0; band < sizes->cube_bands; band++) {
-            bad[band] = used == sizes->bands || model->band_indices[used] != band;
-            used += !bad[band];
-        }
-        cube->metadata.bad_bands = bad;
+    const bw_autoencoder_sizes *sizes = &coder->model->sizes;
+    const bool *bad = sizes->bands < sizes->cube_bands ? coder->unused : NULL;
+    if (!BW_ARENA_KEEP(&cube->owned, bad, sizes->cube_bands, cube->metadata.bad_bands)) {
+        return BW_FAIL_MEMORY(error);
     }
-    return bw_network_copy_bands(&model->metadata, sizes->cube_bands, &cube->metadata, &cube->owned,
-                                 error);
+    return bw_network_copy_bands(&coder->model->metadata, sizes->cube_bands, &cube->metadata,
+                                 &cube->owned, error);
 }
 
 static bw_sample_type result_type(const bw_coder *coder)
@@ -220,7 +218,7 @@ bw_status bw_coder_result(const bw_coder *coder, const bw_raster *input, void *m
         bw_result_create(input, result_type(coder), result_planes(coder), memory, result, error);
     if (status == BW_OK) {
         status = coder->encodes ? describe_codes(coder, result, error)
-                                : describe_cube(coder->model, result, error);
+                                : describe_cube(coder, result, error);
     }
     if (status != BW_OK) {
         bw_raster_release(result);
@@ -290,14 +288,12 @@ static bw_status code_region(void *user, const bw_region *region, bw_error *erro
     return BW_OK;
 }
 
-static void blank_unused_bands(const bw_autoencoder *model, const bw_raster *cube)
+static void blank_unused_bands(const bw_coder *coder)
 {
-    const int64_t pixels = cube->rows * cube->columns;
-    for (int32_t band = 0, used = 0; band < cube->bands; band++) {
-        const bool in_use = used < model->sizes.bands && model->band_indices[used] == band;
-        used += in_use;
-        for (int64_t pixel = 0; !in_use && pixel < pixels; pixel++) {
-            ((float *)cube->data)[band * pixels + pixel] = NAN;
+    const int64_t pixels = coder->cube.pixels;
+    for (int32_t band = 0; band < coder->result->bands; band++) {
+        for (int64_t pixel = 0; coder->unused[band] && pixel < pixels; pixel++) {
+            ((float *)coder->result->data)[band * pixels + pixel] = NAN;
         }
     }
 }
@@ -339,7 +335,7 @@ static bw_status compute(bw_coder *coder, const bw_raster *input, bw_error *erro
                        coder->pass.max_pixels, code_region, coder, error);
     BW_TRY(bw_step_end(&coder->half.step, status, error));
     if (!encodes) {
-        blank_unused_bands(model, coder->result);
+        blank_unused_bands(coder);
     }
     conclude(coder, encodes ? input : coder->result, encodes ? coder->result : input);
     return isfinite(coder->facts.error)

@@ -1,12 +1,13 @@
 #include "src/autoencoder/descent.h"
 
+#include "host/cache.h"
 #include "host/context.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_WINDOW = 32 };
+enum { MOST_WINDOW = 16 };
 
 /* After so many updates Adam's rate is down to a half. */
 #define HALVING_UPDATES 1000.0

@@ -43,7 +43,8 @@ static double logit(double value)
  * output. Training then starts on how the pixels differ. */
 void bw_network_draw(bw_autoencoder *model, const double *means, uint64_t seed)
 {
-    static const double spreads[BW_AUTOENCODER_LAYERS] = {16, 4, 4, 0.5};
+    /* Spectra differ by little, so the first layer magnifies; the last starts quiet. */
+    static const double spreads[BW_AUTOENCODER_LAYERS] = {20, 4, 4, 0.5};
     for (int32_t i = 0; i < BW_AUTOENCODER_LAYERS; i++) {
         const bw_autoencoder_layer *layer = &model->layers[i];
         const double limit = spreads[i] * sqrt(3.0 / layer->inputs);

@@ -8,7 +8,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { USUAL_MOST_VALUES = 1 << 25, STAGED_FLOATS = 1 << 17, PIXELS_BETWEEN_REPORTS = 1 << 14 };
+enum { USUAL_MOST_VALUES = 1 << 25, REGION_FLOATS = 1 << 23 };
+enum { PIXELS_BETWEEN_REPORTS = 1 << 14, AVERAGED_PIXELS = 2048 };
 
 int64_t bw_share_pixels(const bw_raster *cube, int32_t bands, double share)
 {
@@ -17,9 +18,27 @@ int64_t bw_share_pixels(const bw_raster *cube, int32_t bands, double share)
                     pixels);
 }
 
-static int64_t staged_blocks(const bw_share *share)
+static bw_status plan_unpacking(bw_share *share, const bw_dense *dense, int64_t blocks,
+                                bw_error *error)
 {
-    return bw_divide_up(STAGED_FLOATS, share->samples.columns.block_stride);
+    const int32_t bands = share->model->sizes.bands;
+    const bw_columns *columns = &share->samples.columns;
+    int32_t every_band[BW_MAX_BANDS];
+    for (int32_t band = 0; band < bands; band++) {
+        every_band[band] = band;
+    }
+    const bw_raster spectra =
+        bw_raster_view(share->spectra, BW_FLOAT32, blocks, share->block, bands, BW_BIP);
+    BW_TRY(bw_cube_create_supplied(&share->cube, share->plan, &spectra, every_band, bands,
+                                   (bw_supply){.read_once = true}, error));
+    share->pass = (bw_pass){.step = dense->step,
+                            .cube = &share->cube,
+                            .max_pixels = bw_round_up(REGION_FLOATS / bands, share->block)};
+    share->unpacked = (bw_unpacked){.matrix = share->samples.buffer,
+                                    .block_pixels = share->block,
+                                    .pitch = columns->pitch,
+                                    .block_stride = columns->block_stride};
+    return bw_unpacked_choose_kernel(&share->unpacked, &share->pass, error);
 }
 
 bw_status bw_share_create(bw_share *share, const bw_autoencoder *model, int64_t wanted,
@@ -40,22 +59,43 @@ bw_status bw_share_create(bw_share *share, const bw_autoencoder *model, int64_t 
     }
     BW_TRY(BW_PLAN_ARRAY(plan, share->means, bands, error));
     BW_TRY(BW_PLAN_ARRAY(plan, share->pixel, bands, error));
-    BW_TRY(BW_PLAN_ARRAY(plan, share->staged, staged_blocks(share) * stride, error));
-    share->spectra = bw_arena_bulk(&plan->arena, wanted * bands, sizeof(float));
-    return share->spectra ? BW_OK : BW_FAIL_MEMORY(error);
+    BW_TRY(BW_PLAN_ARRAY(plan, share->least, bands, error));
+    BW_TRY(BW_PLAN_ARRAY(plan, share->greatest, bands, error));
+    BW_TRY(BW_PLAN_ARRAY(plan, share->valid, wanted, error));
+    share->spectra = bw_arena_bulk(&plan->arena, blocks * block * bands, sizeof(float));
+    return share->spectra ? plan_unpacking(share, dense, blocks, error) : BW_FAIL_MEMORY(error);
 }
 
-/* An invalid pixel starts with NaN. */
+/* The range is kept band by band, since that runs on vectors. */
+static void keep_spectrum(const double *restrict pixel, int64_t bands, float *restrict spectrum,
+                          float *restrict least, float *restrict greatest)
+{
+    for (int64_t band = 0; band < bands; band++) {
+        const float value = (float)pixel[band];
+        spectrum[band] = value;
+        least[band] = value < least[band] ? value : least[band];
+        greatest[band] = value > greatest[band] ? value : greatest[band];
+    }
+}
+
 static void read_spectrum(bw_share *share, const bw_raster *cube, int64_t row, int64_t column,
-                          float *restrict spectrum)
+                          int64_t rank)
 {
     const int32_t bands = share->model->sizes.bands;
-    if (!bw_raster_read_pixel(cube, row, column, share->model->band_indices, bands, share->pixel)) {
-        spectrum[0] = NAN;
-        return;
+    share->valid[rank] =
+        bw_raster_read_pixel(cube, row, column, share->model->band_indices, bands, share->pixel);
+    if (share->valid[rank]) {
+        keep_spectrum(share->pixel, bands, share->spectra + rank * bands, share->least,
+                      share->greatest);
     }
-    for (int32_t band = 0; band < bands; band++) {
-        spectrum[band] = (float)share->pixel[band];
+}
+
+static void fetch_place(const bw_share *share, int64_t rank)
+{
+    enum { LINE_FLOATS = 16 };
+    const int32_t bands = share->model->sizes.bands;
+    for (int32_t band = 0; band < bands; band += LINE_FLOATS) {
+        __builtin_prefetch(share->spectra + rank * bands + band, 1);
     }
 }
 
@@ -77,59 +117,49 @@ static bw_status read_spectra(bw_share *share, const bw_raster *cube, uint64_t s
         }
         int64_t rank = (start + line * line_step) % pixels;
         for (int64_t sample = 0; sample < samples; sample++) {
+            const int64_t next = rank + (rank + along < pixels ? along : along - pixels);
+            if (next < share->wanted) {
+                fetch_place(share, next);
+            }
             if (rank < share->wanted) {
                 read_spectrum(share, cube, by_columns ? sample : line, by_columns ? line : sample,
-                              share->spectra + rank * share->model->sizes.bands);
+                              rank);
             }
-            rank += rank + along < pixels ? along : along - pixels;
+            rank = next;
         }
     }
     return BW_OK;
 }
 
-/* Band by band, since that runs on vectors. */
-static void tally(const float *restrict spectrum, int64_t bands, float *restrict least,
-                  float *restrict greatest, double *restrict sums)
-{
-    for (int64_t band = 0; band < bands; band++) {
-        least[band] = spectrum[band] < least[band] ? spectrum[band] : least[band];
-        greatest[band] = spectrum[band] > greatest[band] ? spectrum[band] : greatest[band];
-        sums[band] += spectrum[band];
-    }
-}
-
-/* Closes the gaps that invalid pixels left, and finds the range and the means. */
-static void gather(bw_share *share)
+static void copy_spectrum(const bw_share *share, int64_t to, int64_t from)
 {
     const int64_t bands = share->model->sizes.bands;
-    float *least = share->staged, *greatest = least + bands;
-    for (int64_t band = 0; band < bands; band++) {
-        least[band] = INFINITY;
-        greatest[band] = -INFINITY;
-        share->means[band] = 0;
-    }
-    share->count = 0;
-    for (int64_t rank = 0; rank < share->wanted; rank++) {
-        const float *spectrum = share->spectra + rank * bands;
-        if (!isnan(spectrum[0])) {
-            tally(spectrum, bands, least, greatest, share->means);
-            memmove(share->spectra + share->count++ * bands, spectrum,
-                    (size_t)bands * sizeof *spectrum);
-        }
-    }
-    share->low = INFINITY;
-    share->high = -INFINITY;
-    for (int64_t band = 0; band < bands; band++) {
-        share->low = fmin(share->low, least[band]);
-        share->high = fmax(share->high, greatest[band]);
-        share->means[band] /= (double)bw_max(share->count, 1);
+    if (to != from) {
+        memcpy(share->spectra + to * bands, share->spectra + from * bands,
+               (size_t)bands * sizeof(float));
     }
 }
 
 bw_status bw_share_read(bw_share *share, const bw_raster *cube, uint64_t seed, bw_error *error)
 {
+    const int32_t bands = share->model->sizes.bands;
+    for (int32_t band = 0; band < bands; band++) {
+        share->least[band] = INFINITY;
+        share->greatest[band] = -INFINITY;
+    }
     BW_TRY(read_spectra(share, cube, seed, error));
-    gather(share);
+    share->count = 0;
+    for (int64_t rank = 0; rank < share->wanted; rank++) {
+        if (share->valid[rank]) {
+            copy_spectrum(share, share->count++, rank);
+        }
+    }
+    share->low = INFINITY;
+    share->high = -INFINITY;
+    for (int32_t band = 0; band < bands; band++) {
+        share->low = fmin(share->low, share->least[band]);
+        share->high = fmax(share->high, share->greatest[band]);
+    }
     const char *name = bw_raster_name(cube, "the cube");
     if (share->count == 0) {
         return share->wanted == cube->rows * cube->columns
@@ -142,45 +172,50 @@ bw_status bw_share_read(bw_share *share, const bw_raster *cube, uint64_t seed, b
     return range * range <= FLT_MAX ? BW_OK : bw_cube_refuse_range(name, error);
 }
 
-/* A few pixels at a time, so that their spectra stay in the first cache while they are turned. */
-static void stage_block(const bw_share *share, int64_t first, float *restrict block)
+static void find_means(bw_share *share)
 {
-    enum { RUN = 16 };
-    const int64_t bands = share->model->sizes.bands;
-    const float low = (float)share->model->low;
-    const float scale = (float)(1 / (share->model->high - share->model->low));
-    for (int64_t column = 0; column < share->block; column += RUN) {
-        const float *spectra[RUN];
-        for (int64_t i = 0; i < RUN; i++) {
-            spectra[i] = share->spectra + (first + column + i) % share->count * bands;
-            block[bands * share->block + column + i] = 1;
-        }
+    const bw_autoencoder *model = share->model;
+    const int64_t bands = model->sizes.bands, count = bw_min(share->count, AVERAGED_PIXELS);
+    memset(share->means, 0, (size_t)bands * sizeof *share->means);
+    for (const float *spectrum = share->spectra; spectrum < share->spectra + count * bands;
+         spectrum += bands) {
         for (int64_t band = 0; band < bands; band++) {
-            for (int64_t i = 0; i < RUN; i++) {
-                block[band * share->block + column + i] = (spectra[i][band] - low) * scale;
-            }
+            share->means[band] += spectrum[band];
         }
     }
+    for (int64_t band = 0; band < bands; band++) {
+        share->means[band] =
+            (share->means[band] / (double)count - model->low) / (model->high - model->low);
+    }
+}
+
+static bw_status unpack_region(void *user, const bw_region *region, bw_error *error)
+{
+    bw_share *share = user;
+    share->unpacked.offset = bw_share_from(share, region->place).columns.offset;
+    return bw_unpacked_fill(&share->unpacked, &share->pass, region, error);
 }
 
 bw_status bw_share_send(bw_share *share, int64_t batch, bw_error *error)
 {
     const bw_autoencoder *model = share->model;
-    for (int32_t band = 0; band < model->sizes.bands; band++) {
-        share->means[band] = (share->means[band] - model->low) / (model->high - model->low);
-    }
-    const int64_t stride = share->samples.columns.block_stride;
+    find_means(share);
     const int64_t blocks = bw_divide_up(bw_round_up(share->count, batch), share->block);
-    for (int64_t first = 0; first < blocks; first += staged_blocks(share)) {
-        const int64_t count = bw_min(staged_blocks(share), blocks - first);
-        for (int64_t i = 0; i < count; i++) {
-            stage_block(share, (first + i) * share->block, share->staged + i * stride);
-        }
-        BW_TRY(bw_plan_write_at(share->plan, share->samples.buffer, first * stride, share->staged,
-                                count * stride, sizeof(float), error));
-        BW_TRY(bw_context_wait(share->plan->context, error));
+    for (int64_t rank = share->count; rank < blocks * share->block; rank++) {
+        copy_spectrum(share, rank, rank - share->count);
     }
-    return BW_OK;
+    for (int32_t band = 0; band < model->sizes.bands; band++) {
+        share->pixel[band] = model->low;
+    }
+    BW_TRY(
+        bw_cube_centre_scaled(&share->cube, share->pixel, 1 / (model->high - model->low), error));
+    bw_source *source = &share->cube.source;
+    BW_TRY(bw_source_attach(source, share->spectra, error));
+    const bw_status status = bw_source_pass_lines(
+        source, "reading pixels", 0, blocks, share->pass.max_pixels, unpack_region, share, error);
+    const bw_status waited = bw_context_wait(share->plan->context, status == BW_OK ? error : NULL);
+    bw_source_detach(source);
+    return status == BW_OK ? waited : status;
 }
 
 bw_samples bw_share_from(const bw_share *share, int64_t first)

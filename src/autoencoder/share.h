@@ -2,20 +2,24 @@
 #ifndef BW_AUTOENCODER_SHARE_H
 #define BW_AUTOENCODER_SHARE_H
 
-#include "host/cache.h"
 #include "src/autoencoder/network.h"
+#include "src/ops/common/unpack.h"
 
 typedef struct bw_share {
     bw_plan *plan;
     const bw_autoencoder *model;
     int64_t wanted, count; /* the chosen pixels, and the valid among them */
     double low, high;
-    double *means; /* of each band: on the model's scale once the pixels are sent */
+    double *means; /* of each band in the first pixels: on the model's scale once they are sent */
     bw_samples samples;
 
     int64_t block;
-    float *spectra, *staged;
+    float *spectra, *least, *greatest;
     double *pixel;
+    bool *valid;
+    bw_cube cube; /* the spectra, with a line for each block */
+    bw_pass pass;
+    bw_unpacked unpacked;
 } bw_share;
 
 /* How many of a cube's pixels a share of this size has. */

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { USUAL_CODE = 10, USUAL_ITERATIONS = 3000, MOST_ITERATIONS = 100000 };
+enum { USUAL_CODE = 10, USUAL_ITERATIONS = 4000, MOST_ITERATIONS = 100000 };
 
 struct bw_autoencoder_trainer {
     bw_plan plan;
@@ -19,7 +19,7 @@ struct bw_autoencoder_trainer {
 
 bw_autoencoder_options bw_autoencoder_defaults(void)
 {
-    return (bw_autoencoder_options){.iterations = BW_AUTO_ITERATIONS, .batch = 128};
+    return (bw_autoencoder_options){.iterations = BW_AUTO_ITERATIONS, .batch = 64};
 }
 
 static const char *option_fault(const bw_autoencoder_options *options)

@@ -8,7 +8,6 @@
 
 #include <inttypes.h>
 
-#define KIND "autoencoder"
 #define STATE "resume.values"
 enum { FORMAT_VERSION = 1, MAX_TENSORS = 2 * BW_AUTOENCODER_LAYERS + 4 };
 
@@ -49,7 +48,7 @@ static bw_status serialise(const bw_sink *sink, const void *subject, bw_error *e
     json_t *metadata = json_pack("{ss ss ss ss ss ss ss ss ss ss ss}",
         "format", BW_MODEL_FORMAT_NAME,
         "format_version", bw_text_from_number(FORMAT_VERSION).text,
-        "kind", KIND,
+        "kind", BW_AUTOENCODER_KIND,
         "cube_bands", bw_text_from_number(model->sizes.cube_bands).text,
         "cube_metadata", bands,
         "low", bw_text_from_number(model->low).text,
@@ -113,7 +112,7 @@ static bw_status build(const bw_safetensors *file, void *result, bw_error *error
 {
     int64_t cube_bands = 0;
     BW_TRY(bw_model_file_check(file, FORMAT_VERSION, "autoencoder train", error));
-    BW_TRY(bw_model_file_check_kind(file, KIND, "an autoencoder", error));
+    BW_TRY(bw_model_file_check_kind(file, BW_AUTOENCODER_KIND, "an autoencoder", error));
     BW_TRY(bw_model_file_integer(file, "cube_bands", BW_MAX_BANDS, &cube_bands, error));
     const bw_autoencoder_sizes sizes = {
         (int32_t)cube_bands, bw_model_file_length(file, "band_indices"),

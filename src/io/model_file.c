@@ -308,8 +308,10 @@ bw_status bw_model_file_read(const char *path, bw_model_builder *build, void *re
 static bw_status read_kind(const bw_safetensors *file, void *result, bw_error *error)
 {
     (void)error;
-    const bool terrain = strcmp(bw_safetensors_text(file, "kind"), BW_TERRAIN_KIND) == 0;
-    *(bw_file_kind *)result = terrain ? BW_FILE_TERRAIN_MODEL : BW_FILE_MODEL;
+    const char *kind = bw_safetensors_text(file, "kind");
+    *(bw_file_kind *)result = strcmp(kind, BW_TERRAIN_KIND) == 0       ? BW_FILE_TERRAIN_MODEL
+                              : strcmp(kind, BW_AUTOENCODER_KIND) == 0 ? BW_FILE_AUTOENCODER
+                                                                       : BW_FILE_MODEL;
     return BW_OK;
 }
 

@@ -7,6 +7,7 @@
 #include <bandwise/files.h>
 
 #define BW_MODEL_FORMAT_NAME "bandwise"
+#define BW_AUTOENCODER_KIND "autoencoder"
 #define BW_TERRAIN_KIND "terrain"
 
 /* Which kind of model a safetensors file holds. */

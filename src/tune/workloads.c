@@ -7,6 +7,7 @@
 // clang-format off
 #define WORKLOAD_LISTS(LIST)                                                                       \
     LIST(scene)                                                                                    \
+    LIST(autoencoder)                                                                              \
     LIST(knn)                                                                                      \
     LIST(face)                                                                                     \
     LIST(training)                                                                                 \

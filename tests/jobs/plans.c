@@ -163,6 +163,23 @@ TEST_CASE(a_frame_of_faces_makes_nothing_and_another_size_compiles_nothing)
     bw_raster_release(&image);
 }
 
+TEST_CASE(a_frame_that_trains_an_autoencoder_makes_nothing)
+{
+    count_device_creations();
+    const scene frame = make_scene(ROWS, COLUMNS, BANDS, HOLES);
+    bw_autoencoder_options training = bw_autoencoder_defaults();
+    training.iterations = 20;
+    bw_cluster_options options = bw_cluster_defaults();
+    options.method = BW_CLUSTER_AUTOENCODER;
+    options.training = &training;
+    bw_clusterer *plan = NULL;
+    succeeds(bw_clusterer_create(job.context, &frame.raster, &options, &plan, &fault));
+    const int64_t before = things_made();
+    succeeds(bw_clusterer_run(plan, &frame.raster, NULL, &fault));
+    assert_int_equal(things_made(), before);
+    bw_clusterer_destroy(plan);
+}
+
 TEST_CASE(a_frame_of_pca_makes_nothing_and_repeats)
 {
     count_device_creations();
@@ -306,6 +323,7 @@ int main(void)
         JOB_TEST(a_frame_makes_nothing_and_gives_the_bytes_of_a_new_plan),
         JOB_TEST(so_does_a_frame_on_a_posed_tx1),
         JOB_TEST(a_frame_of_faces_makes_nothing_and_another_size_compiles_nothing),
+        JOB_TEST(a_frame_that_trains_an_autoencoder_makes_nothing),
         JOB_TEST(a_frame_of_pca_makes_nothing_and_repeats),
         JOB_TEST(a_frame_that_votes_makes_nothing_and_gives_the_bytes_of_a_new_plan),
         JOB_TEST(the_number_of_threads_changes_no_byte),

@@ -31,7 +31,9 @@ static const cli_option coding_options[] = {
 static void print_facts(const coding_job *self, const bw_coding_facts *facts)
 {
     const bw_autoencoder *model = self->model;
-    printf("Compression ratio %.1f, or %.1f counting the decoder's weights\n", facts->ratio,
+    printf("Compression ratio %.1f to a cube of %s, or %.1f counting the decoder's weights\n",
+           facts->ratio,
+           bw_sample_type_name(self->coding == BW_ENCODE ? self->input.type : self->result.type),
            facts->ratio_with_model);
     printf("Mean squared error%s %.4g on a scale of 0 to 1; its root is %.4g in the cube's units\n",
            self->coding == BW_DECODE ? " in training" : "", facts->error,
@@ -97,7 +99,8 @@ static const cli_command encode_command = {
     .summary = "Compress a cube into codes",
     .usage = "CUBE --model MODEL -o CODES",
     .details = "The codes are a uint16 raster with a band for each code neuron, and 0 for no-data. "
-               "Keep the model: nothing else can decode them. It prints the compression ratio, and "
+               "In .hdr, .tif or .mat they keep the georeferencing. Keep the model: nothing else "
+               "can decode them. It prints the compression ratio, and "
                "the error that decoding will have.",
     .example = "cube.hdr --model coder.safetensors -o codes.tif",
     .min_operands = 1,

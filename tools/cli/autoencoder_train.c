@@ -48,7 +48,7 @@ static const cli_option train_options[] = {
     {"output", "MODEL", .letter = 'o', FIELD(train_job, model_path), .required = true,
      .help = "The model to write"},
     {"iterations", "N", FIELD(train_job, options.iterations), .minimum = 0, .maximum = INT32_MAX,
-     .help = "Make exactly N updates, unless --error is reached first (default 3000, or 100000 "
+     .help = "Make exactly N updates, unless --error is reached first (default 4000, or 100000 "
              "with --error)"},
     {"resume", "MODEL", FIELD(train_job, resume_path),
      .help = "Go on training this model; give the same options as before"},

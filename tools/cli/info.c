@@ -69,19 +69,24 @@ static json_t *describe_raster(const bw_raster *raster, const char *format)
     // clang-format on
 }
 
+static json_t *indices_to_json(const int32_t *indices, int32_t count)
+{
+    json_t *list = json_array();
+    for (int32_t i = 0; i < count; i++) {
+        list = append_json(list, json_integer(indices[i]));
+    }
+    return list;
+}
+
 static json_t *describe_model(const bw_model *model, const char *format)
 {
-    json_t *bands_in_use = json_array();
-    for (int32_t i = 0; i < model->band_count; i++) {
-        bands_in_use = append_json(bands_in_use, json_integer(model->band_indices[i]));
-    }
     // clang-format off
     return json_pack("{ss ss ss si so so sb so so so ss so}",
                      "kind", "model",
                      "format", format,
                      "kernel", bw_svm_kernel_name(model->kernel),
                      "bands", model->cube_bands,
-                     "bands_in_use", bands_in_use,
+                     "bands_in_use", indices_to_json(model->band_indices, model->band_count),
                      "wavelengths", numbers_to_json(model->wavelengths, model->band_count),
                      "probabilities", model->has_probabilities,
                      "cost", model->cost > 0 ? json_real(model->cost) : json_null(),
@@ -111,6 +116,26 @@ static json_t *describe_terrain_model(const bw_terrain_model *model, const char 
     // clang-format on
 }
 
+static json_t *describe_autoencoder(const bw_autoencoder *model, const char *format)
+{
+    const bw_autoencoder_sizes *sizes = &model->sizes;
+    // clang-format off
+    return json_pack("{ss ss si so so si si sf sf sf sI so}",
+                     "kind", "autoencoder",
+                     "format", format,
+                     "bands", sizes->cube_bands,
+                     "bands_in_use", indices_to_json(model->band_indices, sizes->bands),
+                     "wavelengths", numbers_to_json(model->metadata.wavelengths, sizes->cube_bands),
+                     "hidden", sizes->hidden,
+                     "code", sizes->code,
+                     "low", model->low,
+                     "high", model->high,
+                     "error", model->error,
+                     "iterations", (json_int_t)model->iterations,
+                     "preprocessing", text_to_json(model->metadata.preprocessing));
+    // clang-format on
+}
+
 static bw_status describe_file(const char *path, const bw_read_options *options, json_t **facts,
                                bw_error *error)
 {
@@ -122,6 +147,11 @@ static bw_status describe_file(const char *path, const bw_read_options *options,
         TRY(bw_model_read(path, &model, error));
         *facts = describe_model(model, format);
         bw_model_destroy(model);
+    } else if (kind == BW_FILE_AUTOENCODER) {
+        bw_autoencoder *model = NULL;
+        TRY(bw_autoencoder_read(path, &model, error));
+        *facts = describe_autoencoder(model, format);
+        bw_autoencoder_destroy(model);
     } else if (kind == BW_FILE_TERRAIN_MODEL) {
         bw_terrain_model *model = NULL;
         TRY(bw_terrain_model_read(path, &model, error));

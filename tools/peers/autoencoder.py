@@ -1,6 +1,12 @@
-"""Training an autoencoder, against PyTorch from the same first weights."""
+"""Training an autoencoder, against PyTorch.
+
+Its best form has the gradient written out by hand, and bandwise's first weights. Its usual form has
+autograd and, on the way to an error, its own first weights. Both get their fastest chunks, batch
+and rate.
+"""
 
 import importlib
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -20,7 +26,7 @@ from peers.scene import SOURCE, Settings, make_cube
 PAPER_BANDS = 103
 DELTA_RATE = 0.1
 THRESHOLD = 2e-4
-MOST_UPDATES = 640
+MOST_UPDATES = 2400
 
 
 def torch_peer() -> Any:
@@ -29,7 +35,7 @@ def torch_peer() -> Any:
 
 def fastest(candidates: list[Any], run: Callable[[Any], object]) -> Any:
     """The first run of each warms it up, and the best few get more."""
-    for tries in (2, 4):
+    for tries in (2, 3):
         times = [min(seconds_of(partial(run, each)) for _ in range(tries)) for each in candidates]
         candidates = [candidates[i] for i in np.argsort(times)[:3]]
     return candidates[0]
@@ -50,14 +56,15 @@ class Training:
         return float(read_tensors(self.model_path)[1]["error"])
 
 
-def full_batch(rows: int, columns: int, updates: int, track: Track) -> Outcome:
+def full_batch(rows: int, columns: int, updates: int, track: Track, usual: bool = False) -> Outcome:
     """One iteration of the delta rule: a run of `updates` less a run of none, over their number."""
     peer, folder = torch_peer(), track.bandwise.scene.folder
     cube = make_cube(Settings(bands=PAPER_BANDS), rows, columns, np.random.default_rng(0))
     np.save(folder / "paper.npy", cube)
     ours, spectra = Training(track, folder / "paper.npy"), peer.scaled(cube)
     form = fastest(
-        list(peer.forms(len(spectra))), lambda each: peer.Network(ours.start, each).gradient(spectra)
+        list(peer.forms(len(spectra), usual)),
+        lambda each: peer.Network(ours.start, each).gradient(spectra),
     )
 
     def race(count: int) -> tuple[Timing, float]:
@@ -77,30 +84,40 @@ def full_batch(rows: int, columns: int, updates: int, track: Track) -> Outcome:
     return Outcome(f"PyTorch ({form})", [check], timing)
 
 
-def time_to_error(track: Track) -> Outcome:
+def time_to_error(track: Track, usual: bool = False) -> Outcome:
     """bandwise has its defaults. The peer has its best form for each batch, and its best rate."""
     peer, cube = torch_peer(), np.ascontiguousarray(np.load(SOURCE / "cube.npy"))
     cube_path = track.bandwise.scene.folder / "pines.npy"
     np.save(cube_path, cube)
     ours = Training(track, cube_path)
 
+    start = peer.usual_start(ours.start) if usual else ours.start
+
     def train(setting: tuple[Any, Any]) -> float:
-        return float(peer.adam(ours.start, setting[0], cube, setting[1]))
+        return float(peer.adam(start, setting[0], cube, setting[1]))
+
+    def seconds_to_error(setting: tuple[Any, Any]) -> float:
+        began = time.perf_counter()
+        return time.perf_counter() - began if train(setting) < THRESHOLD else np.inf
 
     settings = []
     for batch in (32, 64, 128, 256):
-        brief = peer.Schedule(batch, 0.005, 0, peer.WINDOW)
-        form, _ = fastest([(form, brief) for form in peer.forms(batch)], train)
-        for rate in (0.0025, 0.005, 0.01):
+        brief = peer.Schedule(batch, 0.005, 0, 2 * peer.WINDOW)
+        form, _ = fastest([(form, brief) for form in peer.forms(batch, usual)], train)
+        for rate in (0.0025, 0.005, 0.01, 0.02):
             settings.append((form, peer.Schedule(batch, rate, THRESHOLD, MOST_UPDATES)))
-    best = fastest([setting for setting in settings if train(setting) < THRESHOLD], train)
+    best = fastest(sorted(settings, key=seconds_to_error)[:3], train)
     timing, error = track.race([*ours.arguments, "--error", str(THRESHOLD)], lambda: train(best))
     checks = [Check("error", ours.error(), THRESHOLD), Check("the peer's error", error, THRESHOLD)]
-    return Outcome(f"PyTorch ({best[0]}; batch {best[1].batch}, rate {best[1].rate})", checks, timing)
+    return Outcome(
+        f"PyTorch ({best[0]}; batch {best[1].batch}, rate {best[1].rate})", checks, timing
+    )
 
 
 JOBS: dict[str, Callable[[Track], Outcome]] = {
     "autoencoder": partial(full_batch, 305, 340, 10),
     "autoencoder-small": partial(full_batch, 34, 61, 40),
     "autoencoder-adam": time_to_error,
+    "autoencoder-usual": partial(full_batch, 305, 340, 10, usual=True),
+    "autoencoder-adam-usual": partial(time_to_error, usual=True),
 }

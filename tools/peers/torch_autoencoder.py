@@ -14,7 +14,7 @@ torch = importlib.import_module("torch")
 Tensor = Any
 Layers = list[tuple[Tensor, Tensor]]
 
-WINDOW = 32
+WINDOW = 16
 HALVING_UPDATES = 1000
 
 
@@ -30,12 +30,19 @@ class Form:
         return f"{self.method}, chunks of {self.chunk}{' on a pool' if self.pooled else ''}"
 
 
-def forms(pixels: int) -> Iterator[Form]:
-    methods = ["autograd", "MKL", *["oneDNN"] * torch.backends.mkldnn.is_available()]
-    for method, pooled in product(methods, (False, True)):
+def forms(pixels: int, usual: bool) -> Iterator[Form]:
+    written_out = ["MKL", *["oneDNN"] * torch.backends.mkldnn.is_available()]
+    for method, pooled in product(["autograd", *([] if usual else written_out)], (False, True)):
         most = -(-pixels // CORES) if pooled else pixels
         for chunk in sorted({min(size, most) for size in (2048, 4096, 16384)}):
             yield Form(method, chunk, pooled)
+
+
+def usual_start(like: list[Array]) -> list[Array]:
+    """PyTorch's own first weights."""
+    torch.manual_seed(0)
+    layers = [torch.nn.Linear(*reversed(weights.shape)) for weights in like[::2]]
+    return [tensor.detach().numpy() for layer in layers for tensor in layer.parameters()]
 
 
 @cache

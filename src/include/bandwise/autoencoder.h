@@ -92,11 +92,11 @@ typedef struct bw_autoencoder_options {
      * out. 0, the default: all, or as many as make 2^25 values. */
     double sample;
     /* Training ends after `iterations` updates, or soon after its error falls below `error`, which
-     * is 0 by default. BW_AUTO_ITERATIONS, the default, is 3000, or 100000 with such a threshold.
+     * is 0 by default. BW_AUTO_ITERATIONS, the default, is 4000, or 100000 with such a threshold.
      */
     int32_t iterations;
     double error;
-    int32_t batch; /* Adam's: a power of two; default 128 */
+    int32_t batch; /* Adam's: a power of two; default 64 */
     double rate;   /* at the start. 0, the default: one that suits the optimiser and the bands */
     uint64_t seed;
     /* A model to go on from, which must outlive the plan. Its bands, sizes and scale are kept. With

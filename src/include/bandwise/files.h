@@ -105,7 +105,12 @@ BW_API bw_status bw_report_write(const char *path, const bw_report *report, bw_e
 /* A JSON list of the devices, each as a report describes it. The caller frees `text`. */
 BW_API bw_status bw_device_list_json(const bw_device_list *list, char **text, bw_error *error);
 
-typedef enum bw_file_kind { BW_FILE_RASTER, BW_FILE_MODEL, BW_FILE_TERRAIN_MODEL } bw_file_kind;
+typedef enum bw_file_kind {
+    BW_FILE_RASTER,
+    BW_FILE_MODEL,
+    BW_FILE_TERRAIN_MODEL,
+    BW_FILE_AUTOENCODER
+} bw_file_kind;
 
 /* Tells which reader a file is for. `format` is static: "envi", "npy", "png", "jpeg",
  * "geotiff", "gdal", "matlab", "csv", "safetensors" or "libsvm". */

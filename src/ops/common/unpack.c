@@ -13,7 +13,7 @@ static bool on_gpu(const bw_pass *pass)
 }
 
 /* A `data` variant is the same kernels on every device, so that devices can be compared. */
-static bw_status choose_kernel(bw_unpacked *unpacked, const bw_pass *pass, bw_error *error)
+bw_status bw_unpacked_choose_kernel(bw_unpacked *unpacked, const bw_pass *pass, bw_error *error)
 {
     const bool portable = on_gpu(pass) || pass->step.variant->strategy == BW_DATA;
     unpacked->group_size = portable ? GROUP_SIZE : 1;
@@ -39,7 +39,8 @@ bw_status bw_unpacked_create(bw_unpacked *unpacked, bw_pass *pass, int64_t block
     const int64_t blocks = bw_divide_up(pass->max_pixels, unpacked->block_pixels);
     BW_TRY(bw_plan_buffer(pass->step.plan, blocks * unpacked->block_stride, sizeof(float),
                           &unpacked->matrix, error));
-    return choose_kernel(unpacked, pass, error);
+    unpacked->offset = 0;
+    return bw_unpacked_choose_kernel(unpacked, pass, error);
 }
 
 bw_status bw_unpacked_fill(const bw_unpacked *unpacked, const bw_pass *pass,
@@ -50,5 +51,5 @@ bw_status bw_unpacked_fill(const bw_unpacked *unpacked, const bw_pass *pass,
                      bw_divide_up(view.pixels, unpacked->group_pixels), unpacked->group_size, error,
                      BW_CUBE_ARGUMENTS(pass->cube, region, view), BW_BUFFER(unpacked->matrix),
                      BW_INT(unpacked->block_pixels), BW_INT(unpacked->pitch),
-                     BW_INT(unpacked->block_stride));
+                     BW_INT(unpacked->block_stride), BW_LONG(unpacked->offset));
 }

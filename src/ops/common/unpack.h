@@ -14,12 +14,16 @@ typedef struct bw_unpacked {
     bw_buffer *matrix;
     int64_t block_pixels;
     int64_t pitch, block_stride; /* floats between rows, and between blocks */
+    int64_t offset;              /* of the first block */
 } bw_unpacked;
 
 /* For prepare(). Lowers the pass's `max_pixels` so that the matrix stays small. `block_pixels` is a
  * multiple of 32, or 0 for one block. Each block has room for `row_multiple` × n rows. */
 bw_status bw_unpacked_create(bw_unpacked *unpacked, bw_pass *pass, int64_t block_pixels,
                              int64_t row_multiple, bw_error *error);
+
+/* In place of that, for a matrix that the caller describes. */
+bw_status bw_unpacked_choose_kernel(bw_unpacked *unpacked, const bw_pass *pass, bw_error *error);
 
 bw_status bw_unpacked_fill(const bw_unpacked *unpacked, const bw_pass *pass,
                            const bw_region *region, bw_error *error);
