@@ -14,7 +14,7 @@ enum {
     X_AXIS = 46,
     Y_AXIS = 58,
     USUAL_LABELS = 135,
-    BETWEEN = 22,
+    BETWEEN = 26,
     SWATCH = 16
 };
 

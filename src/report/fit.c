@@ -6,14 +6,16 @@
 /* Over a narrow range of sizes, or with few, noise would pass for a curve. */
 enum { FEWEST_FOR_POWER = 3, NARROWEST_FOR_POWER = 4, GAIN_FOR_POWER = 4 };
 
+enum { STEPS = 30 };
+#define MOST_PULL 0.9
+
 /* Of y on x, with weights. */
 typedef struct regression {
-    double count, weight, x, y, xx, xy;
+    double weight, x, y, xx, xy;
 } regression;
 
 static void add_point(regression *sums, double weight, double x, double y)
 {
-    sums->count++;
     sums->weight += weight;
     sums->x += weight * x;
     sums->y += weight * y;
@@ -44,39 +46,56 @@ double bw_fit_at(bw_fit fit, double size)
     return fit.fixed + fit.rate * pow(size, fit.exponent);
 }
 
-static double error_at(bw_fit fit, bw_cost point)
+/* One Gauss-Newton step: the logarithm's error is taken as linear near the fit so far. */
+static bw_fit improved(bw_fit line, const bw_cost *points, int32_t count, int32_t left_out)
 {
-    return bw_fit_at(fit, point.size) / point.cost - 1;
+    regression sums = {0};
+    for (int32_t i = 0; i < count; i++) {
+        const double fitted = bw_fit_at(line, points[i].size);
+        /* The limit keeps a point far below the line from pulling it under 0. */
+        const double target = fitted * (1 + fmax(log(points[i].cost / fitted), -MOST_PULL));
+        add_point(&sums, i == left_out ? 0 : pow(fitted, -2), points[i].size, target);
+    }
+    return best_line(&sums);
+}
+
+static double squared_errors(bw_fit fit, const bw_cost *points, int32_t count, int32_t left_out)
+{
+    double sum = 0;
+    for (int32_t i = 0; i < count; i++) {
+        sum += i == left_out ? 0 : pow(log(bw_fit_at(fit, points[i].size) / points[i].cost), 2);
+    }
+    return sum;
 }
 
 bw_fit bw_fit_costs(const bw_cost *points, int32_t count, int32_t left_out)
 {
-    regression plain = {0}, logarithms = {0};
+    regression relative = {0}, logarithms = {0};
     double smallest = INFINITY, largest = 0;
     for (int32_t i = 0; i < count; i++) {
         if (i != left_out) {
-            add_point(&plain, pow(points[i].cost, -2), points[i].size, points[i].cost);
+            add_point(&relative, pow(points[i].cost, -2), points[i].size, points[i].cost);
             add_point(&logarithms, 1, log(points[i].size), log(points[i].cost));
             smallest = fmin(smallest, points[i].size);
             largest = fmax(largest, points[i].size);
         }
     }
-    const bw_fit line = best_line(&plain);
+    bw_fit line = best_line(&relative);
+    for (int step = 0; step < STEPS; step++) {
+        line = improved(line, points, count, left_out);
+    }
     const double exponent = slope_of(&logarithms);
     const bw_fit power = {0, exp((logarithms.y - exponent * logarithms.x) / logarithms.weight),
                           exponent};
-    double line_squares = 0, power_squares = 0;
-    for (int32_t i = 0; i < count; i++) {
-        line_squares += i == left_out ? 0 : pow(error_at(line, points[i]), 2);
-        power_squares += i == left_out ? 0 : pow(error_at(power, points[i]), 2);
-    }
-    const bool curves = plain.count >= FEWEST_FOR_POWER &&
+    const bool curves = logarithms.weight >= FEWEST_FOR_POWER &&
                         largest >= NARROWEST_FOR_POWER * smallest && exponent > 1.05 &&
-                        GAIN_FOR_POWER * power_squares < line_squares;
+                        GAIN_FOR_POWER * squared_errors(power, points, count, left_out) <
+                            squared_errors(line, points, count, left_out);
     return curves ? power : line;
 }
 
 double bw_fit_held_out_error(const bw_cost *points, int32_t count, int32_t left_out)
 {
-    return error_at(bw_fit_costs(points, count, left_out), points[left_out]);
+    const bw_cost point = points[left_out];
+    return bw_fit_at(bw_fit_costs(points, count, left_out), point.size) / point.cost - 1;
 }

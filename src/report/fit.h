@@ -17,9 +17,10 @@ typedef struct bw_fit {
     double fixed, rate, exponent;
 } bw_fit;
 
-/* The line with the least squares of relative error, so that small sizes count as much as large
- * ones. It is a power law instead if the sizes clearly show a cost that grows faster than they do.
- * `left_out` is the index of a point to ignore, or -1. */
+/* The line with the least squares of error in the logarithm, so that small sizes count as much as
+ * large ones, and half a cost is as wrong as twice it. It is a power law instead if the sizes
+ * clearly show a cost that grows faster than they do. `left_out` is the index of a point to ignore,
+ * or -1. */
 bw_fit bw_fit_costs(const bw_cost *points, int32_t count, int32_t left_out);
 
 double bw_fit_at(bw_fit fit, double size);

@@ -177,6 +177,7 @@ static void predict(size_study *study, int64_t items)
     bw_tabular *table = &study->predicted;
     put_subject(table, first);
     bw_tabular_count(table, items);
+    bw_tabular_text(table, first->measured->unit);
     bw_tabular_number(table, made.seconds.extrapolation, NULL);
     bw_tabular_number(table, 1e3 * made.seconds.value, NULL);
     bw_tabular_number(table, 1e3 * made.joules.value, BW_NOT_MEASURED);
@@ -262,7 +263,7 @@ void bw_write_sizes(bw_page *page, const bw_survey *survey, const bw_bench_repor
         page->draft, (int64_t)survey->entry_count * options->size_count, sizeof *study.predictions);
     study.predicted =
         bw_tabular_begin(page->draft, BW_SUBJECT_COLUMNS,
-                         "Job|Series|Device|Items|Extrapolation|Time (ms)|Energy (mJ)|Rails");
+                         "Job|Series|Device|Items|Item|Extrapolation|Time (ms)|Energy (mJ)|Rails");
     begin_measure(&study, TIME);
     begin_measure(&study, ENERGY);
     BW_EACH_ENTRY (survey, entry) {

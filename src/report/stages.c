@@ -170,7 +170,7 @@ static void add_bar(stage_chart *chart, bw_panel *panel, run bar, const char *la
     }
 }
 
-/* NULL if the job's bars have different inputs, which a table at the end then gives. */
+/* NULL if the job's bars have different inputs. */
 static const char *shared_input(const stage_chart *chart)
 {
     const char *input = NULL;
@@ -212,6 +212,10 @@ static void add_panel(stage_chart *chart, const bw_problem *only)
     BW_EACH_MAIN_PROBLEM (survey, problem) {
         const bool belongs = only ? problem == only : !strcmp(problem->example->job, chart->job);
         BW_EACH (bw_platform, platform, survey->platforms, belongs ? survey->platform_count : 0) {
+            if (!input) {
+                bw_figure_note(&chart->figure,
+                               bw_draft_join(survey->draft, problem->name, " on ", problem->input));
+            }
             const run bar = {problem, platform, bw_survey_default(survey, problem, platform)};
             add_bar(chart, panel, bar, only ? platform->label : problem->name, unit);
         }

@@ -48,7 +48,7 @@ typedef struct bw_survey {
 
 // clang-format off
 #define BW_EACH(type, item, array, count)                                                          \
-    for (const type *(item) = (array); (item) < (array) + (count); (item)++)
+    for (const type *(item) = (array); (item) && (item) < (array) + (count); (item)++)
 #define BW_EACH_PLATFORM(survey, item)                                                             \
     BW_EACH(bw_platform, item, (survey)->platforms, (survey)->platform_count)
 #define BW_EACH_PROBLEM(survey, item)                                                              \

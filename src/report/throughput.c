@@ -103,39 +103,42 @@ static void write_rates(bw_page *page, const bw_survey *survey, bool energy)
     }
 }
 
-static const bw_bench_case *latency_of(const bw_survey *survey, const bw_problem *form,
-                                       const bw_platform *platform)
+static void write_latency(bw_page *page, const bw_survey *survey)
 {
-    BW_EACH_ENTRY (survey, entry) {
-        if (entry->problem->main == form && entry->platform == platform &&
-            bw_is_correct(entry->measured, BW_CASE_LATENCY)) {
-            return entry->measured;
+    bw_tabular table =
+        bw_tabular_begin(page->draft, BW_SUBJECT_COLUMNS, BW_SUBJECT_HEADINGS "Time (µs)");
+    BW_EACH_PROBLEM (survey, problem) {
+        BW_EACH_PLATFORM (survey, platform) {
+            const bw_bench_case *measured =
+                bw_survey_attempt(survey, problem, platform, BW_CASE_LATENCY, NULL);
+            if (bw_is_correct(measured, BW_CASE_LATENCY)) {
+                bw_tabular_subject(&table, problem, platform);
+                bw_tabular_number(&table, 1e6 * measured->seconds, NULL);
+            }
         }
     }
-    return NULL;
+    bw_page_table(page, "latency", &table, "Latency at a batch of one.");
 }
 
 static void write_summary(bw_page *page, const bw_survey *survey)
 {
     bw_tabular table = bw_tabular_begin(page->draft, BW_SUBJECT_COLUMNS,
-                                        BW_SUBJECT_HEADINGS "Time (ms)|Batch of one (ms)|First run "
-                                                            "(ms)|Host peak (MiB)|On device (MiB)");
+                                        BW_SUBJECT_HEADINGS
+                                        "Time (ms)|First run (ms)|Host peak (MiB)|On device (MiB)");
     BW_EACH_MAIN_PROBLEM (survey, problem) {
         BW_EACH_PLATFORM (survey, platform) {
             const bw_bench_case *measured = bw_survey_default(survey, problem, platform);
-            const bw_bench_case *single = latency_of(survey, problem, platform);
             if (measured) {
                 bw_tabular_subject(&table, problem, platform);
                 bw_tabular_number(&table, 1e3 * measured->seconds, NULL);
-                bw_tabular_number(&table, single ? 1e3 * single->seconds : NAN, NULL);
                 bw_tabular_number(&table, 1e3 * measured->prepare_seconds, NULL);
                 bw_tabular_number(&table, measured->peak_host_bytes / 0x1p20, NULL);
                 bw_tabular_number(&table, measured->device_bytes / 0x1p20, NULL);
             }
         }
     }
-    bw_page_table(page, "latency and memory", &table,
-                  "Time, latency and memory. The first run includes planning and any compiling, "
+    bw_page_table(page, "time and memory", &table,
+                  "Time and memory. The first run includes planning and any compiling, "
                   "and memory leaves out the input in host memory.");
 }
 
@@ -145,4 +148,5 @@ void bw_write_throughput(bw_page *page, const bw_survey *survey)
     write_rates(page, survey, false);
     write_rates(page, survey, true);
     write_summary(page, survey);
+    write_latency(page, survey);
 }

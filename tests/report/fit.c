@@ -28,6 +28,14 @@ TEST_CASE(errors_are_relative_so_small_sizes_count)
     assert_true(fabs(bw_fit_at(bw_fit_costs(points, 4, -1), 1) / 2 - 1) < 0.01);
 }
 
+TEST_CASE(noise_pulls_the_fit_neither_up_nor_down)
+{
+    const bw_cost points[] = {{1, 1.5}, {1, 6}, {10, 10.5}, {10, 42}};
+    const bw_fit fit = bw_fit_costs(points, 4, -1);
+    assert_near(fit.fixed, 1);
+    assert_near(fit.rate, 2);
+}
+
 TEST_CASE(no_size_gets_a_negative_cost)
 {
     const bw_cost steep[] = {{100, 1}, {120, 2}, {140, 3}}, falling[] = {{1, 3}, {2, 2}, {3, 1}};
@@ -55,6 +63,7 @@ int main(void)
         cmocka_unit_test(a_line_is_found_exactly),
         cmocka_unit_test(a_size_that_is_left_out_has_no_say_in_its_fit),
         cmocka_unit_test(errors_are_relative_so_small_sizes_count),
+        cmocka_unit_test(noise_pulls_the_fit_neither_up_nor_down),
         cmocka_unit_test(no_size_gets_a_negative_cost),
         cmocka_unit_test(a_curve_is_believed_only_over_a_wide_range),
         cmocka_unit_test(one_size_that_remains_gives_a_proportion),

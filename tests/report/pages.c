@@ -161,7 +161,11 @@ TEST_CASE(energy_names_its_rails_or_why_it_is_missing)
 TEST_CASE(times_chains_and_scaling_are_those_measured)
 {
     measure(cpu, gpu);
+    *(bw_bench_case *)&results[0].cases[1] =
+        (bw_bench_case){"classify",  "none",     "one pixel",     .kind = BW_CASE_LATENCY,
+                        .check = "", .items = 1, .unit = "pixel", .seconds = 25e-6};
     succeeds(create(1));
+    holds("latency.csv", "classify none,one pixel,CPU,25\n");
     holds("time-by-stage-classify.svg", ">53.2 ms<");
     holds("time-by-stage-classify.csv", "CPU,knn_filter,task,39.7612,39.7612,74.765\n");
     holds("throughput.svg", ">4.97 Mpixel/s<");
