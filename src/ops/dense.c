@@ -7,7 +7,7 @@ enum { BLOCK = 64, LARGE_BLOCK = 128, SCRATCH_FLOATS = 8 << 20 };
 /* A sample's way forward and back takes three multiplications for each weight. */
 static int64_t work_of(const bw_stack *stack)
 {
-    int64_t work = 0;
+    int64_t work = 1;
     for (int32_t i = 0; i < stack->count; i++) {
         work += INT64_C(3) * stack->layers[i].outputs * stack->layers[i].pitch;
     }
@@ -41,7 +41,7 @@ static bw_status prepare_cpu(bw_step *step, bw_error *error)
     const int64_t cores = bw_min(bw_step_device(step)->compute_units, BW_MAX_COST_PARTS);
     /* Larger blocks are a little faster, but share the work out less evenly. */
     const int64_t each = size->batch / cores;
-    dense->block = each >= 32 * LARGE_BLOCK ? LARGE_BLOCK
+    dense->block = each / LARGE_BLOCK >= 32 ? LARGE_BLOCK
                    : each >= BLOCK          ? BLOCK
                                             : BW_SAMPLE_MULTIPLE;
     const int32_t parts = (int32_t)bw_min(bw_divide_up(size->batch, dense->block), cores);
@@ -78,7 +78,7 @@ static bw_status prepare_portable(bw_step *step, bw_error *error)
     bw_dense *dense = (bw_dense *)step;
     const bw_dense_size *size = &dense->size;
     const bw_stack *stack = &size->stack;
-    const int64_t rows = rows_before(stack, stack->count);
+    const int64_t rows = bw_max(rows_before(stack, stack->count), 1);
     const int64_t most = bw_min(BW_LAUNCH_WORK / work_of(stack), SCRATCH_FLOATS / rows);
     dense->block = BW_SAMPLE_MULTIPLE;
     while (2 * dense->block <= most) {

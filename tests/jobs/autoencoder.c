@@ -274,6 +274,8 @@ static bw_status code(const bw_autoencoder *model, bw_coding coding, const bw_ra
                       bw_raster *result, bw_coding_facts *facts)
 {
     bw_coder *coder = NULL;
+    *result = (bw_raster){0};
+    *facts = (bw_coding_facts){0};
     BW_TRY(bw_coder_create(job.context, model, coding, input, &coder, &fault));
     succeeds(bw_coder_result(coder, input, NULL, result, &fault));
     bw_arena_merge(&job.arena, &result->owned);

@@ -96,17 +96,17 @@ def time_to_error(track: Track, usual: bool = False) -> Outcome:
     def train(setting: tuple[Any, Any]) -> float:
         return float(peer.adam(start, setting[0], cube, setting[1]))
 
-    def seconds_to_error(setting: tuple[Any, Any]) -> float:
-        began = time.perf_counter()
-        return time.perf_counter() - began if train(setting) < THRESHOLD else np.inf
-
-    settings = []
-    for batch in (32, 64, 128, 256):
+    times: dict[tuple[Any, Any], float] = {}
+    for batch in (64, 128, 32, 256):
         brief = peer.Schedule(batch, 0.005, 0, 2 * peer.WINDOW)
         form, _ = fastest([(form, brief) for form in peer.forms(batch, usual)], train)
-        for rate in (0.0025, 0.005, 0.01, 0.02):
-            settings.append((form, peer.Schedule(batch, rate, THRESHOLD, MOST_UPDATES)))
-    best = fastest(sorted(settings, key=seconds_to_error)[:3], train)
+        for rate in (0.005, 0.01, 0.0025, 0.02):
+            schedule = peer.Schedule(batch, rate, THRESHOLD, MOST_UPDATES)
+            hopeless = 1.5 * min(times.values(), default=np.inf)
+            began = time.perf_counter()
+            if train((form, replace(schedule, most_seconds=hopeless))) < THRESHOLD:
+                times[form, schedule] = time.perf_counter() - began
+    best = fastest(sorted(times, key=times.__getitem__)[:3], train)
     timing, error = track.race([*ours.arguments, "--error", str(THRESHOLD)], lambda: train(best))
     checks = [Check("error", ours.error(), THRESHOLD), Check("the peer's error", error, THRESHOLD)]
     return Outcome(

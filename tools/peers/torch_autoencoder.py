@@ -1,6 +1,7 @@
 """The autoencoder in PyTorch, in every form that might be the fastest on a CPU."""
 
 import importlib
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -150,15 +151,21 @@ class Schedule:
     rate: float
     threshold: float
     most_updates: int
+    most_seconds: float = float("inf")
 
 
 def adam(start: list[Array], form: Form, cube: Array, schedule: Schedule) -> float:
     """Stops as bandwise does, and returns the error on all pixels."""
+    deadline = time.perf_counter() + schedule.most_seconds
     network, spectra = Network(start, form), scaled(cube)
     order = torch.randperm(len(spectra), generator=torch.Generator().manual_seed(0))
     batches = cycle(order[: len(order) // schedule.batch * schedule.batch].split(schedule.batch))
     # The kernel behind torch.optim.Adam(fused=True), without that class's time in Python.
-    state = [torch.zeros_like(network.flat)], [torch.zeros_like(network.flat)], []
+    state: tuple[list[Tensor], ...] = (
+        [torch.zeros_like(network.flat)],
+        [torch.zeros_like(network.flat)],
+        [],
+    )
     constants = {"beta1": 0.9, "beta2": 0.999, "weight_decay": 0, "eps": 1e-8 * schedule.batch}
     constants |= {"amsgrad": False, "maximize": False}
     number, recent = torch.zeros(()), 0.0
@@ -170,7 +177,7 @@ def adam(start: list[Array], form: Form, cube: Array, schedule: Schedule) -> flo
         )
         recent += error / WINDOW
         if (update + 1) % WINDOW == 0:
-            last = update + 1 >= schedule.most_updates
+            last = update + 1 >= schedule.most_updates or time.perf_counter() > deadline
             if recent < schedule.threshold or last:
                 error = network.error(spectra)
                 if error < schedule.threshold or last:
