@@ -7,6 +7,7 @@ option(BANDWISE_TESTS "Build the tests; on if cmocka is installed" ${ANY_CMOCKA_
 option(BANDWISE_OPENCL "Build the OpenCL back end, if its headers and loader are installed" ON)
 option(BANDWISE_GDAL "Build the module for GeoTIFF and other rasters, if GDAL is installed" ON)
 option(BANDWISE_MATLAB "Build the module for MATLAB files, if matio is installed" ON)
+option(BANDWISE_MPI "Build the module for runs under mpirun, if Open MPI is installed" ON)
 option(BANDWISE_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -53,6 +54,13 @@ if(BANDWISE_OPENCL AND OpenCL_FOUND)
   string(APPEND backend_names ",\"opencl\"")
 else()
   message(STATUS "Building without OpenCL: only NVIDIA GPUs will be usable, through CUDA")
+endif()
+
+if(BANDWISE_MPI)
+  pkg_check_modules(MPI QUIET IMPORTED_TARGET ompi-c)
+endif()
+if(BANDWISE_MPI AND MPI_FOUND)
+  add_subdirectory(backends/mpi)
 endif()
 
 bandwise_glob(kernel_sources cl/*.cl cl/*.h)

@@ -1,11 +1,14 @@
 #include "host/context.h"
 
+#include "host/crew.h"
 #include "host/devices.h"
 #include "host/numbers.h"
+#include "host/paging.h"
 #include "host/program.h"
 
 #include <sched.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 const char *bw_version(void)
 {
@@ -51,46 +54,87 @@ static bw_status find_place(bw_arena **arena, const char *wanted, const place *u
     return *path ? BW_OK : BW_FAIL_MEMORY(error);
 }
 
-static int32_t allowed_cores(int32_t threads)
+static int32_t allowed_cores(const bw_context_options *options)
 {
     cpu_set_t cores;
     const int32_t count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-    return threads ? (int32_t)bw_min(threads, count) : count;
+    const int64_t share = sysconf(_SC_NPROCESSORS_ONLN) / bw_max(options->local_ranks, 1);
+    return (int32_t)bw_clamp(options->threads ? options->threads : share, 1, count);
+}
+
+static bw_status take_options(bw_context *context, const bw_context_options *options,
+                              const bw_operation *const *operations, bw_error *error)
+{
+    context->threads = allowed_cores(options);
+    context->memory_given = options->memory > 0;
+    context->memory =
+        options->memory ? options->memory : bw_memory_limit(0) / bw_max(options->local_ranks, 1);
+    BW_TRY(find_place(&context->arena, options->cache_directory, &cache_place,
+                      &context->cache_directory, error));
+    BW_TRY(find_place(&context->arena, options->tuning_file, &tuning_place, &context->tuning.path,
+                      error));
+    return bw_choices_parse(options->variants, operations, &context->choices, error);
+}
+
+static bw_status open_device(bw_context *context, const bw_context_options *options,
+                             const bw_found_device *found, bw_error *error)
+{
+    const int32_t threads = options->local_ranks > 1 ? context->threads : options->threads;
+    context->backend = found->backend;
+    context->info = found->info;
+    if (threads && found->info.device_class == BW_DEVICE_CPU) {
+        context->info.compute_units = (int32_t)bw_min(threads, found->info.compute_units);
+    }
+    return found->backend->open(found->ordinal, threads, &context->device, error);
+}
+
+static bw_status open_crew(bw_context *first, const bw_context_options *options,
+                           const bw_operation *const *operations, const bw_found_devices *found,
+                           bw_error *error)
+{
+    BW_TRY(bw_crew_create(found->count, &first->arena, &first->crew, error));
+    first->team = bw_crew_member(first->crew, 0);
+    bw_context *own = first;
+    for (int32_t i = 1; i < found->count; i++) {
+        own = own->next = calloc(1, sizeof *own);
+        if (!own) {
+            return BW_FAIL_MEMORY(error);
+        }
+        own->crew = first->crew;
+        own->team = bw_crew_member(first->crew, i);
+        BW_TRY(take_options(own, options, operations, error));
+        BW_TRY(open_device(own, options, &found->devices[i], error));
+    }
+    return BW_OK;
 }
 
 static bw_status set_up(bw_context *context, const bw_context_options *options,
                         const bw_operation *const *operations, bw_error *error)
 {
-    if (options->threads < 0) {
-        return BW_FAIL(error, BW_ERROR_ARGUMENT, "the number of threads can't be negative");
+    if (options->threads < 0 || options->memory < 0 || options->local_rank < 0) {
+        return BW_FAIL(error, BW_ERROR_ARGUMENT, "threads, memory and ranks can't be negative");
     }
-    context->threads = allowed_cores(options->threads);
     context->progress = options->progress;
     context->progress_user = options->progress_user;
-    BW_TRY(find_place(&context->arena, options->cache_directory, &cache_place,
-                      &context->cache_directory, error));
-    BW_TRY(find_place(&context->arena, options->tuning_file, &tuning_place, &context->tuning.path,
-                      error));
-    BW_TRY(bw_choices_parse(options->variants, operations, &context->choices, error));
+    context->team = options->ranks && options->ranks->count > 1 ? options->ranks : NULL;
+    BW_TRY(take_options(context, options, operations, error));
 
-    bw_found_device found;
+    bw_found_devices found;
     const char *wanted = options->device ? options->device : environment("BANDWISE_DEVICE");
+    const int32_t turn =
+        options->local_ranks > 1 || context->team ? options->local_rank : BW_NO_RANK;
     const bw_status chosen = options->host_only
                                  ? BW_FAIL(&context->absence, BW_ERROR_DEVICE,
                                            "this context was opened for the host only")
-                                 : bw_device_choose(wanted, &found, &context->absence);
+                                 : bw_devices_choose(wanted, turn, &found, &context->absence);
     if (chosen != BW_OK) {
         context->info = (bw_device_info){.index = -1, .name = "none", .shares_host_memory = true};
         return options->host_only || (options->device_optional && !wanted)
                    ? BW_OK
                    : bw_context_require_device(context, error);
     }
-    context->backend = found.backend;
-    context->info = found.info;
-    if (options->threads && found.info.device_class == BW_DEVICE_CPU) {
-        context->info.compute_units = (int32_t)bw_min(options->threads, found.info.compute_units);
-    }
-    return found.backend->open(found.ordinal, options->threads, &context->device, error);
+    BW_TRY(open_device(context, options, &found.devices[0], error));
+    return found.count > 1 ? open_crew(context, options, operations, &found, error) : BW_OK;
 }
 
 bw_status bw_context_open(const bw_context_options *options, const bw_operation *const *operations,
@@ -113,22 +157,33 @@ bw_status bw_context_open(const bw_context_options *options, const bw_operation 
 
 void bw_context_destroy(bw_context *context)
 {
-    if (!context) {
-        return;
+    for (bw_context *next = NULL; context; context = next) {
+        next = context->next;
+        if (context->device) {
+            bw_programs_release(context);
+            context->backend->close(context->device);
+        }
+        bw_context_reset_report(context);
+        bw_arena_release(&context->tuning.arena);
+        bw_arena_release(&context->arena);
+        free(context);
     }
-    if (context->device) {
-        bw_programs_release(context);
-        context->backend->close(context->device);
-    }
-    bw_context_reset_report(context);
-    bw_arena_release(&context->tuning.arena);
-    bw_arena_release(&context->arena);
-    free(context);
 }
 
 const bw_device_info *bw_context_device(const bw_context *context)
 {
     return &context->info;
+}
+
+int32_t bw_context_device_count(const bw_context *context)
+{
+    return context->crew ? context->team->count : 1;
+}
+
+int64_t bw_context_room(const bw_context *context)
+{
+    const bool limited = context->memory_given || context->info.shares_host_memory;
+    return limited ? bw_min(context->info.memory, context->memory) : context->info.memory;
 }
 
 int32_t bw_context_threads(const bw_context *context)

@@ -44,7 +44,9 @@ struct bw_context {
     /* Plans obey these limits rather than the driver's, so a test can impose a smaller device. */
     bw_device_info info;
     int32_t threads;
-    int64_t device_bytes;        /* in the buffers of all of its plans */
+    int64_t device_bytes; /* in the buffers of all of its plans */
+    int64_t memory;       /* the limit on the host */
+    bool memory_given;
     const char *cache_directory; /* NULL: none */
     bw_progress_callback progress;
     void *progress_user;
@@ -58,6 +60,12 @@ struct bw_context {
     struct bw_built_program *programs;
     bw_clock clock;
     bw_arena *arena;
+
+    /* With several devices, the caller has the first of a list of contexts. */
+    bw_context *next;
+    struct bw_crew *crew;
+    bw_ranks *team;       /* its place among the devices, or the caller's ranks; NULL: alone */
+    int64_t pixels_taken; /* in all the passes that the report covers */
 };
 
 /* bw_context_create() for a NULL-terminated list of operations. It reads no tuning file. */
@@ -66,6 +74,9 @@ bw_status bw_context_open(const bw_context_options *options, const bw_operation 
 
 /* Fails in a context that was opened without a device. */
 bw_status bw_context_require_device(const bw_context *context, bw_error *error);
+
+/* The most bytes that a plan should keep on the device. */
+int64_t bw_context_room(const bw_context *context);
 
 /* Waits until the device has done all that it was given. */
 bw_status bw_context_wait(bw_context *context, bw_error *error);

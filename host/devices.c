@@ -10,15 +10,13 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_DEVICES = 32 };
-
 /* In order of preference, for a GPU that both can drive. */
 static const char *const backend_names[] = {BW_BACKENDS};
 
 typedef struct survey {
-    bw_device_info infos[MAX_DEVICES];
-    const bw_backend *backends[MAX_DEVICES];
-    int32_t ordinals[MAX_DEVICES];
+    bw_device_info infos[BW_MAX_DEVICES];
+    const bw_backend *backends[BW_MAX_DEVICES];
+    int32_t ordinals[BW_MAX_DEVICES];
     int32_t count;
     char absences[768]; /* why each back end with no device has none */
 } survey;
@@ -33,7 +31,7 @@ static bw_status list_keeping_handlers(const bw_backend *backend, survey *found,
         sigaction(signals[i], NULL, &saved[i]);
     }
     const bw_status status =
-        backend->list(found->infos + found->count, MAX_DEVICES - found->count, count, error);
+        backend->list(found->infos + found->count, BW_MAX_DEVICES - found->count, count, error);
     for (int32_t i = 0; i < BW_COUNT(signals); i++) {
         sigaction(signals[i], &saved[i], NULL);
     }
@@ -131,27 +129,102 @@ static bool is_better(const bw_device_info *a, const bw_device_info *b)
            (int64_t)b->compute_units * bw_max(b->clock_mhz, 1);
 }
 
-bw_status bw_device_choose(const char *wanted, bw_found_device *chosen, bw_error *error)
+static bw_status find_best(const survey *found, const char *wanted, int32_t *best, bw_error *error)
 {
-    survey found = {0};
-    BW_TRY(survey_until(wanted ? wanted : "", &found, error));
-    int32_t best = -1;
     char choices[512] = "";
-    for (int32_t i = 0; i < found.count; i++) {
-        const bw_device_info *info = &found.infos[i];
-        if (matches(info, wanted) && (best < 0 || is_better(info, &found.infos[best]))) {
-            best = i;
+    *best = -1;
+    for (int32_t i = 0; i < found->count; i++) {
+        const bw_device_info *info = &found->infos[i];
+        if (matches(info, wanted) && (*best < 0 || is_better(info, &found->infos[*best]))) {
+            *best = i;
         }
         char choice[320];
         snprintf(choice, sizeof choice, "%d: %s, %s %s", i, info->name, info->backend,
                  info->device_class == BW_DEVICE_GPU ? "gpu" : "cpu");
         bw_list_append(choices, sizeof choices, "; ", choice);
     }
-    if (best < 0) {
-        const bool absent_backend = wanted && strcasestr(found.absences, wanted);
+    if (*best < 0) {
         return BW_FAIL(error, BW_ERROR_DEVICE, "no device matches \"%s\" (%s)", wanted,
-                       absent_backend ? found.absences : choices);
+                       strcasestr(found->absences, wanted) ? found->absences : choices);
     }
-    *chosen = (bw_found_device){found.backends[best], found.ordinals[best], found.infos[best]};
+    return BW_OK;
+}
+
+static void choose(const survey *found, int32_t index, bw_found_devices *chosen)
+{
+    chosen->devices[chosen->count++] =
+        (bw_found_device){found->backends[index], found->ordinals[index], found->infos[index]};
+}
+
+/* An NVIDIA GPU is listed by CUDA, and again by OpenCL. */
+static bool is_listed_before(const survey *found, int32_t index)
+{
+    for (int32_t i = 0; i < index; i++) {
+        if (found->backends[i] != found->backends[index] &&
+            strcmp(found->infos[i].name, found->infos[index].name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bw_status choose_listed(const survey *found, const char *list, bw_found_devices *chosen,
+                               bw_error *error)
+{
+    for (const char *next = list; next;) {
+        const char *item = next + strspn(next, " "), *comma = strchr(item, ',');
+        char wanted[256];
+        snprintf(wanted, sizeof wanted, "%.*s", (int)strcspn(item, ","), item);
+        if (!*wanted || chosen->count == BW_MAX_DEVICES) {
+            return BW_FAIL(error, BW_ERROR_ARGUMENT,
+                           "the list of devices \"%s\" has an empty entry, or more than %d", list,
+                           BW_MAX_DEVICES);
+        }
+        int32_t best = 0;
+        BW_TRY(find_best(found, wanted, &best, error));
+        choose(found, best, chosen);
+        next = comma ? comma + 1 : NULL;
+    }
+    return BW_OK;
+}
+
+static bw_status choose_best(const survey *found, const char *wanted, bool with_equals,
+                             bw_found_devices *chosen, bw_error *error)
+{
+    int32_t best = 0;
+    BW_TRY(find_best(found, wanted, &best, error));
+    for (int32_t i = 0; i < found->count; i++) {
+        const bool equal =
+            matches(&found->infos[i], wanted) && !is_better(&found->infos[best], &found->infos[i]);
+        if (i == best || (with_equals && equal)) {
+            choose(found, i, chosen);
+        }
+    }
+    return BW_OK;
+}
+
+bw_status bw_devices_choose(const char *wanted, int32_t turn, bw_found_devices *chosen,
+                            bw_error *error)
+{
+    survey found = {0};
+    wanted = wanted ? wanted : "";
+    const bool all = strcasecmp(wanted, "all") == 0;
+    chosen->count = 0;
+    BW_TRY(survey_until(all ? NULL : wanted, &found, error));
+    for (int32_t i = 0; all && i < found.count; i++) {
+        if (!is_listed_before(&found, i)) {
+            choose(&found, i, chosen);
+        }
+    }
+    /* A name may have a comma of its own. */
+    if (!all) {
+        BW_TRY(strchr(wanted, ',') && !has_match(&found, wanted)
+                   ? choose_listed(&found, wanted, chosen, error)
+                   : choose_best(&found, wanted, turn != BW_NO_RANK, chosen, error));
+    }
+    if (turn != BW_NO_RANK && chosen->count > 1) {
+        chosen->devices[0] = chosen->devices[turn % chosen->count];
+        chosen->count = 1;
+    }
     return BW_OK;
 }

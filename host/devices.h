@@ -10,7 +10,14 @@ typedef struct bw_found_device {
     bw_device_info info;
 } bw_found_device;
 
-/* `wanted` is as in bw_context_options; NULL or "" picks the best. */
-bw_status bw_device_choose(const char *wanted, bw_found_device *chosen, bw_error *error);
+typedef struct bw_found_devices {
+    bw_found_device devices[BW_MAX_DEVICES];
+    int32_t count;
+} bw_found_devices;
+
+/* `wanted` is as in bw_context_options; NULL or "" picks the best. Unless `turn` is BW_NO_RANK it
+ * gives one device: the one whose turn it is among those listed, or among the best's equals. */
+bw_status bw_devices_choose(const char *wanted, int32_t turn, bw_found_devices *chosen,
+                            bw_error *error);
 
 #endif

@@ -11,6 +11,12 @@ typedef struct bw_plan {
     bw_arena *arena;
     struct bw_resource *resources;
     int64_t device_bytes;
+
+    /* For a member of a team: see team.h and sheet.h. */
+    bw_ranks *team;                /* NULL: it works alone */
+    struct bw_plan *leader, *next; /* the plans of this process's devices */
+    struct bw_store *stores, *last_store;
+    char *parcels;
 } bw_plan;
 
 /* Zeroed host memory; `pointer` is the address of a pointer. */

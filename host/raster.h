@@ -19,6 +19,12 @@ bw_status bw_raster_check(const bw_raster *raster, const char *role, bw_error *e
 /* Whether two rasters have the same size, type and strides. */
 bool bw_raster_same_layout(const bw_raster *a, const bw_raster *b);
 
+/* Of its samples, if they are dense. */
+static inline int64_t bw_raster_bytes(const bw_raster *raster)
+{
+    return raster->rows * raster->columns * raster->bands * (int64_t)bw_sample_size(raster->type);
+}
+
 static inline double bw_raster_gain(const bw_raster *raster, int64_t band)
 {
     return raster->metadata.gains ? raster->metadata.gains[band] : 1;

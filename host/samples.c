@@ -1,5 +1,6 @@
 /* Stored samples as doubles, for the few pixels that the host itself looks at. */
 #include "host/numbers.h"
+#include "host/paging.h"
 #include "host/raster.h"
 
 #include <float.h>
@@ -35,6 +36,9 @@ static double half_value(uint16_t bits)
 void bw_raster_read_run(const bw_raster *raster, int64_t first, int64_t stride, int64_t count,
                         double *stored)
 {
+    if (raster->paging) {
+        bw_raster_note_touches(raster, bw_min(count, 1 + count * stride / 65536));
+    }
     switch (raster->type) {
     case BW_UINT8: READ_RUN(uint8_t, KEEP, uint8_t, KEEP);
     case BW_INT8: READ_RUN(uint8_t, KEEP, int8_t, KEEP);

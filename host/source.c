@@ -1,10 +1,15 @@
 #include "host/source.h"
 
 #include "host/context.h"
-#include "host/numbers.h"
+#include "host/paging.h"
 
 /* Large enough for a copy to reach the bus's speed, small enough for kernels to start early. */
 #define STRIP_BYTES (INT64_C(16) << 20)
+
+/* A lattice with so many lines between its own is worth sending line by line. */
+enum { SPARSE_LINE_STEP = 4 };
+/* A wrapped buffer starts up to a page before the data. */
+enum { WRAP_SLACK = 4096 };
 
 typedef struct pass {
     bw_source *source;
@@ -12,6 +17,7 @@ typedef struct pass {
     int64_t line_step, sample_step, max_pixels;
     bw_region_visitor visit;
     void *user;
+    bw_rectangle part; /* that places are in */
 } pass;
 
 /* Samples from the first to the last of some lines: within one band if the raster is planar. */
@@ -49,8 +55,6 @@ static void describe(bw_source *source, const bw_raster *raster)
     whole->line_stride = transposed ? raster->column_stride : raster->row_stride;
     whole->sample_stride = transposed ? raster->row_stride : raster->column_stride;
     whole->band_stride = raster->band_stride;
-    whole->line_places = transposed ? 1 : raster->columns;
-    whole->sample_places = transposed ? raster->columns : 1;
     source->transposed = transposed;
     source->bands = raster->bands;
     source->sample_size = (int64_t)bw_sample_size(raster->type);
@@ -58,33 +62,59 @@ static void describe(bw_source *source, const bw_raster *raster)
                                                (whole->samples - 1) * whole->sample_stride + 1;
 }
 
+static bw_residence choose_residence(const bw_source *source, int64_t room)
+{
+    const bw_supply *supply = &source->supply;
+    const bw_device_info *info = &source->plan->context->info;
+    const bool on_host = !supply->produce || supply->is_result;
+    const bool fits_buffer = host_bytes(source) + WRAP_SLACK <= info->max_allocation;
+    if (info->shares_host_memory && on_host && (fits_buffer || !source->planar)) {
+        return fits_buffer ? BW_IN_PLACE : BW_IN_PLACE_STRIPS;
+    }
+    /* A member of a team meets other strips in every pass. */
+    if (supply->read_once || supply->is_result || source->plan->team ||
+        device_bytes(source, source->whole.lines) > room) {
+        return BW_STREAMED;
+    }
+    return info->shares_host_memory && fits_buffer ? BW_IN_PLACE : BW_RESIDENT;
+}
+
+static int64_t lines_in(const bw_source *source, int64_t bytes)
+{
+    const int64_t line_bytes = run_count(source) * source->whole.line_stride * source->sample_size;
+    return bw_clamp(1 + (bytes - device_bytes(source, 1)) / bw_max(line_bytes, 1), 1,
+                    source->whole.lines);
+}
+
+static bool is_in_place(const bw_source *source)
+{
+    return source->residence == BW_IN_PLACE || source->residence == BW_IN_PLACE_STRIPS;
+}
+
 bw_status bw_source_create(bw_source *source, bw_plan *plan, const bw_raster *raster,
                            bw_supply supply, bw_error *error)
 {
     *source = (bw_source){.plan = plan, .supply = supply};
-    BW_TRY(bw_context_require_device(plan->context, error));
+    const bw_context *context = plan->context;
+    BW_TRY(bw_context_require_device(context, error));
     describe(source, raster);
-    const bw_device_info *info = &plan->context->info;
+    source->division = bw_division_of(plan, raster->rows, raster->columns, source->transposed);
     const int64_t lines = source->whole.lines;
-    /* A wrapped buffer starts up to a page before the data. */
-    if (info->shares_host_memory && host_bytes(source) + 4096 <= info->max_allocation &&
-        !(supply.produce && supply.read_once)) {
-        source->residence = BW_IN_PLACE;
-        source->strip_lines = lines;
+    /* Half of the memory is left for the job's own buffers. */
+    const int64_t room = bw_min(context->info.max_allocation, bw_context_room(context) / 2);
+    source->residence = choose_residence(source, room);
+    source->device_band_stride = source->whole.band_stride;
+    if (is_in_place(source)) {
+        source->strip_lines = lines_in(source, context->info.max_allocation - WRAP_SLACK);
+        plan->device_bytes += supply.produce && !supply.is_result ? host_bytes(source) : 0;
         return BW_OK;
     }
-    /* Half of the memory is left for the job's own buffers. */
-    const int64_t room = bw_min(info->max_allocation, info->memory / 2);
-    const bool resident = !supply.read_once && device_bytes(source, lines) <= room;
-    source->residence = resident ? BW_RESIDENT : BW_STREAMED;
-    const int64_t strip_bytes = resident ? STRIP_BYTES : bw_min(STRIP_BYTES, room / 2);
-    const int64_t line_bytes = run_count(source) * source->whole.line_stride * source->sample_size;
-    source->strip_lines =
-        bw_clamp(1 + (strip_bytes - device_bytes(source, 1)) / bw_max(line_bytes, 1), 1, lines);
-
+    const bool resident = source->residence == BW_RESIDENT;
+    source->strip_lines = lines_in(source, resident ? STRIP_BYTES : bw_min(STRIP_BYTES, room / 4));
     const int64_t slot_lines = resident ? lines : source->strip_lines;
-    source->device_band_stride =
-        source->planar ? run_length(source, slot_lines) : source->whole.band_stride;
+    if (source->planar) {
+        source->device_band_stride = run_length(source, slot_lines);
+    }
     for (int slot = 0; slot < (resident ? 1 : 2); slot++) {
         BW_TRY(
             bw_plan_buffer(plan, device_bytes(source, slot_lines), 1, &source->slots[slot], error));
@@ -93,30 +123,43 @@ bw_status bw_source_create(bw_source *source, bw_plan *plan, const bw_raster *ra
     return bw_plan_event(plan, &source->copied, error);
 }
 
-bw_status bw_source_attach(bw_source *source, const void *data, bw_error *error)
+static char *line_start(const bw_source *source, int64_t line)
 {
-    const bool computed = source->supply.produce != NULL;
-    source->data = data;
-    source->complete = source->residence == BW_IN_PLACE && !computed;
-    if (source->residence != BW_IN_PLACE) {
-        return BW_OK;
-    }
+    return (char *)source->frame.data + line * source->whole.line_stride * source->sample_size;
+}
+
+static bw_status wrap(bw_source *source, int64_t first, int64_t bytes, bw_error *error)
+{
     const bw_context *context = source->plan->context;
     size_t offset = 0;
-    BW_TRY(context->backend->buffer_wrap(context->device, data, (size_t)host_bytes(source),
-                                         computed, &source->slots[0], &offset, error));
-    source->wrap_offset = (int64_t)offset / source->sample_size;
+    BW_TRY(context->backend->buffer_wrap(context->device, line_start(source, first), (size_t)bytes,
+                                         source->supply.produce != NULL, &source->slots[0], &offset,
+                                         error));
+    source->wrap_offset = (int64_t)offset / source->sample_size - first * source->whole.line_stride;
     return BW_OK;
+}
+
+static void unwrap(bw_source *source)
+{
+    const bw_context *context = source->plan->context;
+    context->backend->buffer_destroy(context->device, source->slots[0]);
+    source->slots[0] = NULL;
+}
+
+bw_status bw_source_attach(bw_source *source, bw_raster frame, bw_error *error)
+{
+    source->frame = frame;
+    source->complete = source->residence == BW_IN_PLACE && !source->supply.produce;
+    return source->residence == BW_IN_PLACE ? wrap(source, 0, host_bytes(source), error) : BW_OK;
 }
 
 void bw_source_detach(bw_source *source)
 {
-    if (source->residence == BW_IN_PLACE) {
-        const bw_context *context = source->plan->context;
-        context->backend->buffer_destroy(context->device, source->slots[0]);
-        source->slots[0] = NULL;
+    if (is_in_place(source) && source->slots[0]) {
+        unwrap(source);
     }
-    source->data = NULL;
+    bw_raster_rest(&source->frame);
+    source->frame = (bw_raster){0};
 }
 
 /* Visits the lattice's pixels in lines [first, end), where line `first` is at `offset`. */
@@ -125,24 +168,27 @@ static bw_status visit_lines(const pass *walk, bw_buffer *buffer, int64_t offset
 {
     const bw_source *source = walk->source;
     const bw_region *whole = &source->whole;
+    const int64_t origin = source->transposed ? walk->part.left : walk->part.top;
+    const int64_t line_places = source->transposed ? 1 : walk->part.columns;
+    const int64_t sample_places = source->transposed ? walk->part.columns : 1;
     bw_region region = {.buffer = buffer,
                         .line_stride = whole->line_stride * walk->line_step,
                         .sample_stride = whole->sample_stride * walk->sample_step,
-                        .band_stride = source->residence == BW_IN_PLACE
-                                           ? whole->band_stride
-                                           : source->device_band_stride,
-                        .line_places = whole->line_places * walk->line_step,
-                        .sample_places = whole->sample_places * walk->sample_step};
+                        .band_stride = source->device_band_stride,
+                        .line_places = line_places * walk->line_step,
+                        .sample_places = sample_places * walk->sample_step};
     const int64_t samples = bw_divide_up(whole->samples, walk->sample_step);
     const int64_t width = bw_min(samples, walk->max_pixels), height = walk->max_pixels / width;
     for (int64_t line = bw_round_up(first, walk->line_step); line < end;
          line += height * walk->line_step) {
+        region.first_line = line;
         region.lines = bw_min(height, bw_divide_up(end - line, walk->line_step));
         for (int64_t sample = 0; sample < samples; sample += width) {
+            region.first_sample = sample * walk->sample_step;
             region.samples = bw_min(width, samples - sample);
             region.offset =
                 offset + (line - first) * whole->line_stride + sample * region.sample_stride;
-            region.place = line * whole->line_places + sample * region.sample_places;
+            region.place = (line - origin) * line_places + sample * region.sample_places;
             BW_TRY(bw_progress_report(source->plan->context, walk->activity,
                                       (double)line / (double)whole->lines, error));
             BW_TRY(walk->visit(walk->user, &region, error));
@@ -156,9 +202,8 @@ static bw_status upload(bw_source *source, int64_t first, int64_t end, int64_t s
 {
     const bw_backend *backend = source->plan->context->backend;
     bw_device *device = source->plan->context->device;
-    const int64_t start = first * source->whole.line_stride;
     const size_t size = (size_t)source->sample_size;
-    const bw_copy copy = {.host = (void *)(source->data + start * source->sample_size),
+    const bw_copy copy = {.host = line_start(source, first),
                           .buffer = source->slots[slot],
                           .to_device = true,
                           .offset = (size_t)offset * size,
@@ -178,34 +223,80 @@ static bw_status supply_and_visit(const pass *walk, int64_t first, int64_t end, 
     const bw_context *context = source->plan->context;
     const bw_supply *supply = &source->supply;
     const bool streamed = source->residence == BW_STREAMED;
+    if (source->residence == BW_IN_PLACE_STRIPS) {
+        BW_TRY(wrap(source, first, device_bytes(source, end - first), error));
+    }
     const int64_t slot = streamed ? source->strips_sent++ % 2 : 0;
     const int64_t offset = streamed ? 0 : source->wrap_offset + first * source->whole.line_stride;
-    BW_TRY(supply->produce
-               ? supply->produce(supply->user, first, end, source->slots[slot], offset, error)
-               : upload(source, first, end, slot, offset, error));
+    if (supply->produce && !source->complete) {
+        BW_TRY(supply->produce(supply->user, first, end, source->slots[slot], offset, error));
+    } else if (!is_in_place(source) && !source->complete) {
+        BW_TRY(upload(source, first, end, slot, offset, error));
+    }
     BW_TRY(visit_lines(walk, source->slots[slot], offset, first, end, error));
     return streamed ? context->backend->event_record(context->device, BW_QUEUE_COMPUTE,
                                                      source->slot_free[slot], error)
                     : BW_OK;
 }
 
-static bw_status walk_lines(const pass *walk, int64_t first, int64_t end, bw_error *error)
+static bw_rectangle rectangle_of(const bw_source *source, int64_t first, int64_t end)
 {
-    bw_source *source = walk->source;
-    if (source->complete) {
-        return visit_lines(walk, source->slots[0],
-                           source->wrap_offset + first * source->whole.line_stride, first, end,
-                           error);
+    return source->transposed ? (bw_rectangle){0, first, source->whole.samples, end - first}
+                              : (bw_rectangle){first, 0, end - first, source->whole.samples};
+}
+
+static void summon(const bw_source *source, int64_t first, int64_t lines)
+{
+    lines = bw_min(lines, source->whole.lines - first);
+    for (int64_t run = 0; lines > 0 && !source->supply.produce && run < run_count(source); run++) {
+        const int64_t band_offset = run * source->whole.band_stride * source->sample_size;
+        bw_raster_summon(&source->frame, line_start(source, first) + band_offset,
+                         run_length(source, lines) * source->sample_size);
     }
-    for (int64_t line = first; line < end; line += source->strip_lines) {
-        BW_TRY(supply_and_visit(walk, line, bw_min(line + source->strip_lines, end), error));
+}
+
+/* Lets go of a strip on the host, once the device has done with it. */
+static bw_status release_strip(bw_source *source, int64_t first, int64_t end, bw_error *error)
+{
+    BW_TRY(bw_context_wait(source->plan->context, error));
+    if (source->residence == BW_IN_PLACE_STRIPS) {
+        unwrap(source);
     }
-    source->complete = source->residence != BW_STREAMED && end - first == source->whole.lines;
+    const bw_raster strip =
+        bw_raster_part(&source->frame, rectangle_of(source, first, end), 0, source->bands);
+    bw_raster_rest(&strip);
     return BW_OK;
 }
 
-bw_status bw_source_pass(bw_source *source, const char *activity, bw_lattice lattice,
-                         int64_t max_pixels, bw_region_visitor visit, void *user, bw_error *error)
+static bw_status walk_lines(const pass *walk, int64_t first, int64_t end, bw_error *error)
+{
+    bw_source *source = walk->source;
+    const bool keeps = source->residence == BW_IN_PLACE || source->residence == BW_RESIDENT;
+    const int64_t allowance = bw_raster_allowance(&source->frame);
+    const bool paged = allowance < INT64_MAX && (is_in_place(source) || !source->complete);
+    const bool fills = keeps && !source->complete && end - first == source->whole.lines;
+    int64_t lines = source->complete ? end - first : source->strip_lines;
+    lines = paged ? bw_min(lines, lines_in(source, allowance)) : lines;
+    const bool sparse = !fills && lines < end - first && walk->line_step >= SPARSE_LINE_STEP;
+    const int64_t step = sparse ? walk->line_step : lines;
+    lines = sparse ? 1 : lines;
+    for (int64_t line = sparse ? bw_round_up(first, step) : first; line < end; line += step) {
+        const int64_t last = bw_min(line + lines, end);
+        if (paged) {
+            summon(source, sparse ? line + step : last, lines);
+        }
+        BW_TRY(supply_and_visit(walk, line, last, error));
+        if (paged || source->residence == BW_IN_PLACE_STRIPS) {
+            BW_TRY(release_strip(source, line, last, error));
+        }
+    }
+    source->complete |= fills;
+    return BW_OK;
+}
+
+bw_status bw_source_pass_part(bw_source *source, const char *activity, bw_rectangle part,
+                              bw_lattice lattice, int64_t max_pixels, bw_region_visitor visit,
+                              void *user, bw_error *error)
 {
     const pass walk = {.source = source,
                        .activity = activity,
@@ -213,33 +304,32 @@ bw_status bw_source_pass(bw_source *source, const char *activity, bw_lattice lat
                        .sample_step = source->transposed ? lattice.row_step : lattice.column_step,
                        .max_pixels = max_pixels,
                        .visit = visit,
-                       .user = user};
-    return walk_lines(&walk, 0, source->whole.lines, error);
+                       .user = user,
+                       .part = part};
+    return source->transposed ? walk_lines(&walk, part.left, part.left + part.columns, error)
+                              : walk_lines(&walk, part.top, part.top + part.rows, error);
+}
+
+bw_status bw_source_pass(bw_source *source, const char *activity, bw_lattice lattice,
+                         int64_t max_pixels, bw_region_visitor visit, void *user, bw_error *error)
+{
+    return bw_source_pass_part(source, activity, source->division.image, lattice, max_pixels, visit,
+                               user, error);
 }
 
 bw_status bw_source_pass_lines(bw_source *source, const char *activity, int64_t first, int64_t end,
                                int64_t max_pixels, bw_region_visitor visit, void *user,
                                bw_error *error)
 {
-    return walk_lines(&(pass){source, activity, 1, 1, max_pixels, visit, user}, first, end, error);
-}
-
-int64_t bw_region_first_line(const bw_source *source, const bw_region *region)
-{
-    const bw_region *whole = &source->whole;
-    return source->transposed ? region->place % whole->lines : region->place / whole->samples;
-}
-
-int64_t bw_region_first_sample(const bw_source *source, const bw_region *region)
-{
-    const bw_region *whole = &source->whole;
-    return source->transposed ? region->place / whole->lines : region->place % whole->samples;
+    const pass walk = {source, activity, 1, 1, max_pixels, visit, user, source->division.image};
+    return walk_lines(&walk, first, end, error);
 }
 
 typedef struct fetch {
-    const bw_source *source;
-    int64_t first, step;
-    char *host;
+    bw_source *source;
+    const char *activity;
+    char *host; /* where `line` goes; NULL: nowhere */
+    int64_t line;
 } fetch;
 
 static bw_status fetch_region(void *user, const bw_region *region, bw_error *error)
@@ -247,30 +337,44 @@ static bw_status fetch_region(void *user, const bw_region *region, bw_error *err
     const fetch *wanted = user;
     const bw_source *source = wanted->source;
     const bw_context *context = source->plan->context;
-    const int64_t start = bw_region_first_line(source, region);
-    const int64_t earlier = bw_divide_up(bw_max(start - wanted->first, 0), wanted->step);
-    const int64_t skipped = wanted->first + earlier * wanted->step - start;
-    if (skipped >= region->lines) {
+    if (!wanted->host) {
         return BW_OK;
     }
-    const int64_t count = bw_divide_up(region->lines - skipped, wanted->step);
-    const int64_t together = wanted->step == 1 ? count : 1;
     const int64_t line_bytes = region->line_stride * source->sample_size;
-    const bw_copy copy = {.host = wanted->host + earlier * line_bytes,
+    const size_t bytes = (size_t)(region->lines * line_bytes);
+    const bw_copy copy = {.host = wanted->host + (region->first_line - wanted->line) * line_bytes,
                           .buffer = region->buffer,
-                          .offset =
-                              (size_t)(region->offset * source->sample_size + skipped * line_bytes),
-                          .width = (size_t)(together * line_bytes),
-                          .height = (size_t)(count / together),
-                          .host_pitch = (size_t)(together * line_bytes),
-                          .buffer_pitch = (size_t)(together * wanted->step * line_bytes)};
+                          .offset = (size_t)(region->offset * source->sample_size),
+                          .width = bytes,
+                          .height = 1,
+                          .host_pitch = bytes,
+                          .buffer_pitch = bytes};
     return context->backend->copy(context->device, BW_QUEUE_COMPUTE, &copy, error);
+}
+
+static bw_status fetch_part(void *user, bw_rectangle part, bw_error *error)
+{
+    const fetch *wanted = user;
+    return bw_source_pass_part(wanted->source, wanted->activity, part, BW_EVERY_PIXEL,
+                               bw_area(part), fetch_region, user, error);
+}
+
+bw_status bw_source_compute(bw_source *source, const char *activity, bw_error *error)
+{
+    fetch wanted = {source, activity, source->supply.is_result ? source->frame.data : NULL, 0};
+    source->complete = false;
+    /* One device takes all lines at once, so that a raster which it keeps is complete. */
+    return source->plan->team ? bw_division_parts(&source->division, fetch_part, &wanted, error)
+                              : fetch_part(&wanted, source->division.image, error);
 }
 
 bw_status bw_source_fetch(bw_source *source, const char *activity, int64_t first, int64_t step,
                           void *host, bw_error *error)
 {
-    const bw_region *whole = &source->whole;
-    return bw_source_pass(source, activity, BW_EVERY_PIXEL, whole->lines * whole->samples,
-                          fetch_region, &(fetch){source, first, step, host}, error);
+    fetch wanted = {source, activity, host, first};
+    for (; wanted.line < source->whole.lines; wanted.line += step) {
+        BW_TRY(fetch_part(&wanted, rectangle_of(source, wanted.line, wanted.line + 1), error));
+        wanted.host += source->whole.line_stride * source->sample_size;
+    }
+    return BW_OK;
 }

@@ -4,11 +4,14 @@
  * that copies overlap kernels. The strips stay for later passes if they all fit, and otherwise take
  * turns in two buffers.
  *
+ * A paged raster (see paging.h) is read in strips on any device, and the disk reads the next one
+ * while kernels run.
+ *
  * A raster may also be computed on the device instead of being copied to it. Passes can't tell. */
 #ifndef BW_HOST_SOURCE_H
 #define BW_HOST_SOURCE_H
 
-#include "host/plan.h"
+#include "host/division.h"
 #include "host/variant.h"
 
 #include <bandwise/raster.h>
@@ -17,9 +20,9 @@
  * together in memory, so that walking along a line always reads forwards. */
 struct bw_region {
     bw_buffer *buffer;
-    int64_t lines, samples;
+    int64_t first_line, first_sample, lines, samples;
     int64_t offset, line_stride, sample_stride, band_stride; /* in samples, in the buffer */
-    int64_t place, line_places, sample_places; /* the same for row-major indices in the image */
+    int64_t place, line_places, sample_places; /* the same for row-major indices in the part */
 };
 
 /* A pass visits every so many rows and columns. */
@@ -29,7 +32,12 @@ typedef struct bw_lattice {
 
 #define BW_EVERY_PIXEL ((bw_lattice){1, 1})
 
-typedef enum bw_residence { BW_IN_PLACE, BW_RESIDENT, BW_STREAMED } bw_residence;
+typedef enum bw_residence {
+    BW_IN_PLACE,
+    BW_RESIDENT,
+    BW_STREAMED,
+    BW_IN_PLACE_STRIPS /* it is past the largest buffer, so each strip is wrapped in its turn */
+} bw_residence;
 
 /* Where a source's samples come from. Zeroed: from the host, to be kept for several passes. */
 typedef struct bw_supply {
@@ -39,11 +47,13 @@ typedef struct bw_supply {
                          bw_error *error);
     void *user;
     bool read_once; /* so it isn't worth the device's memory */
+    bool is_result; /* the caller has room for it, which a device may write in place */
 } bw_supply;
 
 typedef struct bw_source {
     bw_plan *plan;
     bw_supply supply;
+    bw_division division;
     bw_region whole; /* as it lies on the host */
     int64_t bands, sample_size;
     bool transposed; /* lines are columns */
@@ -54,7 +64,7 @@ typedef struct bw_source {
     bw_buffer *slots[2];
     bw_event *copied, *slot_free[2];
 
-    const char *data; /* of the current frame */
+    bw_raster frame;
     int64_t wrap_offset, strips_sent;
     bool complete; /* the device has all of the frame */
 } bw_source;
@@ -65,27 +75,33 @@ typedef bw_status (*bw_region_visitor)(void *user, const bw_region *region, bw_e
 bw_status bw_source_create(bw_source *source, bw_plan *plan, const bw_raster *raster,
                            bw_supply supply, bw_error *error);
 
-/* Passes read a frame between these calls. The device must be idle when it is detached. For a
- * computed raster `data` is where it will lie if that is BW_IN_PLACE, and is otherwise unused. */
-bw_status bw_source_attach(bw_source *source, const void *data, bw_error *error);
+/* Passes read a frame between these calls. The device must be idle when it is detached. A computed
+ * raster needs a frame to lie in if it is a result or BW_IN_PLACE, and otherwise takes a zeroed
+ * one. */
+bw_status bw_source_attach(bw_source *source, bw_raster frame, bw_error *error);
 void bw_source_detach(bw_source *source);
 
 /* Visits regions of at most `max_pixels` that together cover the lattice once, always in the same
- * order, and reports progress under the name `activity`. */
+ * order, and reports progress under the name `activity`. Their places are in the whole image. */
 bw_status bw_source_pass(bw_source *source, const char *activity, bw_lattice lattice,
                          int64_t max_pixels, bw_region_visitor visit, void *user, bw_error *error);
+
+/* The same for one part of the division, with places in that. */
+bw_status bw_source_pass_part(bw_source *source, const char *activity, bw_rectangle part,
+                              bw_lattice lattice, int64_t max_pixels, bw_region_visitor visit,
+                              void *user, bw_error *error);
 
 /* The same for every pixel of lines [first, end), of a source that is read once. */
 bw_status bw_source_pass_lines(bw_source *source, const char *activity, int64_t first, int64_t end,
                                int64_t max_pixels, bw_region_visitor visit, void *user,
                                bw_error *error);
 
+/* Computes a raster anew, in this member's parts, and if it is a result copies those to the frame.
+ */
+bw_status bw_source_compute(bw_source *source, const char *activity, bw_error *error);
+
 /* Enqueues copies of a computed raster's lines first, first + step, ... to `host`, end to end. */
 bw_status bw_source_fetch(bw_source *source, const char *activity, int64_t first, int64_t step,
                           void *host, bw_error *error);
-
-/* Where a region starts in the whole raster. */
-int64_t bw_region_first_line(const bw_source *source, const bw_region *region);
-int64_t bw_region_first_sample(const bw_source *source, const bw_region *region);
 
 #endif

@@ -159,6 +159,18 @@ static void measure_energy(const bw_clock *clock, const bw_spans *spans, int64_t
     }
 }
 
+static void report_shares(const bw_context *first, bw_report *report)
+{
+    int64_t pixels = 0;
+    for (const bw_context *own = first; own; own = own->next) {
+        pixels += own->pixels_taken;
+    }
+    for (const bw_context *own = first; first->next && own; own = own->next) {
+        const double share = pixels ? (double)own->pixels_taken / (double)pixels : own == first;
+        report->shares[report->share_count++] = (bw_device_share){&own->info, share};
+    }
+}
+
 void bw_context_report(const bw_context *context, bw_report *report)
 {
     const bw_clock *clock = &context->clock;
@@ -182,6 +194,7 @@ void bw_context_report(const bw_context *context, bw_report *report)
             measure_energy(clock, &spans, stage->seconds.count, &summary->energy);
         }
     }
+    report_shares(context, report);
     bw_span all_runs = clock->all_runs;
     const bw_spans spans = bw_single_span(&all_runs);
     measure_energy(clock, &spans, report->runs, &report->energy);
@@ -200,6 +213,9 @@ void bw_context_reset_report(bw_context *context)
     }
     clock->stage_count = 0;
     clock->runs.count = 0;
+    for (bw_context *own = context; own; own = own->next) {
+        own->pixels_taken = 0;
+    }
 }
 
 void bw_context_use_energy(bw_context *context, bw_energy *energy)

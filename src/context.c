@@ -8,6 +8,8 @@ bw_status bw_context_create(const bw_context_options *options, bw_context **cont
                             bw_error *error)
 {
     BW_TRY(bw_context_open(options, bw_operations, context, error));
-    bw_tuning_load(*context, bw_operations);
+    for (bw_context *own = *context; own; own = own->next) {
+        bw_tuning_load(own, bw_operations);
+    }
     return BW_OK;
 }

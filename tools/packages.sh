@@ -6,8 +6,9 @@ build_packages=(gcc libc6-dev make cmake pkg-config libpng-dev libjpeg-dev zlib1
     libexpat1-dev ocl-icd-opencl-dev pocl-opencl-icd libclblast-dev libpangocairo-1.0-0)
 # Optional, and several hundred megabytes, so the quick start leaves them out.
 format_packages=(libgdal-dev libmatio-dev)
+mpi_packages=(libopenmpi-dev openmpi-bin)
 test_packages=("${format_packages[@]}" g++ libcmocka-dev jq oclgrind libsvm-dev libsvm-tools opencv-data tmux
-    gnuplot-nox libxml2-utils groff-base python3)
+    gnuplot-nox libxml2-utils groff-base python3 procps "${mpi_packages[@]}")
 deb_packages=(dpkg-dev file)
 python_packages=(python3 python3-venv)
 cross_packages=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)

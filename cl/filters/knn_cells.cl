@@ -11,12 +11,13 @@
         __global float *restrict filtered, __global uchar *restrict winners
 
 /* `wanted` counts the query itself, which `skip_self` then leaves out of the mean: it alone is at
- * distance 0. */
+ * distance 0. The cells that are searched for are `core_across` wide, from `core_first` on. Unless
+ * it is null, `bounds` gets a squared distance that holds each pixel's neighbours. */
 #define FILTER_PARAMETERS                                                                          \
     const __global bw_cell *restrict cells, const __global bw_point *restrict points,              \
         const __global float *restrict sorted, int rows, int columns, int wanted, int skip_self,   \
         float weight, __global float *restrict filtered, __global uchar *restrict winners,         \
-        int first_group
+        __global float *restrict bounds, int core_first, int core_across, int first_group
 
 /* How many classes' sums stay in registers. */
 #define CLASS_BLOCK (CLASSES < 8 ? CLASSES : 8)
@@ -28,6 +29,11 @@
 HELPER int cells_along(int pixels)
 {
     return (pixels - 1) / BW_CELL_SIDE + 1;
+}
+
+HELPER int core_cell(int index, int core_first, int core_across, int columns)
+{
+    return core_first + index / core_across * cells_along(columns) + index % core_across;
 }
 
 /* Every other bit of a Morton code. That order keeps a bucket's points close together. */

@@ -139,7 +139,8 @@ HELPER void sum_neighbours(const candidates *list, const __global float *sorted,
 
 KERNEL(1) filter(FILTER_PARAMETERS)
 {
-    const int across = cells_along(columns), home = first_group + group_index();
+    const int across = cells_along(columns),
+              home = core_cell(first_group + group_index(), core_first, core_across, columns);
     const search index = {cells,  points, cells_along(rows), across, home / across, home % across,
                           wanted, weight};
     const int first = cells[home].first, count = cells[home].before[BW_CELL_BUCKETS];
@@ -183,6 +184,11 @@ KERNEL(1) filter(FILTER_PARAMETERS)
 #pragma nounroll
         for (int lane = 0; lane < lanes_used; lane++) {
             winners[points[first + done + lane].place] = winner.lane_int[lane];
+        }
+        const lanes_array bound = {ask.bound};
+#pragma nounroll
+        for (int lane = 0; bounds && lane < lanes_used; lane++) {
+            bounds[points[first + done + lane].place] = bound.lane[lane];
         }
     }
 }

@@ -43,7 +43,8 @@ KERNEL(GROUP) filter(FILTER_PARAMETERS)
     LOCAL_ARRAY(float, means, CLASSES);
     LOCAL_ARRAY(int, counter, 1);
     const int index = first_group + group_index();
-    const int home = index / BW_CELL_PIXELS, rank = index % BW_CELL_PIXELS;
+    const int home = core_cell(index / BW_CELL_PIXELS, core_first, core_across, columns);
+    const int rank = index % BW_CELL_PIXELS;
     const __global bw_cell *cell = cells + home;
     if (rank >= cell->before[BW_CELL_BUCKETS]) {
         return;
@@ -104,5 +105,8 @@ KERNEL(GROUP) filter(FILTER_PARAMETERS)
             winner = means[c] > means[winner] ? c : winner;
         }
         winners[ask.point.place] = (uchar)winner;
+        if (bounds) {
+            bounds[ask.point.place] = key_distance(trial);
+        }
     }
 }

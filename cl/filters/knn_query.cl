@@ -1,7 +1,6 @@
 /* One query of the KNN filter, as the GPU variants search for it.
  *
- * A point's key is its squared distance's bits and then its place, so keys are distinct and sort as
- * neighbours do. The search brackets the K-th key between one that has too few points up to it and
+ * The search brackets the K-th key between one that has too few points up to it and
  * one that has too many, and counts the points up to each trial by walking the cells in reach. */
 #include "filters/knn_index.cl"
 #include "filters/knn_reach.cl"
@@ -29,17 +28,6 @@ typedef struct {
     int low_count, high_count;
     int trials;
 } bracket;
-
-/* The last key at a squared distance. */
-HELPER ulong key_within(float distance)
-{
-    return ((ulong)as_uint(distance) << 32) | 0xffffffffu;
-}
-
-HELPER float key_distance(ulong key)
-{
-    return as_float((uint)(key >> 32));
-}
 
 HELPER query make_query(bw_point point, int cell, int rows, int columns, float weight)
 {
@@ -93,7 +81,7 @@ HELPER ulong key_of(const query *ask, float row, float column, bw_point point)
 {
     const float distance = knn_distance(ask->point.guide - point.guide, row - point.row,
                                         column - point.column, ask->weight);
-    return ((ulong)as_uint(distance) << 32) | (uint)point.place;
+    return key_at(distance, point.place);
 }
 
 /* Whether a count says that no larger trial can help. */

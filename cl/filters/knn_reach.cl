@@ -1,9 +1,25 @@
 /* The KNN filter's distances, from a query to a point and to a cell of the index. */
 #include "filters/knn_cells.cl"
+#include "filters/knn_far.h"
 #include "prelude/lanes.cl"
 
-/* Covers the rounding of distances where cells and buckets are ruled out. */
-#define SAFETY 1.00001f
+/* A point's key is its squared distance's bits and then its place, so keys are distinct and sort as
+ * neighbours do. */
+HELPER ulong key_at(float distance, int place)
+{
+    return ((ulong)as_uint(distance) << 32) | (uint)place;
+}
+
+/* The last key at a squared distance. */
+HELPER ulong key_within(float distance)
+{
+    return key_at(distance, -1);
+}
+
+HELPER float key_distance(ulong key)
+{
+    return as_float((uint)(key >> 32));
+}
 
 /* The squared distance. Every variant rounds it in just this way, so all of them find the same
  * neighbours. The offsets are whole numbers, whose sum of squares is exact up to 4096 pixels. */
@@ -24,7 +40,7 @@ HELPER lanes gap_to_cell(lanes position)
 HELPER lanes cell_reach(const __global bw_cell *cell, lanes guide, lanes row, lanes column,
                         lanes bound, float weight)
 {
-    const lanes spare = bound * SAFETY -
+    const lanes spare = bound * BW_KNN_SAFETY -
                         knn_distance(lanes_of(0.0f), gap_to_cell(row), gap_to_cell(column), weight);
     const lanes gap =
         lanes_max(lanes_max(cell->least - guide, guide - cell->greatest), lanes_of(0.0f));
@@ -34,7 +50,7 @@ HELPER lanes cell_reach(const __global bw_cell *cell, lanes guide, lanes row, la
 /* The most pixels that a row or column within a squared bound can be away, capped to an int. */
 HELPER int pixel_reach(float bound, float weight)
 {
-    const float reach = sqrt(bound * SAFETY / weight) * SAFETY;
+    const float reach = sqrt(bound * BW_KNN_SAFETY / weight) * BW_KNN_SAFETY;
     return reach < 2.0e9f ? (int)reach : INT_MAX;
 }
 

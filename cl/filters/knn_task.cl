@@ -34,7 +34,7 @@ HELPER int count_points(const query *ask, const __global bw_cell *cells,
     return count;
 }
 
-/* The key of the last neighbour. */
+/* The key of the last neighbour, or the last of all keys if there are too few. */
 HELPER ulong find_last(const query *ask, const __global bw_cell *cells,
                        const __global bw_point *points, int wanted, float guess)
 {
@@ -49,7 +49,7 @@ HELPER ulong find_last(const query *ask, const __global bw_cell *cells,
             for (int r = 1; r < FARTHEST; r++) {
                 last = excess >= r ? farthest[r] : last;
             }
-            return last;
+            return excess < 0 ? trial : last;
         }
         trial = next_trial(&known, trial, count, (float)wanted + 0.5f * (FARTHEST - 1));
         if (excess >= FARTHEST && excess < 2 * FARTHEST) {
@@ -85,7 +85,8 @@ HELPER void sum_neighbours(const query *ask, const __global bw_cell *cells,
 KERNEL(GROUP) filter(FILTER_PARAMETERS)
 {
     const int groups_per_cell = BW_CELL_PIXELS / GROUP, index = first_group + group_index();
-    const int home = index / groups_per_cell, rank = index % groups_per_cell * GROUP + item_index();
+    const int home = core_cell(index / groups_per_cell, core_first, core_across, columns);
+    const int rank = index % groups_per_cell * GROUP + item_index();
     const __global bw_cell *cell = cells + home;
     if (rank >= cell->before[BW_CELL_BUCKETS]) {
         return;
@@ -112,4 +113,7 @@ KERNEL(GROUP) filter(FILTER_PARAMETERS)
         }
     }
     winners[ask.point.place] = (uchar)winner;
+    if (bounds) {
+        bounds[ask.point.place] = key_distance(last);
+    }
 }

@@ -214,8 +214,8 @@ bw_status bw_coder_result(const bw_coder *coder, const bw_raster *input, void *m
 {
     *result = (bw_raster){0};
     BW_TRY(bw_coder_check_input(coder, input, error));
-    bw_status status =
-        bw_result_create(input, result_type(coder), result_planes(coder), memory, result, error);
+    bw_status status = bw_result_create(coder->plan.context, input, result_type(coder),
+                                        result_planes(coder), memory, result, error);
     if (status == BW_OK) {
         status = coder->encodes ? describe_codes(coder, result, error)
                                 : describe_cube(coder, result, error);
@@ -328,7 +328,7 @@ static bw_status compute(bw_coder *coder, const bw_raster *input, bw_error *erro
     bw_network_flatten(model, coder->parameters);
     BW_TRY(bw_plan_write(&coder->plan, coder->parameter_buffer, coder->parameters,
                          coder->parameter_count, sizeof(float), error));
-    BW_TRY(bw_source_attach(&coder->cube.source, input->data, error));
+    BW_TRY(bw_source_attach(&coder->cube.source, *input, error));
     bw_step_begin(&coder->half.step);
     const bw_status status =
         bw_source_pass(&coder->cube.source, encodes ? "encoding" : "decoding", BW_EVERY_PIXEL,

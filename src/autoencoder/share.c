@@ -210,7 +210,9 @@ bw_status bw_share_send(bw_share *share, int64_t batch, bw_error *error)
     BW_TRY(
         bw_cube_centre_scaled(&share->cube, share->pixel, 1 / (model->high - model->low), error));
     bw_source *source = &share->cube.source;
-    BW_TRY(bw_source_attach(source, share->spectra, error));
+    bw_raster spectra = share->cube.layout;
+    spectra.data = share->spectra;
+    BW_TRY(bw_source_attach(source, spectra, error));
     const bw_status status = bw_source_pass_lines(
         source, "reading pixels", 0, blocks, share->pass.max_pixels, unpack_region, share, error);
     const bw_status waited = bw_context_wait(share->plan->context, status == BW_OK ? error : NULL);

@@ -142,18 +142,20 @@ static bw_status measure_device(bw_session *session, bw_bench_device *device, bw
     return bw_session_run(session, error);
 }
 
-/* The one that was asked for, or else all. */
+/* Those that were asked for, or else all. */
 static bw_status list_devices(const bw_bench_options *options, bw_device_list *list,
                               bw_error *error)
 {
     BW_TRY(bw_device_list_create(list, error));
     const char *wanted = options->context.device;
     wanted = wanted ? wanted : getenv("BANDWISE_DEVICE");
-    bw_found_device found;
+    bw_found_devices found;
     if (wanted && *wanted) {
-        BW_TRY(bw_device_choose(wanted, &found, error));
-        list->devices[0] = found.info;
-        list->count = 1;
+        BW_TRY(bw_devices_choose(wanted, BW_NO_RANK, &found, error));
+        list->count = (int32_t)bw_min(list->count, found.count);
+        for (int32_t i = 0; i < list->count; i++) {
+            list->devices[i] = found.devices[i].info;
+        }
     }
     return BW_OK;
 }

@@ -1,17 +1,24 @@
 #include "src/hyperspectral/result.h"
 
+#include "host/context.h"
+#include "host/paging.h"
 #include "host/raster.h"
 
 #include <math.h>
 
-bw_status bw_result_create(const bw_raster *cube, bw_sample_type type, int64_t planes, void *memory,
-                           bw_raster *result, bw_error *error)
+bw_status bw_result_place(const bw_context *context, void *memory, bw_raster *result,
+                          bw_error *error)
 {
-    if (memory) {
-        *result = bw_raster_view(memory, type, cube->rows, cube->columns, planes, BW_BSQ);
-    } else {
-        BW_TRY(bw_raster_create(type, cube->rows, cube->columns, planes, BW_BSQ, result, error));
-    }
+    result->data = memory;
+    const bool spills = bw_raster_bytes(result) > context->memory / 8;
+    return memory ? BW_OK : bw_raster_allocate(result, spills, context->memory, error);
+}
+
+bw_status bw_result_create(const bw_context *context, const bw_raster *cube, bw_sample_type type,
+                           int64_t planes, void *memory, bw_raster *result, bw_error *error)
+{
+    *result = bw_raster_view(NULL, type, cube->rows, cube->columns, planes, BW_BSQ);
+    BW_TRY(bw_result_place(context, memory, result, error));
     if (type == BW_FLOAT32) {
         result->metadata.has_no_data = true;
         result->metadata.no_data = NAN;

@@ -180,7 +180,7 @@ static bw_status read_layout(const bw_envi_header *header, bw_raster *raster, bw
 static bw_status check_surplus(const bw_envi_header *header, const bw_source *data, int64_t offset,
                                const bw_raster *raster, bw_error *error)
 {
-    const int64_t bytes = bw_source_sample_bytes(raster);
+    const int64_t bytes = bw_raster_bytes(raster);
     BW_TRY(bw_source_require(data, offset, bytes, error));
     const int64_t surplus = data->size - offset - bytes;
     const int64_t extents[] = {raster->rows, raster->columns, raster->bands};
@@ -195,8 +195,8 @@ static bw_status check_surplus(const bw_envi_header *header, const bw_source *da
     return BW_OK;
 }
 
-static bw_status read_samples(const bw_envi_header *header, const bw_source *data, bool map,
-                              bw_raster *raster, bw_error *error)
+static bw_status read_samples(const bw_envi_header *header, const bw_source *data,
+                              const bw_read_options *options, bw_raster *raster, bw_error *error)
 {
     int64_t offset = 0;
     bool compressed = false;
@@ -206,7 +206,7 @@ static bw_status read_samples(const bw_envi_header *header, const bw_source *dat
         return bw_source_gzip_samples(data, offset, raster, error);
     }
     BW_TRY(check_surplus(header, data, offset, raster, error));
-    return bw_source_samples(data, offset, map, raster, error);
+    return bw_source_samples(data, offset, options, raster, error);
 }
 
 static bw_status read_raster(const bw_source *source, const bw_read_options *options,
@@ -220,7 +220,7 @@ static bw_status read_raster(const bw_source *source, const bw_read_options *opt
 
     bw_source data;
     BW_TRY(bw_source_open(data_path, &data, error));
-    const bw_status status = read_samples(&header, &data, options->map, raster, error);
+    const bw_status status = read_samples(&header, &data, options, raster, error);
     bw_source_close(&data);
     return status;
 }

@@ -172,7 +172,7 @@ bw_status bw_envi_write(const bw_sink *sink, const bw_raster *raster, bw_error *
         put_header(sink->stream, raster, order, map_info);
         status = bw_dense_write(sink->companion, raster, order, error);
     }
-    if (bw_source_sample_bytes(raster) == 1) {
+    if (bw_raster_bytes(raster) == 1) {
         fputc(0, sink->companion); /* GDAL opens no file of one byte */
     }
     bw_raster_release(&wide);

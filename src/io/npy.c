@@ -129,7 +129,7 @@ static bw_status read_raster(const bw_source *source, const bw_read_options *opt
     *raster = bw_raster_view(NULL, type, shape[0], shape[1], shape[2],
                              fortran ? BW_COLUMN_MAJOR : BW_BIP);
     raster->byte_swapped = swapped;
-    return bw_source_samples(source, offset, options->map, raster, error);
+    return bw_source_samples(source, offset, options, raster, error);
 }
 
 /* Each string has `width` characters, the last of which may be zeros. */

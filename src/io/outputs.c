@@ -443,6 +443,33 @@ bw_status bw_outputs_commit(bw_outputs *outputs, bw_error *error)
     return status;
 }
 
+void bw_outputs_discard(bw_outputs *outputs)
+{
+    for_each_file(outputs, bw_target_tidy);
+}
+
+static bool is_later(struct timespec a, struct timespec b)
+{
+    return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
+}
+
+bool bw_outputs_is_newer(const bw_outputs *outputs, const char *path, const char *input_path)
+{
+    const output *entry = find_reserved(outputs, path, false);
+    entry = entry ? entry : find_reserved(outputs, path, true);
+    bw_outputs sources = {0};
+    bool newer = entry && bw_outputs_protect(&sources, input_path, NULL) == BW_OK && sources.inputs;
+    const int32_t files = entry && entry->format && entry->format->companion_extension ? 2 : 1;
+    for (const input_file *input = sources.inputs; input; input = input->next) {
+        for (const bw_target *file = entry->files; file < entry->files + files; file++) {
+            newer &= file->exists && !file->direct &&
+                     is_later(file->facts.st_mtim, input->place.facts.st_mtim);
+        }
+    }
+    bw_arena_release(&sources.owned);
+    return newer;
+}
+
 void bw_outputs_destroy(bw_outputs *outputs)
 {
     if (outputs) {

@@ -79,11 +79,27 @@ static json_t *summary_to_json(const bw_report *report)
 }
 /* clang-format on */
 
+static json_t *shares_to_json(const bw_report *report)
+{
+    json_t *shares = json_array();
+    for (int32_t i = 0; i < bw_min(report->share_count, BW_MAX_DEVICES); i++) {
+        const bw_device_share *own = &report->shares[i];
+        if (json_array_append_new(shares,
+                                  json_pack("{so sf}", "device",
+                                            bw_record_to_json(bw_device_fields, own->device),
+                                            "share", own->share)) != 0) {
+            json_decref(shares);
+            return NULL;
+        }
+    }
+    return shares;
+}
+
 bw_status bw_report_serialise(const bw_sink *sink, const bw_report *report, bw_error *error)
 {
     json_t *root = summary_to_json(report);
     json_t *stages = json_object_get(root, "stages"), *variants = json_object_get(root, "variants");
-    int failed = 0;
+    int failed = report->share_count && json_object_set_new(root, "shares", shares_to_json(report));
     for (int32_t i = 0; i < bw_min(report->stage_count, BW_REPORT_MAX_STAGES) && !failed; i++) {
         const bw_stage_report *stage = &report->stages[i];
         failed = json_array_append_new(stages, stage_to_json(stage, &report->rails));

@@ -1,6 +1,7 @@
 #include "src/io/source.h"
 
 #include "host/numbers.h"
+#include "host/paging.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -142,22 +143,17 @@ bw_status bw_source_text(const bw_source *source, int64_t offset, int64_t count,
     return bw_source_encoded_text(source, offset, count, NULL, arena, text, error);
 }
 
-int64_t bw_source_sample_bytes(const bw_raster *raster)
-{
-    return raster->rows * raster->columns * raster->bands * (int64_t)bw_sample_size(raster->type);
-}
-
 bw_status bw_source_allocate(const char *path, bw_raster *raster, bw_error *error)
 {
-    const int64_t bytes = bw_source_sample_bytes(raster);
+    const int64_t bytes = bw_raster_bytes(raster);
     raster->data = bw_arena_bulk(&raster->owned, bytes, 1);
     return raster->data ? BW_OK : fail_memory(path, bytes, error);
 }
 
-static bw_status map_samples(const bw_source *source, int64_t offset, bw_raster *raster,
-                             bw_error *error)
+static bw_status map_samples(const bw_source *source, int64_t offset, int64_t limit,
+                             bw_raster *raster, bw_error *error)
 {
-    const size_t size = (size_t)(offset + bw_source_sample_bytes(raster));
+    const size_t size = (size_t)(offset + bw_raster_bytes(raster));
     char *start = mmap(NULL, size, PROT_READ, MAP_PRIVATE, source->descriptor, 0);
     if (start == MAP_FAILED) {
         return BW_FAIL_ERRNO(error, source->path, "cannot map");
@@ -166,16 +162,17 @@ static bw_status map_samples(const bw_source *source, int64_t offset, bw_raster 
         return BW_FAIL_MEMORY(error);
     }
     raster->data = start + offset;
-    return BW_OK;
+    return (int64_t)size > limit / 2 ? bw_raster_page(raster, start, (int64_t)size, limit, error)
+                                     : BW_OK;
 }
 
-bw_status bw_source_samples(const bw_source *source, int64_t offset, bool map, bw_raster *raster,
-                            bw_error *error)
+bw_status bw_source_samples(const bw_source *source, int64_t offset, const bw_read_options *options,
+                            bw_raster *raster, bw_error *error)
 {
-    const int64_t bytes = bw_source_sample_bytes(raster);
+    const int64_t bytes = bw_raster_bytes(raster);
     BW_TRY(bw_source_require(source, offset, bytes, error));
-    if (map && offset % (int64_t)bw_sample_size(raster->type) == 0) {
-        return map_samples(source, offset, raster, error);
+    if (options->map && offset % (int64_t)bw_sample_size(raster->type) == 0) {
+        return map_samples(source, offset, bw_memory_limit(options->memory), raster, error);
     }
     BW_TRY(bw_source_allocate(source->path, raster, error));
     return bw_source_read(source, offset, bytes, raster->data, error);
@@ -196,7 +193,7 @@ static int64_t unpack(gzFile stream, char *bytes, int64_t count)
 bw_status bw_source_gzip_samples(const bw_source *source, int64_t offset, bw_raster *raster,
                                  bw_error *error)
 {
-    const int64_t bytes = bw_source_sample_bytes(raster);
+    const int64_t bytes = bw_raster_bytes(raster);
     const uint64_t needed = (uint64_t)offset + (uint64_t)bytes;
     if (needed / BW_MAX_INFLATION > (uint64_t)source->size) {
         return fail_short(source, "unpacks to at most", source->size * BW_MAX_INFLATION, needed,

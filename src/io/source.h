@@ -2,9 +2,9 @@
 #ifndef BW_IO_SOURCE_H
 #define BW_IO_SOURCE_H
 
-#include "host/arena.h"
+#include "host/raster.h"
 
-#include <bandwise/raster.h>
+#include <bandwise/files.h>
 
 #define BW_MAX_HEADER_BYTES (INT64_C(64) << 20)
 /* Deflate's best ratio, which bounds what a compressed file of a given size can hold. */
@@ -44,14 +44,12 @@ bw_status bw_source_decode(const bw_source *source, int64_t offset, int64_t coun
                            const char *encoding, bw_arena **arena, char **text, size_t *length,
                            bw_error *error);
 
-int64_t bw_source_sample_bytes(const bw_raster *raster);
-
 /* Gives a dense raster, whose type and checked size are set, room for its samples. */
 bw_status bw_source_allocate(const char *path, bw_raster *raster, bw_error *error);
 
 /* Both give a dense raster, whose type and checked size are set, its samples. */
-bw_status bw_source_samples(const bw_source *source, int64_t offset, bool map, bw_raster *raster,
-                            bw_error *error);
+bw_status bw_source_samples(const bw_source *source, int64_t offset, const bw_read_options *options,
+                            bw_raster *raster, bw_error *error);
 bw_status bw_source_gzip_samples(const bw_source *source, int64_t offset, bw_raster *raster,
                                  bw_error *error);
 

@@ -95,7 +95,8 @@ static bw_status create_result(const bw_knn *knn, const bw_raster *queries, bw_k
 {
     BW_TRY(bw_roster_check_bands(knn, queries, "the queries", error));
     if (knn->facts.classes) {
-        BW_TRY(bw_result_create(queries, knn->roster.map_type, 1, NULL, &result->map, error));
+        BW_TRY(bw_result_create(knn->plan.context, queries, knn->roster.map_type, 1, NULL,
+                                &result->map, error));
         BW_TRY(bw_roster_describe_map(knn, &result->map, error));
     }
     if (knn->options.neighbours) {

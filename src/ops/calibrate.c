@@ -17,8 +17,7 @@ static bw_status launch(bw_step *step, const bw_region *region, int64_t lines, i
     const bw_calibrate *calibrate = (bw_calibrate *)step;
     const bw_cube *cube = calibrate->pass.cube;
     const bw_cube_view view = bw_cube_view_of(cube, region);
-    const int64_t line = bw_region_first_line(&cube->source, region);
-    const int64_t sample = bw_region_first_sample(&cube->source, region);
+    const int64_t line = region->first_line, sample = region->first_sample;
     bw_calibrate_task task = calibrate->task;
     task.lines = (int32_t)region->lines;
     task.table_offset =
@@ -202,9 +201,26 @@ static bw_status produce(void *user, int64_t first, int64_t end, bw_buffer *buff
                                 pass->max_pixels, visit, &pass->step, error);
 }
 
-bw_supply bw_calibrate_supply(bw_calibrate *calibrate, bool read_once)
+bw_supply bw_calibrate_supply(bw_calibrate *calibrate, bool is_result)
 {
-    return (bw_supply){produce, calibrate, read_once};
+    return (bw_supply){produce, calibrate, .is_result = is_result};
+}
+
+static bw_status merge_counts(bw_calibrate *calibrate, bw_error *error)
+{
+    const bw_plan *plan = calibrate->pass.step.plan;
+    const int32_t bands = calibrate->pass.cube->bands;
+    double counts[BW_MAX_BANDS], highest = calibrate->highest_clipped;
+    for (int32_t band = 0; band < bands; band++) {
+        counts[band] = calibrate->clipped_counts[band];
+    }
+    BW_TRY(bw_team_combine(plan, BW_COMBINE_SUM, counts, bands, error));
+    BW_TRY(bw_team_combine(plan, BW_COMBINE_MAXIMUM, &highest, 1, error));
+    for (int32_t band = 0; band < bands; band++) {
+        calibrate->clipped_counts[band] = (int32_t)counts[band];
+    }
+    calibrate->highest_clipped = (float)highest;
+    return BW_OK;
 }
 
 bw_status bw_calibrate_count(bw_calibrate *calibrate, bw_error *error)
@@ -213,5 +229,5 @@ bw_status bw_calibrate_count(bw_calibrate *calibrate, bw_error *error)
     BW_TRY(bw_plan_read(calibrate->pass.step.plan, calibrate->clipped, calibrate->clipped_counts,
                         bands + 1, sizeof(int32_t), error));
     memcpy(&calibrate->highest_clipped, calibrate->clipped_counts + bands, sizeof(float));
-    return BW_OK;
+    return calibrate->pass.step.plan->team ? merge_counts(calibrate, error) : BW_OK;
 }

@@ -46,7 +46,7 @@ bw_raster bw_calibrate_layout(const bw_calibrate *calibrate);
 bw_status bw_calibrate_start(bw_calibrate *calibrate, bw_error *error);
 
 /* The step as the supply of the result's source. */
-bw_supply bw_calibrate_supply(bw_calibrate *calibrate, bool read_once);
+bw_supply bw_calibrate_supply(bw_calibrate *calibrate, bool is_result);
 
 /* Reads how many samples were clipped since the start, and waits. */
 bw_status bw_calibrate_count(bw_calibrate *calibrate, bw_error *error);

@@ -23,7 +23,7 @@ static bw_status prepare(bw_step *step, int32_t group_size, int32_t least_run, b
     guide->group_size = (int32_t)bw_min(group_size, bw_step_device(step)->max_work_group);
     /* Every group ends by merging a whole tally, so there are only enough to fill the device. */
     const int64_t groups = 4 * (int64_t)bw_step_device(step)->compute_units;
-    guide->run = (int32_t)bw_max(bw_divide_up(guide->pixels, groups), least_run);
+    guide->run = (int32_t)bw_max(bw_divide_up(guide->division->room, groups), least_run);
     bw_macros macros = {""};
     bw_macros_set(&macros, "GROUP", guide->group_size);
     for (int32_t i = 0; i < BW_COUNT(names); i++) {
@@ -59,19 +59,52 @@ static const bw_variant variants[] = {
 
 static bw_shape shape(const bw_step *step)
 {
-    return (bw_shape){{{"pixels", ((const bw_guide *)step)->pixels}}};
+    return (bw_shape){{{"pixels", ((const bw_guide *)step)->division->room}}};
 }
 
 const bw_operation bw_guide_operation = {"guide", variants, BW_COUNT(variants), shape};
 
-#define LAUNCH(guide, kernel, scores, error, ...)                                                  \
-    BW_LAUNCH(&(guide)->step, (guide)->step.kernels[kernel],                                       \
-              bw_divide_up((guide)->pixels, (guide)->run), (guide)->group_size, error,             \
-              BW_BUFFER(scores), BW_LONG((guide)->pixels), BW_INT((guide)->run), __VA_ARGS__)
+enum { TALLY, MARK, SCALE, MOST_OWN_ARGUMENTS = 5 };
 
-bw_status bw_guide_create(bw_guide *guide, bw_plan *plan, int64_t pixels, bw_error *error)
+/* One of the kernels, with the arguments that follow those which they all have. */
+typedef struct survey {
+    const bw_guide *guide;
+    int kernel;
+    const bw_sheet *scores, *also_read, *written;
+    int32_t count;
+    bw_argument arguments[MOST_OWN_ARGUMENTS];
+} survey;
+
+static bw_status survey_part(void *user, bw_rectangle part, bw_error *error)
 {
-    *guide = (bw_guide){.pixels = pixels, .blank[BW_TALLY_LEAST] = UINT32_MAX};
+    const survey *task = user;
+    const bw_guide *guide = task->guide;
+    bw_argument all[3 + MOST_OWN_ARGUMENTS] = {BW_BUFFER(task->scores->buffer),
+                                               BW_LONG(bw_area(part)), BW_INT(guide->run)};
+    memcpy(all + 3, task->arguments, sizeof task->arguments);
+    BW_TRY(bw_sheet_load(task->scores, guide->division, part, error));
+    BW_TRY(bw_sheet_load(task->also_read, guide->division, part, error));
+    BW_TRY(bw_step_launch(&guide->step, guide->step.kernels[task->kernel],
+                          bw_divide_up(bw_area(part), guide->run), guide->group_size, all,
+                          3 + task->count, error));
+    return bw_sheet_save(task->written, guide->division, part, part, error);
+}
+
+#define SURVEY(guide, kernel, scores, also_read, written, error, ...)                              \
+    bw_division_parts((guide)->division, survey_part,                                              \
+                      &(survey){guide,                                                             \
+                                kernel,                                                            \
+                                scores,                                                            \
+                                also_read,                                                         \
+                                written,                                                           \
+                                BW_COUNT(((const bw_argument[]){__VA_ARGS__})),                    \
+                                {__VA_ARGS__}},                                                    \
+                      error)
+
+bw_status bw_guide_create(bw_guide *guide, const bw_division *division, bw_error *error)
+{
+    *guide = (bw_guide){.division = division, .blank[BW_TALLY_LEAST] = UINT32_MAX};
+    bw_plan *plan = division->plan;
     BW_TRY(bw_plan_buffer(plan, BW_TALLY_SIZE, sizeof(uint32_t), &guide->tally, error));
     return bw_step_create(&guide->step, plan, &bw_guide_operation, error);
 }
@@ -91,9 +124,26 @@ static float score_of(uint32_t key)
     return score;
 }
 
+/* The least key is turned round, so that it too is a maximum. */
+static bw_status merge_tallies(const bw_plan *plan, uint32_t *counts, bw_error *error)
+{
+    double values[BW_TALLY_SIZE];
+    counts[BW_TALLY_LEAST] = ~counts[BW_TALLY_LEAST];
+    for (int32_t i = 0; i < BW_TALLY_SIZE; i++) {
+        values[i] = counts[i];
+    }
+    BW_TRY(bw_team_combine(plan, BW_COMBINE_SUM, values, BW_TALLY_BINS, error));
+    BW_TRY(bw_team_combine(plan, BW_COMBINE_MAXIMUM, values + BW_TALLY_BINS, 2, error));
+    for (int32_t i = 0; i < BW_TALLY_SIZE; i++) {
+        counts[i] = (uint32_t)values[i];
+    }
+    counts[BW_TALLY_LEAST] = ~counts[BW_TALLY_LEAST];
+    return BW_OK;
+}
+
 /* Tallies the window that starts at `low`; the first level's is all finite scores. */
-static bw_status take_tally(bw_guide *guide, bw_buffer *scores, bw_buffer *excluded, int level,
-                            uint32_t low, tally *result, bw_error *error)
+static bw_status take_tally(bw_guide *guide, const bw_sheet *scores, const bw_sheet *excluded,
+                            int level, uint32_t low, tally *result, bw_error *error)
 {
     if (result->taken && result->low == low) {
         return BW_OK;
@@ -101,16 +151,20 @@ static bw_status take_tally(bw_guide *guide, bw_buffer *scores, bw_buffer *exclu
     const uint32_t high = level ? low + ((1U << level_shifts[level - 1]) - 1) : key_of(FLT_MAX);
     bw_plan *plan = guide->step.plan;
     BW_TRY(bw_plan_write(plan, guide->tally, guide->blank, BW_TALLY_SIZE, sizeof(uint32_t), error));
-    BW_TRY(LAUNCH(guide, 0, scores, error, BW_BUFFER(excluded), BW_UINT(low), BW_UINT(high),
-                  BW_INT(level_shifts[level]), BW_BUFFER(guide->tally)));
-    bw_step_count(&guide->step, 2 * (double)guide->pixels, 4 * (double)guide->pixels);
+    BW_TRY(SURVEY(guide, TALLY, scores, excluded, NULL, error, BW_BUFFER(bw_sheet_buffer(excluded)),
+                  BW_UINT(low), BW_UINT(high), BW_INT(level_shifts[level]),
+                  BW_BUFFER(guide->tally)));
+    bw_step_count(&guide->step, 2 * (double)bw_area(guide->division->image),
+                  4 * (double)bw_area(guide->division->image));
     result->taken = true;
     result->low = low;
-    return bw_plan_read(plan, guide->tally, result->counts, BW_TALLY_SIZE, sizeof(uint32_t), error);
+    BW_TRY(
+        bw_plan_read(plan, guide->tally, result->counts, BW_TALLY_SIZE, sizeof(uint32_t), error));
+    return plan->team ? merge_tallies(plan, result->counts, error) : BW_OK;
 }
 
-static bw_status tally_all(bw_guide *guide, bw_buffer *scores, bw_buffer *excluded, tally *all,
-                           bw_score_range *range, bw_error *error)
+static bw_status tally_all(bw_guide *guide, const bw_sheet *scores, const bw_sheet *excluded,
+                           tally *all, bw_score_range *range, bw_error *error)
 {
     BW_TRY(take_tally(guide, scores, excluded, 0, key_of(-FLT_MAX), all, error));
     *range = (bw_score_range){0};
@@ -135,7 +189,7 @@ static uint32_t bin_of_rank(const tally *counted, int level, int64_t *rank)
 }
 
 /* Interpolates between the two nearest ranks, as NumPy's percentile does. */
-static bw_status percentile(bw_guide *guide, bw_buffer *scores, tally *levels, int64_t count,
+static bw_status percentile(bw_guide *guide, const bw_sheet *scores, tally *levels, int64_t count,
                             double fraction, double *value, bw_error *error)
 {
     const double position = fraction * (double)(count - 1);
@@ -170,8 +224,8 @@ static float inner_float(double fence, float inside)
     return (inside > 0 ? rounded < fence : rounded > fence) ? nextafterf(rounded, inside) : rounded;
 }
 
-static bw_status find_outliers(bw_guide *guide, bw_buffer *scores, bw_buffer *outliers, bool *found,
-                               bw_score_range *range, bw_error *error)
+static bw_status find_outliers(bw_guide *guide, const bw_sheet *scores, const bw_sheet *outliers,
+                               bool *found, bw_score_range *range, bw_error *error)
 {
     tally levels[LEVELS] = {{0}};
     *found = guide->speck = false;
@@ -189,10 +243,11 @@ static bw_status find_outliers(bw_guide *guide, bw_buffer *scores, bw_buffer *ou
     if (!*found) {
         return BW_OK;
     }
-    return LAUNCH(guide, 1, scores, error, BW_FLOAT(low), BW_FLOAT(high), BW_BUFFER(outliers));
+    return SURVEY(guide, MARK, scores, NULL, outliers, error, BW_FLOAT(low), BW_FLOAT(high),
+                  BW_BUFFER(outliers->buffer));
 }
 
-bw_status bw_guide_find_outliers(bw_guide *guide, bw_buffer *scores, bw_buffer *outliers,
+bw_status bw_guide_find_outliers(bw_guide *guide, const bw_sheet *scores, const bw_sheet *outliers,
                                  bool *found, bw_score_range *range, bw_error *error)
 {
     bw_step_begin(&guide->step);
@@ -200,7 +255,7 @@ bw_status bw_guide_find_outliers(bw_guide *guide, bw_buffer *scores, bw_buffer *
                        error);
 }
 
-bw_status bw_guide_range(bw_guide *guide, bw_buffer *scores, bw_buffer *outliers,
+bw_status bw_guide_range(bw_guide *guide, const bw_sheet *scores, const bw_sheet *outliers,
                          bw_score_range *range, bw_error *error)
 {
     tally all = {0};
@@ -208,13 +263,15 @@ bw_status bw_guide_range(bw_guide *guide, bw_buffer *scores, bw_buffer *outliers
     return bw_step_end(&guide->step, tally_all(guide, scores, outliers, &all, range, error), error);
 }
 
-bw_status bw_guide_scale(bw_guide *guide, bw_buffer *scores, const bw_score_range *range,
+bw_status bw_guide_scale(bw_guide *guide, const bw_sheet *scores, const bw_score_range *range,
                          bw_error *error)
 {
     const float extent = range->greatest - range->least;
     bw_step_begin(&guide->step);
-    const bw_status status = LAUNCH(guide, 2, scores, error, BW_FLOAT(range->least),
-                                    BW_FLOAT(extent >= FLT_MIN ? extent : INFINITY));
-    bw_step_count(&guide->step, 4 * (double)guide->pixels, 8 * (double)guide->pixels);
+    const bw_status status =
+        SURVEY(guide, SCALE, scores, NULL, scores, error, BW_FLOAT(range->least),
+               BW_FLOAT(extent >= FLT_MIN ? extent : INFINITY));
+    bw_step_count(&guide->step, 4 * (double)bw_area(guide->division->image),
+                  8 * (double)bw_area(guide->division->image));
     return bw_step_end(&guide->step, status, error);
 }

@@ -53,6 +53,7 @@ static bw_status prepare_staged(bw_step *step, bw_error *error)
     bw_plan *plan = step->plan;
     const int64_t count = svm->vectors.count, halves = 2 * (int64_t)svm->pairs;
     pass->max_pixels = bw_min(pass->max_pixels, HALVES_FLOATS / halves);
+    bw_pass_limit(pass, halves);
     BW_TRY(bw_plan_table(plan, svm->vectors.rows, count * pass->cube->bands, sizeof(float),
                          &svm->weights, error));
     BW_TRY(bw_products_create(&svm->products, pass, svm->weights, svm->vectors.count, true, error));

@@ -38,37 +38,59 @@ static bw_status prepare_data(bw_step *step, bw_error *error)
     return prepare(step, "filters/knn_data.cl", room, error);
 }
 
+static int64_t cell_count(const bw_filter_planes *planes)
+{
+    return bw_divide_up(planes->rows, BW_CELL_SIDE) * bw_divide_up(planes->columns, BW_CELL_SIDE);
+}
+
+static bw_rectangle core_cells(const bw_filter_planes *planes)
+{
+    const bw_rectangle core =
+        bw_area(planes->core) ? planes->core : (bw_rectangle){0, 0, planes->rows, planes->columns};
+    const int64_t top = core.top / BW_CELL_SIDE, left = core.left / BW_CELL_SIDE;
+    return (bw_rectangle){top, left, bw_divide_up(core.top + core.rows, BW_CELL_SIDE) - top,
+                          bw_divide_up(core.left + core.columns, BW_CELL_SIDE) - left};
+}
+
 /* Builds the index, then searches it with groups that take `queries` each. */
 static bw_status launch(bw_step *step, int32_t group_size, int64_t queries, int64_t query_work,
                         bw_error *error)
 {
     const bw_knn_filter *filter = (bw_knn_filter *)step;
     const bw_filter_planes *planes = &filter->planes;
-    BW_TRY(BW_LAUNCH(step, step->kernels[0], filter->cell_count,
+    BW_TRY(BW_LAUNCH(step, step->kernels[0], cell_count(planes),
                      group_size == 1 ? 1 : GPU_INDEX_GROUP, error, BW_BUFFER(filter->guide),
                      BW_BUFFER(planes->probabilities), BW_INT(planes->rows),
                      BW_INT(planes->columns), BW_FLOAT(filter->weight), BW_BUFFER(filter->cells),
                      BW_BUFFER(filter->points), BW_BUFFER(filter->sorted),
                      BW_BUFFER(planes->filtered), BW_BUFFER(planes->winners)));
-    const bw_argument arguments[] = {BW_BUFFER(filter->cells),    BW_BUFFER(filter->points),
-                                     BW_BUFFER(filter->sorted),   BW_INT(planes->rows),
-                                     BW_INT(planes->columns),     BW_INT(filter->wanted),
-                                     BW_INT(filter->skip_self),   BW_FLOAT(filter->weight),
-                                     BW_BUFFER(planes->filtered), BW_BUFFER(planes->winners)};
+    const bw_rectangle core = core_cells(planes);
+    const int64_t core_first = core.top * bw_divide_up(planes->columns, BW_CELL_SIDE) + core.left;
+    const bw_argument arguments[] = {
+        BW_BUFFER(filter->cells),   BW_BUFFER(filter->points), BW_BUFFER(filter->sorted),
+        BW_INT(planes->rows),       BW_INT(planes->columns),   BW_INT(filter->wanted),
+        BW_INT(filter->skip_self),  BW_FLOAT(filter->weight),  BW_BUFFER(planes->filtered),
+        BW_BUFFER(planes->winners), BW_BUFFER(filter->bounds), BW_INT(core_first),
+        BW_INT(core.columns)};
     const int64_t work = queries * (query_work + (int64_t)filter->wanted * planes->classes);
     return bw_step_launch_batches(step, step->kernels[1],
-                                  filter->cell_count * (BW_CELL_PIXELS / queries), group_size, work,
+                                  bw_area(core) * (BW_CELL_PIXELS / queries), group_size, work,
                                   arguments, BW_COUNT(arguments), error);
 }
 
+double bw_knn_usual_radius(int32_t neighbours, double weight)
+{
+    return fmax(cbrt(0.24 * neighbours / sqrt(weight)), sqrt(neighbours / M_PI));
+}
+
 /* Roughly the multiplications of one query's search. The smaller the weight, the more cells it
- * walks: if guide values are spread over 0..1, its neighbours fill a ball of `radius` pixels. */
+ * walks. */
 static int64_t search_work(const bw_step *step)
 {
     const bw_knn_filter *filter = (const bw_knn_filter *)step;
-    const double radius = cbrt(0.24 * filter->wanted / sqrt((double)filter->weight));
+    const double radius = bw_knn_usual_radius(filter->wanted, filter->weight);
     const double side = 1 + 2 * radius / BW_CELL_SIDE;
-    const int64_t cells = (int64_t)fmin(side * side, (double)filter->cell_count);
+    const int64_t cells = (int64_t)fmin(side * side, (double)cell_count(&filter->planes));
     return bw_max(4096, 300 * cells) + 128 * (int64_t)filter->wanted;
 }
 
@@ -133,19 +155,22 @@ bw_status bw_knn_filter_create(bw_knn_filter *filter, bw_plan *plan, const bw_fi
                               .guide = guide,
                               .neighbours = neighbours,
                               .without_self = without_self,
-                              .weight = (float)weight,
-                              .cell_count = bw_divide_up(planes->rows, BW_CELL_SIDE) *
-                                            bw_divide_up(planes->columns, BW_CELL_SIDE)};
-    BW_TRY(bw_plan_buffer(plan, filter->cell_count, sizeof(bw_cell), &filter->cells, error));
+                              .weight = (float)weight};
+    BW_TRY(bw_plan_buffer(plan, cell_count(planes), sizeof(bw_cell), &filter->cells, error));
     BW_TRY(bw_plan_buffer(plan, pixels, sizeof(bw_point), &filter->points, error));
     BW_TRY(bw_plan_buffer(plan, pixels * planes->classes, sizeof(float), &filter->sorted, error));
     return bw_step_create(&filter->step, plan, &bw_knn_filter_operation, error);
 }
 
-bw_status bw_knn_filter_run(bw_knn_filter *filter, int64_t valid_pixels, bw_error *error)
+void bw_knn_filter_count(bw_knn_filter *filter, int64_t valid_pixels)
 {
     filter->skip_self = filter->without_self && valid_pixels > 1;
     filter->wanted = (int32_t)bw_clamp(valid_pixels, 1, filter->neighbours + filter->skip_self);
+}
+
+bw_status bw_knn_filter_run(bw_knn_filter *filter, int64_t valid_pixels, bw_error *error)
+{
+    bw_knn_filter_count(filter, valid_pixels);
     BW_TRY(bw_step_run(&filter->step, error));
     /* A distance and a sum for each neighbour: the rest of the search depends on the data. */
     bw_filter_count(&filter->step, &filter->planes, filter->wanted * (9.0 + filter->planes.classes),

@@ -16,7 +16,7 @@ typedef struct bw_knn_filter {
     bool without_self;
     float weight;
 
-    int64_t cell_count;
+    bw_buffer *bounds; /* unless NULL, gets a squared distance that holds each pixel's neighbours */
     bw_buffer *cells, *points, *sorted; /* the index of cl/filters/knn_cells.h */
     /* For this run: how many points to find, the pixel itself included, and whether to skip it. */
     int32_t wanted;
@@ -26,6 +26,12 @@ typedef struct bw_knn_filter {
 bw_status bw_knn_filter_create(bw_knn_filter *filter, bw_plan *plan, const bw_filter_planes *planes,
                                bw_buffer *guide, int32_t neighbours, double weight,
                                bool without_self, bw_error *error);
+
+/* If guide values are spread over 0..1, a pixel's neighbours fill a ball of so many pixels. */
+double bw_knn_usual_radius(int32_t neighbours, double weight);
+
+/* Sets `wanted` and `skip_self`, as a run does. */
+void bw_knn_filter_count(bw_knn_filter *filter, int64_t valid_pixels);
 
 /* With too few valid pixels all of them are used, and a lone one keeps its own probabilities. */
 bw_status bw_knn_filter_run(bw_knn_filter *filter, int64_t valid_pixels, bw_error *error);

@@ -123,7 +123,7 @@ static double mean_score(const bw_nipals *nipals, const double *mean)
 }
 
 bw_status bw_nipals_run(bw_nipals *nipals, double *axis, double *mean, bool find_mean,
-                        bw_buffer *scores, bw_error *error)
+                        const bw_sheet *scores, bw_error *error)
 {
     bw_pass *pass = &nipals->pass;
     const bw_cube *cube = pass->cube;
@@ -134,7 +134,7 @@ bw_status bw_nipals_run(bw_nipals *nipals, double *axis, double *mean, bool find
     nipals->shift = 0;
     nipals->shift = (float)mean_score(nipals, mean);
     nipals->moments = find_mean;
-    nipals->scores = scores;
+    nipals->scores = bw_sheet_buffer(pass->written[0] = scores);
     BW_TRY(bw_plan_write(pass->step.plan, nipals->axis_buffer, nipals->axis, bands, sizeof(float),
                          error));
     bw_pass_count(pass, (find_mean ? 8 : 5) * (double)bands, scores ? 4 : 0);

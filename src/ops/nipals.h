@@ -28,6 +28,6 @@ bw_status bw_nipals_create(bw_nipals *nipals, bw_cube *cube, bw_error *error);
  * score of every pixel about `mean`, NaN if it is invalid. With `find_mean`, `mean` need only be a
  * guess and is replaced by the true one afterwards. */
 bw_status bw_nipals_run(bw_nipals *nipals, double *axis, double *mean, bool find_mean,
-                        bw_buffer *scores, bw_error *error);
+                        const bw_sheet *scores, bw_error *error);
 
 #endif

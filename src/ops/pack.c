@@ -68,7 +68,8 @@ bw_status bw_pack_create(bw_pack *pack, bw_cube *cube, bw_error *error)
 
     /* A device that shares the host's memory also holds the cube itself there. */
     const bw_device_info *info = &plan->context->info;
-    const int64_t room = bw_min(info->max_allocation, (info->memory - plan->device_bytes) / 2);
+    const int64_t room =
+        bw_min(info->max_allocation, (bw_context_room(plan->context) - plan->device_bytes) / 2);
     const int64_t row_bytes = pack->pitch * (int64_t)sizeof(float);
     pack->whole = cube->pixels * row_bytes <= room;
     if (!pack->whole) {

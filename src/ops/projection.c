@@ -15,7 +15,7 @@ static bw_status launch_cpu(bw_step *step, const bw_region *region, bw_error *er
     return BW_LAUNCH(step, step->kernels[0], bw_region_cpu_blocks(region), 1, error,
                      BW_CUBE_ARGUMENTS(cube, region, view), BW_BUFFER(projection->axes_buffer),
                      BW_BUFFER(projection->shifts_buffer), BW_INT(projection->count),
-                     BW_BUFFER(projection->scores), BW_LONG(cube->pixels));
+                     BW_BUFFER(projection->scores), BW_LONG(cube->plane));
 }
 
 static bool has_few_axes(const bw_step *step)
@@ -94,7 +94,7 @@ bw_status bw_projection_create(bw_projection *projection, bw_cube *cube, int32_t
 }
 
 bw_status bw_projection_run(bw_projection *projection, const double *axes, const double *mean,
-                            bw_buffer *scores, bw_error *error)
+                            const bw_sheet *scores, bw_error *error)
 {
     const bw_cube *cube = projection->pass.cube;
     for (int64_t axis = 0; axis < projection->count; axis++) {
@@ -106,7 +106,7 @@ bw_status bw_projection_run(bw_projection *projection, const double *axes, const
         }
         projection->shifts[axis] = (float)shift;
     }
-    projection->scores = scores;
+    projection->scores = bw_sheet_buffer(projection->pass.written[0] = scores);
     bw_plan *plan = projection->pass.step.plan;
     BW_TRY(bw_plan_write(plan, projection->axes_buffer, projection->axes,
                          padded_size(projection, cube), sizeof(float), error));

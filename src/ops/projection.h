@@ -22,6 +22,6 @@ bw_status bw_projection_create(bw_projection *projection, bw_cube *cube, int32_t
 /* `axes` is count × bands. `scores` gets a plane of floats for each: (x - mean) · axis, or NaN for
  * an invalid pixel. Excluded pixels are scored like any other. */
 bw_status bw_projection_run(bw_projection *projection, const double *axes, const double *mean,
-                            bw_buffer *scores, bw_error *error);
+                            const bw_sheet *scores, bw_error *error);
 
 #endif

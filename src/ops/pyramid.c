@@ -112,7 +112,7 @@ bw_status bw_pyramid_run(bw_pyramid *pyramid, const bw_raster *image, int32_t sh
     pyramid->colour = image->bands >= 3;
     pyramid->high_byte = image->type == BW_UINT16 ? high_byte_last : -1;
     pyramid->shift = shift;
-    BW_TRY(bw_source_attach(&pyramid->source, image->data, error));
+    BW_TRY(bw_source_attach(&pyramid->source, *image, error));
     bw_step_begin(&pyramid->step);
     const bw_status status = bw_step_end(&pyramid->step, build(pyramid, error), error);
     double pixels = 0;

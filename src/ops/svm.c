@@ -174,10 +174,11 @@ bw_status bw_svm_create(bw_svm *svm, bw_cube *cube, const bw_model *model, bw_er
     return BW_OK;
 }
 
-bw_status bw_svm_run(bw_svm *svm, bw_buffer *probabilities, bw_buffer *winners, bw_error *error)
+bw_status bw_svm_run(bw_svm *svm, const bw_sheet *probabilities, const bw_sheet *winners,
+                     bw_error *error)
 {
-    svm->probabilities = probabilities;
-    svm->winners = winners;
+    svm->probabilities = bw_sheet_buffer(svm->pass.written[0] = probabilities);
+    svm->winners = bw_sheet_buffer(svm->pass.written[1] = winners);
     BW_TRY(bw_cube_centre(svm->pass.cube, svm->centre, error));
     return bw_pass_run(&svm->pass, BW_EVERY_PIXEL, error);
 }

@@ -30,7 +30,8 @@ bw_status bw_svm_create(bw_svm *svm, bw_cube *cube, const bw_model *model, bw_er
 /* Centres the cube as the model needs. `probabilities` gets a plane of floats for each class in
  * ascending label order, NaN for invalid pixels, and `winners` is as cl/winner.h says. Either may
  * be NULL. */
-bw_status bw_svm_run(bw_svm *svm, bw_buffer *probabilities, bw_buffer *winners, bw_error *error);
+bw_status bw_svm_run(bw_svm *svm, const bw_sheet *probabilities, const bw_sheet *winners,
+                     bw_error *error);
 
 /* The plane of one of the model's classes. */
 int32_t bw_svm_plane(const bw_model *model, int32_t class_index);

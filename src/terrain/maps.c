@@ -139,15 +139,17 @@ static bw_status create_maps(const bw_terrain_mapper *mapper, const bw_raster *i
     const bw_legend *legend = &mapper->legend;
     const bw_raster grid = grid_of(&mapper->terrain, image);
     if (mapper->winners) {
-        BW_TRY(bw_result_create(&grid, legend->type, 1, NULL, &maps->classes, error));
+        BW_TRY(bw_result_create(mapper->plan.context, &grid, legend->type, 1, NULL, &maps->classes,
+                                error));
         BW_TRY(bw_legend_describe_map(legend, &maps->classes, error));
     }
     if (mapper->probabilities) {
-        BW_TRY(
-            bw_result_create(&grid, BW_FLOAT32, legend->count, NULL, &maps->probabilities, error));
+        BW_TRY(bw_result_create(mapper->plan.context, &grid, BW_FLOAT32, legend->count, NULL,
+                                &maps->probabilities, error));
         BW_TRY(bw_legend_name_bands(legend, &maps->probabilities, error));
     }
-    return mapper->costs ? bw_result_create(&grid, BW_FLOAT32, 1, NULL, &maps->costs, error)
+    return mapper->costs ? bw_result_create(mapper->plan.context, &grid, BW_FLOAT32, 1, NULL,
+                                            &maps->costs, error)
                          : BW_OK;
 }
 
@@ -184,7 +186,7 @@ static bw_status compute(bw_terrain_mapper *mapper, const bw_raster *image,
                                         .probabilities =
                                             mapper->probabilities ? maps->probabilities.data : NULL,
                                         .costs = mapper->costs ? maps->costs.data : NULL};
-    BW_TRY(bw_source_attach(&mapper->cube.source, image->data, error));
+    BW_TRY(bw_source_attach(&mapper->cube.source, *image, error));
     BW_TRY(bw_terrain_run(&mapper->terrain, results, error));
     if (mapper->winners) {
         bw_legend_apply(&mapper->legend, mapper->winners, &maps->classes);

@@ -93,10 +93,11 @@ test_an_output_never_replaces_an_input() {
     refuses 2 'labels.img' train cube.hdr labels.hdr -o labels.img
 }
 
-test_a_bad_cube_among_several_is_found_before_any_work() {
+test_a_bad_output_name_among_several_is_found_before_any_work() {
     write_small_scene
-    write_raster short 2 4 2 1 2 3
-    refuses 1 'short' "${classify[@]}" short.hdr -o '{name}.png'
+    mkdir cube
+    write_raster other 2 4 2 9 1 8 1 1 8 1 9 9 2 4 5 2 8 2 9
+    refuses 1 'other/map.png' "${classify[@]}" other.hdr -o '{name}/map.png'
 }
 
 test_lost_results_leave_an_earlier_map_whole() {

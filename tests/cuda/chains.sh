@@ -28,6 +28,16 @@ test_the_alternative_chain() {
     agrees_with_the_cpu gaussian
 }
 
+test_a_cpu_and_a_gpu_share_a_cube_that_fits_neither() {
+    bandwise "${classify[@]}" --filter knn --device cpu -o cpu.npy
+    local devices
+    for devices in cuda cuda,cpu; do
+        bandwise "${classify[@]}" --filter knn --device $devices --memory 1M -o parts.npy
+        bandwise compare parts.npy cpu.npy --json
+        holds "$stdout" '.overall_accuracy >= 0.9999'
+    done
+}
+
 test_cublas_from_page_locked_memory() {
     BW_STAND_IN_GPU='10020 75' agrees_with_the_cpu gaussian --variant blas --page-locked
 }

@@ -4,6 +4,7 @@
 #include "host/kernel_text.h"
 #include "host/step.h"
 #include "src/bench/roofs.h"
+#include "src/ops/common/far_search.h"
 #include "src/ops/list.h"
 #include "tests/dialect/recorder.h"
 #include "tests/ops/pose.h"
@@ -40,7 +41,8 @@ static const job jobs[] = {
 };
 
 static bw_device device;
-static bw_context context = {.backend = &recorder, .device = &device, .threads = 1};
+static bw_context context = {
+    .backend = &recorder, .device = &device, .threads = 1, .memory = INT64_MAX};
 
 static struct {
     const bw_operation *operation;
@@ -204,9 +206,22 @@ static bw_status plan_terrain_trainer(const job *wanted, bw_error *error)
 }
 
 /* A job with operations of its own is added here. */
+/* Only a divided image has it. */
+static bw_status plan_far_search(bw_error *error)
+{
+    bw_plan plan = {.context = &context};
+    const bw_division division = bw_division_of(&plan, 64, 64, false);
+    bw_far_search search;
+    const bw_status status =
+        bw_far_search_create(&search, &(bw_knn_filter){.neighbours = 40}, &division, error);
+    bw_plan_release(&plan);
+    return status;
+}
+
 static bw_status plan_everything(const job *wanted, const bw_raster *cube, bw_error *error)
 {
     BW_TRY(plan_classifier(wanted, cube, BW_SVM_LINEAR, BW_FILTER_KNN, error));
+    BW_TRY(plan_far_search(error));
     BW_TRY(plan_classifier(wanted, cube, wanted->other_kernel, BW_FILTER_GAUSSIAN, error));
     BW_TRY(plan_clusterer(wanted, cube, BW_CLUSTER_HIERARCHICAL, error));
     BW_TRY(plan_clusterer(wanted, cube, BW_CLUSTER_KMEANS, error));

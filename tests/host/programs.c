@@ -30,11 +30,12 @@ static void use_guide(bw_context *context)
     static const float scores[] = {2, -3, 5};
     bw_plan plan = {.context = context};
     bw_guide guide;
-    bw_buffer *plane = NULL;
+    bw_sheet plane = {0};
+    const bw_division division = bw_division_of(&plan, 1, BW_COUNT(scores), false);
     bw_score_range range;
-    succeeds(bw_guide_create(&guide, &plan, BW_COUNT(scores), &fault));
-    succeeds(bw_plan_table(&plan, scores, BW_COUNT(scores), sizeof *scores, &plane, &fault));
-    succeeds(bw_guide_range(&guide, plane, NULL, &range, &fault));
+    succeeds(bw_guide_create(&guide, &division, &fault));
+    succeeds(bw_plan_table(&plan, scores, BW_COUNT(scores), sizeof *scores, &plane.buffer, &fault));
+    succeeds(bw_guide_range(&guide, &plane, NULL, &range, &fault));
     assert_true(range.count == 3 && range.least == -3 && range.greatest == 5);
     bw_plan_release(&plan);
 }

@@ -88,7 +88,7 @@ static void check_source(const scene_shape *shape, bw_residence residence)
     succeeds(status);
     assert_int_equal(source.residence, residence);
     for (int32_t i = 0; i < BW_COUNT(frames); i++) {
-        succeeds(bw_source_attach(&source, frames[i].data, &fault));
+        succeeds(bw_source_attach(&source, frames[i], &fault));
         /* The sparse pass is first, so what it uploads must serve the others. */
         check_pass(&source, &frames[i], (bw_lattice){5, 3}, 4);
         check_pass(&source, &frames[i], BW_EVERY_PIXEL, 1 << 20);

@@ -3,7 +3,7 @@ target_link_libraries(jobs_support PUBLIC fixtures io_support)
 
 set(subjects autoencoder
     faces calibration evaluation preprocessing chains cluster vote guide knn labels mosaic
-    pca plans refusals route sample_scene terrain_maps terrain_training)
+    parts pca plans refusals route sample_scene terrain_maps terrain_training)
 find_path(LIBSVM_INCLUDE_DIR svm.h PATH_SUFFIXES libsvm)
 find_library(LIBSVM_LIBRARY svm)
 if(LIBSVM_INCLUDE_DIR AND LIBSVM_LIBRARY)

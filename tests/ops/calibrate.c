@@ -92,7 +92,7 @@ static bw_status produce(trial *test, bw_intake *intake, const bw_raster *raster
 {
     const bw_supply supply = bw_calibrate_supply(&intake->calibrate, false);
     const int64_t lines = intake->raw.source.whole.lines, middle = lines / 3;
-    BW_TRY(bw_source_attach(&intake->raw.source, raster->data, test->error));
+    BW_TRY(bw_source_attach(&intake->raw.source, *raster, test->error));
     BW_TRY(bw_calibrate_start(&intake->calibrate, test->error));
     BW_TRY(supply.produce(supply.user, 0, middle, buffer, 0, test->error));
     BW_TRY(supply.produce(supply.user, middle, lines, buffer,

@@ -72,7 +72,9 @@ static bw_status exclude_some(trial *test, oracle_pixels *pixels)
     for (int64_t pixel = 0; pixel < pixels->count; pixel++) {
         pixels->excluded[pixel] = bw_random_next(&test->random) % 7 == 0;
     }
-    return bw_plan_table(&test->plan, pixels->excluded, pixels->count, 1, &test->cube.excluded,
+    bw_sheet *sheet = fixture_array(&test->plan.arena, 1, sizeof *sheet);
+    test->cube.excluded = sheet;
+    return bw_plan_table(&test->plan, pixels->excluded, pixels->count, 1, &sheet->buffer,
                          test->error);
 }
 
@@ -97,6 +99,6 @@ bw_status cube_case_open(trial *test, const cube_case *description, scene *made)
     if (traits & EXCLUSIONS) {
         BW_TRY(exclude_some(test, &made->pixels));
     }
-    BW_TRY(bw_source_attach(&test->cube.source, made->raster.data, test->error));
+    BW_TRY(bw_source_attach(&test->cube.source, made->raster, test->error));
     return bw_cube_centre(&test->cube, made->level, test->error);
 }

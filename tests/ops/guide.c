@@ -82,28 +82,29 @@ static bw_status run(trial *test, const void *description)
         scores[pixel] = pixel % 13 == 5 ? NAN : draw_score(which->kind, pixel, &test->random);
     }
     bw_guide guide;
-    bw_buffer *plane = NULL, *marks = NULL;
-    BW_TRY(bw_guide_create(&guide, &test->plan, pixels, test->error));
-    BW_TRY(trial_input(test, scores, pixels, &plane));
-    BW_TRY(trial_output(test, pixels, 1, &marks));
+    bw_sheet plane = {0}, marks = {0};
+    const bw_division division = bw_division_of(&test->plan, 1, pixels, false);
+    BW_TRY(bw_guide_create(&guide, &division, test->error));
+    BW_TRY(trial_input(test, scores, pixels, &plane.buffer));
+    BW_TRY(trial_output(test, pixels, 1, &marks.buffer));
     uint8_t *outliers = fixture_array(&test->plan.arena, pixels, 1);
     const bool any = oracle_outliers(scores, pixels, outliers) > 0;
     const oracle_range truth = oracle_score_range(scores, pixels, outliers);
 
     bool found = false;
     bw_score_range range;
-    BW_TRY(bw_guide_find_outliers(&guide, plane, marks, &found, &range, test->error));
+    BW_TRY(bw_guide_find_outliers(&guide, &plane, &marks, &found, &range, test->error));
     BW_TRY(expect_near(test, "whether there are outliers", 0, found, any, 0));
     if (found) {
-        BW_TRY(expect_marks(test, marks, outliers, pixels));
+        BW_TRY(expect_marks(test, marks.buffer, outliers, pixels));
     } else {
         BW_TRY(expect_range(test, &range, truth));
     }
-    BW_TRY(bw_guide_range(&guide, plane, found ? marks : NULL, &range, test->error));
+    BW_TRY(bw_guide_range(&guide, &plane, found ? &marks : NULL, &range, test->error));
     BW_TRY(expect_range(test, &range, truth));
 
-    BW_TRY(bw_guide_scale(&guide, plane, &range, test->error));
-    BW_TRY(trial_read_floats(test, plane, pixels, &scaled));
+    BW_TRY(bw_guide_scale(&guide, &plane, &range, test->error));
+    BW_TRY(trial_read_floats(test, plane.buffer, pixels, &scaled));
     oracle_scale_scores(scores, pixels, truth);
     return expect_all_near(test, "guide value", scaled, scores, pixels, 4 * FLT_EPSILON);
 }

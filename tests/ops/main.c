@@ -82,9 +82,7 @@ static void run_case(const test_case *which, const char *setting)
     bw_run_begin(current.context);
     const bw_status status =
         bw_run_end(current.context, current.checked->run(&test, which), &error);
-    if (test.cube.source.data) {
-        bw_source_detach(&test.cube.source);
-    }
+    bw_source_detach(&test.cube.source);
     bw_plan_release(&test.plan);
     if (status == BW_OK) {
         current.passed++;

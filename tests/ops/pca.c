@@ -181,7 +181,7 @@ static bw_status run_nipals(trial *test, const void *description)
     BW_TRY(expect_product(test, &made, &truth, axis, &nipals));
 
     axis = draw_axes(test, 1);
-    BW_TRY(bw_nipals_run(&nipals, axis, mean, false, buffer, test->error));
+    BW_TRY(bw_nipals_run(&nipals, axis, mean, false, &(bw_sheet){.buffer = buffer}, test->error));
     BW_TRY(expect_product(test, &made, &truth, axis, &nipals));
     BW_TRY(trial_read_floats(test, buffer, made.pixels.count, &scores));
     return expect_scores(test, &made, axis, mean, scores);
@@ -199,7 +199,7 @@ static bw_status run_projection(trial *test, const void *description)
     BW_TRY(trial_output(test, count * pixels, sizeof(float), &buffer));
 
     double *axes = draw_axes(test, count), *mean = draw_mean(test, &made), *scores = NULL;
-    BW_TRY(bw_projection_run(&projection, axes, mean, buffer, test->error));
+    BW_TRY(bw_projection_run(&projection, axes, mean, &(bw_sheet){.buffer = buffer}, test->error));
     BW_TRY(trial_read_floats(test, buffer, count * pixels, &scores));
     for (int32_t i = 0; i < count; i++) {
         BW_TRY(expect_scores(test, &made, axes + i * bands, mean, scores + i * pixels));

@@ -142,7 +142,8 @@ static bw_status find_winners(trial *test, bw_svm *svm, bw_buffer *probabilities
 {
     bw_buffer *buffer = NULL;
     BW_TRY(trial_output(test, test->cube.pixels, 1, &buffer));
-    BW_TRY(bw_svm_run(svm, probabilities, buffer, test->error));
+    BW_TRY(bw_svm_run(svm, &(bw_sheet){.buffer = probabilities}, &(bw_sheet){.buffer = buffer},
+                      test->error));
     return trial_read_bytes(test, buffer, test->cube.pixels, winners);
 }
 
@@ -155,7 +156,7 @@ static bw_status expect_each_alone(trial *test, bw_svm *svm, const double *proba
     double *repeated = NULL;
     uint8_t *again = NULL;
     BW_TRY(trial_output(test, count, sizeof(float), &buffer));
-    BW_TRY(bw_svm_run(svm, buffer, NULL, test->error));
+    BW_TRY(bw_svm_run(svm, &(bw_sheet){.buffer = buffer}, NULL, test->error));
     BW_TRY(trial_read_floats(test, buffer, count, &repeated));
     BW_TRY(expect_all_near(test, "second run's probability", repeated, probabilities, count, 0));
     BW_TRY(find_winners(test, svm, NULL, &again));

@@ -130,7 +130,7 @@ static bw_status classify(trial *test, const terrain_case *which, const scene *m
     const bw_terrain_results results = {fixture_array(arena, cells, 1),
                                         fixture_array(arena, cells * classes, sizeof(float)),
                                         fixture_array(arena, cells, sizeof(float))};
-    BW_TRY(bw_source_attach(&test->cube.source, made->raster.data, test->error));
+    BW_TRY(bw_source_attach(&test->cube.source, made->raster, test->error));
     BW_TRY(bw_terrain_run(&terrain, results, test->error));
     BW_TRY(expect_near(test, "whether tiles are small", 0,
                        which->cramped && terrain.largest.rows == terrain.rows, false, 0));

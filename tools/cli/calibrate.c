@@ -91,6 +91,7 @@ static bw_status run_calibrate(int argc, char **argv, bw_error *error)
                              preprocessing_options(&self.preprocessing),
                              job_options(&self.job),
                              {0}};
+    self.job.shares_devices = true;
     const bw_status status =
         calibrate(&self, parse_arguments(&calibrate_command, groups, argc, argv), error);
     bw_calibrator_destroy(self.calibrator);

@@ -6,6 +6,7 @@
 #include "pattern.h"
 #include "reading.h"
 #include "scenes.h"
+#include "world.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -34,14 +35,16 @@ typedef struct classify_job {
     cli_preprocessing preprocessing;
     cli_scenes scenes;
     picture_settings picture;
-    bool mosaic;
+    bool mosaic, skip_done;
 
+    bw_world world;
     bw_model *model;
     bw_shared_guide shared_guide;
     bw_classifier *classifier;
 
     /* Of the cube in hand. */
     char paths[OUTPUT_COUNT][PATH_MAX];
+    char reference_paths[2][PATH_MAX]; /* white and dark, or empty */
     bw_raster cube;
     cli_references references;
     bool new_references; /* since the plan was made */
@@ -79,6 +82,8 @@ static const cli_option classify_options[] = {
      .help = "Classify a cube even if it seems to be in other units than the training data"},
     {"processed", FIELD(classify_job, options.processed),
      .help = "The cube has had the model's pre-processing, though its file doesn't say so"},
+    {"skip-done", FIELD(classify_job, skip_done),
+     .help = "Pass over a cube whose outputs are newer than it, its references and the model"},
     PAGE_LOCKED_OPTION(classify_job),
     {0},
 };
@@ -163,23 +168,30 @@ static const char *output_path(const classify_job *self, int output)
     return self->patterns[output] ? self->paths[output] : NULL;
 }
 
-/* Lets go of the cube in hand, reads this one and names its outputs. */
+static bw_status name_files(classify_job *self, int index, bw_error *error)
+{
+    const char *path = self->scenes.paths.values[index];
+    const cli_preprocessing own = scene_preprocessing(&self->scenes, index, self->preprocessing);
+    for (int i = 0; i < OUTPUT_COUNT; i++) {
+        TRY(expand_pattern(self->patterns[i] ? self->patterns[i] : "", path, self->paths[i],
+                           error));
+    }
+    TRY(expand_pattern(own.white ? own.white : "", path, self->reference_paths[0], error));
+    return expand_pattern(own.dark ? own.dark : "", path, self->reference_paths[1], error);
+}
+
+/* Lets go of the cube in hand, and reads this one. */
 static bw_status take_cube(classify_job *self, int index, bw_error *error)
 {
     const char *path = self->scenes.paths.values[index];
     const cli_preprocessing own = scene_preprocessing(&self->scenes, index, self->preprocessing);
     bw_classification_release(&self->result);
     bw_raster_release(&self->cube);
-    for (int i = 0; i < OUTPUT_COUNT; i++) {
-        if (self->patterns[i]) {
-            TRY(expand_pattern(self->patterns[i], path, self->paths[i], error));
-        }
-    }
     TRY(bw_raster_read(path, &self->job.read_options, &self->cube, error));
     return take_references(&self->job, &own, path, &self->references, &self->new_references, error);
 }
 
-/* Checks every cube and output name before any work, and leaves the first cube in hand. */
+/* Reads the model, and checks every output's name before any work. */
 static bw_status check_files(classify_job *self, operand_list cubes, bw_error *error)
 {
     TRY(bw_outputs_protect(self->job.outputs, self->model_path, error));
@@ -192,12 +204,34 @@ static bw_status check_files(classify_job *self, operand_list cubes, bw_error *e
         self->options.filter = self->model->filter;
     }
     for (int cube = 0; cube < cubes.count; cube++) {
-        TRY(take_cube(self, cube, error));
+        TRY(name_files(self, cube, error));
+        TRY(job_protect(&self->job, self->reference_paths[0], error));
+        TRY(job_protect(&self->job, self->reference_paths[1], error));
+    }
+    for (int cube = 0; cube < cubes.count; cube++) {
+        TRY(name_files(self, cube, error));
         for (int i = 0; i < OUTPUT_COUNT; i++) {
             TRY(job_reserve(&self->job, output_path(self, i), output_kinds[i], error));
         }
     }
-    return cubes.count > 1 ? take_cube(self, 0, error) : BW_OK;
+    return BW_OK;
+}
+
+/* For the cube whose files have been named. */
+static bool is_done(const classify_job *self, int index)
+{
+    const char *inputs[] = {self->scenes.paths.values[index], self->model_path,
+                            self->reference_paths[0], self->reference_paths[1]};
+    bool done = self->skip_done;
+    for (int i = 0; i < OUTPUT_COUNT; i++) {
+        for (size_t j = 0; done && self->patterns[i] && j < sizeof inputs / sizeof *inputs; j++) {
+            done = !*inputs[j] || bw_outputs_is_newer(self->job.outputs, self->paths[i], inputs[j]);
+        }
+    }
+    if (done && !self->job.quiet) {
+        printf("%s: done already\n", PRINTABLE(self->paths[OUTPUT_MAP]));
+    }
+    return done;
 }
 
 static bw_status fetch_tile(void *user, int32_t index, const bw_raster **cube,
@@ -210,7 +244,6 @@ static bw_status fetch_tile(void *user, int32_t index, const bw_raster **cube,
     return BW_OK;
 }
 
-/* Leaves the first cube in hand. */
 static bw_status share_guide(classify_job *self, operand_list cubes, bw_error *error)
 {
     const bw_tiles tiles = {cubes.count, fetch_tile, self};
@@ -218,7 +251,7 @@ static bw_status share_guide(classify_job *self, operand_list cubes, bw_error *e
                             &self->shared_guide, error));
     self->options.shared_guide = &self->shared_guide;
     bw_context_reset_report(self->job.context);
-    return take_cube(self, 0, error);
+    return BW_OK;
 }
 
 static bw_status classify_cube(classify_job *self, bw_error *error)
@@ -275,30 +308,74 @@ static bw_status write_results(classify_job *self, bw_error *error)
     return job_commit(&self->job, output_path(self, OUTPUT_REPORT), error);
 }
 
-static bw_status classify(classify_job *self, operand_list operands, bw_error *error)
+/* Under mpirun the ranks share its rows, and the first writes the results. */
+static bw_status classify_one(classify_job *self, bw_error *error)
 {
+    const bool leads = self->world.ranks.rank == 0;
+    int done = leads && is_done(self, 0);
+    TRY(world_add(&self->world, &done, error));
+    if (done) {
+        return BW_OK;
+    }
+    TRY(take_cube(self, 0, error));
+    TRY(world_share_cube(&self->world, &self->job, &self->cube, error));
+    TRY(job_open_device(&self->job, error));
+    TRY(self->mosaic ? share_guide(self, self->scenes.paths, error) : BW_OK);
+    TRY(classify_cube(self, error));
+    return leads ? write_results(self, error) : BW_OK;
+}
+
+static bw_status classify_listed(classify_job *self, int index, bw_error *error)
+{
+    TRY(job_check_interruption(error));
+    TRY(name_files(self, index, error));
+    if (is_done(self, index)) {
+        return BW_OK;
+    }
+    TRY(take_cube(self, index, error));
+    TRY(classify_cube(self, error));
+    return write_results(self, error);
+}
+
+/* A cube that fails is reported, and the others go on. Under mpirun the ranks take them in turn. */
+static bw_status classify_many(classify_job *self, operand_list cubes, bw_error *error)
+{
+    TRY(job_open_device(&self->job, error));
+    TRY(self->mosaic ? share_guide(self, cubes, error) : BW_OK);
+    int failures = 0;
+    for (int cube = self->world.ranks.rank; cube < cubes.count; cube += self->world.ranks.count) {
+        const bw_status status = classify_listed(self, cube, error);
+        if (status == BW_CANCELLED || status == BW_ERROR_ARGUMENT) {
+            return status;
+        }
+        if (status != BW_OK) {
+            job_abandon(&self->job, cubes.values[cube], error);
+            failures++;
+        }
+    }
+    TRY(world_add(&self->world, &failures, error));
+    return failures ? FAIL(error, BW_ERROR_DATA,
+                           "%d of %d cubes failed; mend them, and run again with --skip-done",
+                           failures, cubes.count)
+                    : BW_OK;
+}
+
+static bw_status classify(classify_job *self, int argc, char **argv, bw_error *error)
+{
+    const operand_list operands = parse(self, argc, argv);
+    TRY(world_begin(&self->world, &self->job, argc, argv, error));
     TRY(scenes_begin(&self->scenes, operands, false, &self->job, error));
     const operand_list cubes = self->scenes.paths;
     check_patterns(self->patterns, OUTPUT_COUNT, cubes.count, "cubes");
     TRY(check_files(self, cubes, error));
-    TRY(job_open_device(&self->job, error));
-    if (self->mosaic) {
-        TRY(share_guide(self, cubes, error));
-    }
-    for (int cube = 0; cube < cubes.count; cube++) {
-        if (cube > 0) {
-            TRY(take_cube(self, cube, error));
-        }
-        TRY(classify_cube(self, error));
-        TRY(write_results(self, error));
-    }
-    return BW_OK;
+    return cubes.count == 1 ? classify_one(self, error) : classify_many(self, cubes, error);
 }
 
 static bw_status run_classify(int argc, char **argv, bw_error *error)
 {
     classify_job self = {.job = job_defaults(), .options = bw_classify_defaults()};
-    const bw_status status = classify(&self, parse(&self, argc, argv), error);
+    self.job.shares_devices = true;
+    const bw_status status = world_end(&self.world, classify(&self, argc, argv, error), error);
     bw_classifier_destroy(self.classifier);
     job_end(&self.job);
     bw_classification_release(&self.result);
@@ -314,7 +391,9 @@ const cli_command classify_command = {
     .summary = "Give every pixel of a cube a class, by an SVM and a spatial filter",
     .usage = "CUBE [CUBE ...] --model MODEL -o MAP",
     .details = "With several cubes, each output's name needs {name} in it, which stands for the "
-               "cube's file name less its folder and extension.",
+               "cube's file name less its folder and extension. A cube that fails doesn't stop the "
+               "others. "
+               "Under mpirun the ranks share one cube's rows, or take several cubes in turn.",
     .example = "scans/*.hdr --model model.safetensors -o 'maps/{name}.png'",
     .min_operands = 1,
     .max_operands = ANY_NUMBER,

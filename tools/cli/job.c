@@ -30,8 +30,13 @@ static const cli_option common_options[] = {
      .help = "Ignore the scale and offset that a cube declares"},
     READING_OPTIONS(cli_job, read_options),
     {"device", "DEVICE", FIELD(cli_job, context_options.device),
-     .help = "An index from 'bandwise devices', cpu, gpu, cuda, opencl or part of a name "
-             "(default $BANDWISE_DEVICE, else the best GPU, else the CPU)"},
+     .help =
+         "An index from 'bandwise devices', cpu, gpu, cuda, opencl or part of a name "
+         "(default $BANDWISE_DEVICE, else the best GPU, else the CPU). Several, as in 0,1 or all, "
+         "share the work of classify, calibrate and pca"},
+    {"memory", "SIZE", FIELD(cli_job, context_options.memory),
+     .help = "The most memory that the data may take, such as 512M (default: most of the "
+             "machine's); what doesn't fit goes to temporary files under $TMPDIR"},
     {"tuning", "FILE", FIELD(cli_job, context_options.tuning_file),
      .help = "The file that 'bandwise tune' saves to (default $BANDWISE_TUNING, else "
              "~/.local/share/bandwise/tuning.json)"},
@@ -64,6 +69,7 @@ option_group job_device_options(cli_job *job)
 bw_status job_begin(cli_job *job, operand_list inputs, bw_error *error)
 {
     job->progress = progress_start(job->quiet);
+    job->read_options.memory = job->context_options.memory;
     TRY(bw_outputs_create(&job->outputs, error));
     for (int i = 0; i < inputs.count; i++) {
         TRY(bw_outputs_protect(job->outputs, inputs.values[i], error));
@@ -97,8 +103,9 @@ bw_status job_reserve(cli_job *job, const char *path, bw_output_kind kind, bw_er
 static void pin_cpu_threads(const cli_job *job)
 {
     cpu_set_t allowed;
-    if (job->context_options.threads == 0 && !getenv("POCL_MAX_PTHREAD_COUNT") &&
-        !getenv("POCL_CPU_MAX_CU_COUNT") && sched_getaffinity(0, sizeof allowed, &allowed) == 0 &&
+    if (job->context_options.threads == 0 && job->context_options.local_ranks <= 1 &&
+        !getenv("POCL_MAX_PTHREAD_COUNT") && !getenv("POCL_CPU_MAX_CU_COUNT") &&
+        sched_getaffinity(0, sizeof allowed, &allowed) == 0 &&
         CPU_COUNT(&allowed) == sysconf(_SC_NPROCESSORS_CONF)) {
         setenv("POCL_AFFINITY", "1", 0);
     }
@@ -119,6 +126,11 @@ bw_status job_open_device(cli_job *job, bw_error *error)
 {
     TRY(bw_context_create(job_context_options(job), &job->context, error));
     catch_signals();
+    if (bw_context_device_count(job->context) > 1 && !job->shares_devices) {
+        return FAIL(error, BW_ERROR_ARGUMENT,
+                    "only classify, calibrate and pca can share their work among several devices; "
+                    "give this command one with --device");
+    }
     if (job->report_path) {
         TRY(bw_energy_start(NULL, &job->energy, error));
         bw_energy_measure_idle(job->energy, 0);
@@ -177,8 +189,12 @@ void job_summarise(cli_job *job, const char *output_path, const char *format, ..
     /* PoCL finishes compiling a kernel in its first launch. */
     const bool slowed = report.programs_compiled > job->programs_compiled && report.runs < 3;
     job->programs_compiled = report.programs_compiled;
-    printf(" on %s%s\n", PRINTABLE(place_of_work(&report)),
-           slowed ? ", in a first run that compiled" : "");
+    printf(" on %s", report.share_count ? "" : PRINTABLE(place_of_work(&report)));
+    for (int32_t i = 0; i < report.share_count; i++) {
+        printf("%s%s (%.0f%%)", i ? " and " : "", PRINTABLE(report.shares[i].device->name),
+               100 * report.shares[i].share);
+    }
+    puts(slowed ? ", in a first run that compiled" : "");
 }
 
 bw_status job_commit(cli_job *job, const char *report_path, bw_error *error)
@@ -192,6 +208,16 @@ bw_status job_commit(cli_job *job, const char *report_path, bw_error *error)
     TRY(flush_results(error));
     TRY(job_check_interruption(error));
     return bw_outputs_commit(job->outputs, error);
+}
+
+void job_abandon(cli_job *job, const char *input_path, const bw_error *error)
+{
+    progress_erase(&job->progress);
+    bw_outputs_discard(job->outputs);
+    bw_context_reset_report(job->context);
+    const bool named = strstr(error->message, input_path) != NULL;
+    fprintf(stderr, "bandwise: %s%s%s\n", named ? "" : PRINTABLE(input_path), named ? "" : ": ",
+            PRINTABLE(error->message));
 }
 
 void job_end(cli_job *job)

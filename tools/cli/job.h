@@ -16,6 +16,7 @@ typedef struct cli_job {
     int32_t repeat;
     uint64_t seed;
     bool quiet, page_locked;
+    bool shares_devices; /* set by a command that can use several at once */
     bw_read_options read_options;
 
     bw_outputs *outputs;
@@ -69,6 +70,10 @@ void job_summarise(cli_job *job, const char *output_path, const char *format, ..
 /* Writes the report, unless `report_path` is NULL, and gives the outputs their names. Call it after
  * printing the results: if they were lost, no file is left either. */
 bw_status job_commit(cli_job *job, const char *report_path, bw_error *error);
+
+/* For a command that goes on to other inputs: prints why this one failed, naming it if the message
+ * doesn't, and removes what was written for it. */
+void job_abandon(cli_job *job, const char *input_path, const bw_error *error);
 
 /* Removes what was not committed and closes the device. Destroy plans first. */
 void job_end(cli_job *job);

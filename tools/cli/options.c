@@ -6,8 +6,10 @@
 #include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* getopt_long() returns an option's letter, or for one without a letter a code above them all. */
 enum { MAX_OPTIONS = 64, FIRST_LONG_CODE = 256 };
@@ -96,6 +98,24 @@ static double parse_number(const cli_option *option, const char *text)
     return value;
 }
 
+/* A bare number is refused: people mean bytes, megabytes and gigabytes by one. */
+static int64_t parse_bytes(const cli_option *option, const char *text)
+{
+    static const char units[] = "KMGT";
+    char *end = NULL;
+    const double number = strtod(text, &end);
+    const bool decimal = end == text + strspn(text, "0123456789.");
+    end += strspn(end, " ");
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end++)) : NULL;
+    const double bytes = unit ? ldexp(number, 10 * (int)(unit - units + 1)) : 0;
+    const bool ended = !*end || strcasecmp(end, "B") == 0 || strcasecmp(end, "iB") == 0;
+    if (!decimal || !ended || bytes < 1 || bytes > 0x1p62) {
+        exit_with_usage_error("--%s needs a size with its unit, such as 512M or 1.5G, not '%s'",
+                              option->name, text);
+    }
+    return (int64_t)bytes;
+}
+
 static bw_image_shape parse_shape(const cli_option *option, const char *text)
 {
     char *end = NULL;
@@ -129,6 +149,7 @@ static void store(const cli_option *option, const char *text, option_group *grou
     case OPTION_CHOICE: *(unsigned *)field = parse_choice(option, text); break;
     case OPTION_INTEGER: *(int32_t *)field = (int32_t)parse_number(option, text); break;
     case OPTION_UNSIGNED: *(uint64_t *)field = parse_unsigned(option, text); break;
+    case OPTION_BYTES: *(int64_t *)field = parse_bytes(option, text); break;
     case OPTION_SHAPE: *(bw_image_shape *)field = parse_shape(option, text); break;
     case OPTION_NUMBER: *(double *)field = parse_number(option, text); break;
     }

@@ -18,6 +18,7 @@ typedef enum option_kind {
     OPTION_INTEGER,
     OPTION_UNSIGNED,
     OPTION_NUMBER,
+    OPTION_BYTES,
     OPTION_SHAPE
 } option_kind;
 
@@ -31,6 +32,7 @@ typedef enum option_kind {
                      option_list: OPTION_LIST,                                                     \
                      unsigned: OPTION_CHOICE,                                                      \
                      int32_t: OPTION_INTEGER,                                                      \
+                     int64_t: OPTION_BYTES,                                                        \
                      uint64_t: OPTION_UNSIGNED,                                                    \
                      bw_image_shape: OPTION_SHAPE,                                                 \
                      double: OPTION_NUMBER)

@@ -1,6 +1,6 @@
 /* bandwise pca */
 #include "failure.h"
-#include "job.h"
+#include "world.h"
 
 #include <inttypes.h>
 
@@ -9,6 +9,7 @@ const char *const pca_method_names[] = {
 
 typedef struct pca_job {
     cli_job job;
+    bw_world world;
     const char *scores_path;
     bw_pca_options options;
 
@@ -46,6 +47,7 @@ static bw_status analyse(pca_job *self, operand_list paths, bw_error *error)
     TRY(bw_raster_read(paths.values[0], &job->read_options, &self->cube, error));
     TRY(job_reserve(job, self->scores_path, BW_OUTPUT_VALUES, error));
     TRY(job_reserve(job, job->report_path, BW_OUTPUT_DOCUMENT, error));
+    TRY(world_share_cube(&self->world, job, &self->cube, error));
     TRY(job_open_device(job, error));
     TRY(job_place_cube(job, &self->cube, error));
 
@@ -54,6 +56,9 @@ static bw_status analyse(pca_job *self, operand_list paths, bw_error *error)
     for (int32_t run = 0; run < job->repeat; run++) {
         TRY(bw_pca_run(self->plan, &self->cube, &self->scores, error));
         TRY(job_check_interruption(error));
+    }
+    if (self->world.ranks.rank > 0) {
+        return BW_OK;
     }
     TRY(bw_outputs_write_raster(job->outputs, self->scores_path, &self->scores, error));
 
@@ -71,8 +76,10 @@ static bw_status run_pca(int argc, char **argv, bw_error *error)
     pca_job self = {.job = job_defaults(), .options = bw_pca_defaults()};
     option_group groups[] = {
         {"Options", pca_options, .settings = &self}, job_options(&self.job), {0}};
-    const bw_status status =
-        analyse(&self, parse_arguments(&pca_command, groups, argc, argv), error);
+    self.job.shares_devices = true;
+    const operand_list paths = parse_arguments(&pca_command, groups, argc, argv);
+    bw_status status = world_begin(&self.world, &self.job, argc, argv, error);
+    status = world_end(&self.world, status == BW_OK ? analyse(&self, paths, error) : status, error);
     bw_pca_destroy(self.plan);
     job_end(&self.job);
     bw_raster_release(&self.scores);

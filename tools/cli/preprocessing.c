@@ -138,14 +138,16 @@ bw_status take_references(cli_job *job, const cli_preprocessing *options, const 
         char path[PATH_MAX];
         TRY(expand_pattern(patterns[i], capture_path, path, error));
         if (strcmp(path, references->paths[i]) != 0) {
-            memcpy(references->paths[i], path, strlen(path) + 1);
+            references->paths[i][0] = '\0'; /* until it has been read */
             bw_raster_release(&references->rasters[i]);
             TRY(bw_outputs_protect(job->outputs, path, error));
             /* The capture's variable and shape are not those of its references. */
             bw_read_options reading = bw_read_defaults();
             reading.map = job->read_options.map;
+            reading.memory = job->read_options.memory;
             reading.stored_values = job->read_options.stored_values;
             TRY(bw_raster_read(path, &reading, &references->rasters[i], error));
+            memcpy(references->paths[i], path, strlen(path) + 1);
             references->given =
                 (bw_references){&references->rasters[WHITE], &references->rasters[DARK],
                                 options->column_offset >= 0, options->column_offset};

@@ -183,34 +183,26 @@ static void summarise_frame(bw_intake *intake, double ceiling)
     }
 }
 
-typedef struct delivery {
-    bw_source *result;
-    int64_t first, step;
-    void *host;
-} delivery;
-
-static bw_status deliver(bw_intake *intake, const delivery *wanted, double ceiling, bw_error *error)
+static bw_status deliver(bw_intake *intake, bw_source *result, double ceiling, bw_error *error)
 {
     bw_calibrate *calibrate = &intake->calibrate;
     calibrate->task.ceiling = (float)ceiling;
-    wanted->result->complete = false;
     BW_TRY(bw_calibrate_start(calibrate, error));
-    BW_TRY(bw_source_fetch(wanted->result, calibrate->pass.step.operation->name, wanted->first,
-                           wanted->step, wanted->host, error));
+    BW_TRY(bw_source_compute(result, calibrate->pass.step.operation->name, error));
     return bw_calibrate_count(calibrate, error);
 }
 
 /* The references tell the sensor's ceiling, unless the capture outshines them. If that also clips,
  * which is rare, it is read again to count its clipped samples. */
-static bw_status deliver_and_count(bw_intake *intake, const delivery *wanted, bw_error *error)
+static bw_status deliver_and_count(bw_intake *intake, bw_source *result, bw_error *error)
 {
     const bw_calibrate *calibrate = &intake->calibrate;
     double ceiling = intake->first_ceiling;
-    BW_TRY(deliver(intake, wanted, ceiling, error));
+    BW_TRY(deliver(intake, result, ceiling, error));
     if (!calibrate->task.drop_clipped && calibrate->highest_clipped > ceiling) {
         ceiling = ceiling_over(calibrate->highest_clipped);
         if (calibrate->highest_clipped == ceiling) {
-            BW_TRY(deliver(intake, wanted, ceiling, error));
+            BW_TRY(deliver(intake, result, ceiling, error));
         }
     }
     summarise_frame(intake, ceiling);
@@ -218,10 +210,10 @@ static bw_status deliver_and_count(bw_intake *intake, const delivery *wanted, bw
 }
 
 bw_status bw_intake_run(bw_intake *intake, const bw_raster *capture, bw_source *result,
-                        int64_t first, int64_t step, void *host, bw_error *error)
+                        bw_error *error)
 {
     const bw_calibrate *calibrate = &intake->calibrate;
-    BW_TRY(bw_source_attach(&intake->raw.source, capture->data, error));
+    BW_TRY(bw_source_attach(&intake->raw.source, *capture, error));
     if (intake->hysime) {
         const double saturation = calibrate->task.drop_clipped ? intake->first_ceiling : INFINITY;
         BW_TRY(bw_hysime_fit(intake->hysime, bw_raster_name(capture, "the cube"), (float)saturation,
@@ -229,8 +221,7 @@ bw_status bw_intake_run(bw_intake *intake, const bw_raster *capture, bw_source *
         bw_mix_weigh(&intake->mix, &intake->recipe, &intake->raw, intake->hysime->filter);
     }
     bw_step_begin(&calibrate->pass.step);
-    const bw_status status =
-        deliver_and_count(intake, &(delivery){result, first, step, host}, error);
+    const bw_status status = deliver_and_count(intake, result, error);
     return bw_step_end(&calibrate->pass.step, status, error);
 }
 

@@ -28,10 +28,10 @@ bool bw_intake_accepts(const bw_intake *intake, const bw_raster *capture);
 /* Refuses a raster that is malformed or that the plan can't read. */
 bw_status bw_intake_check_frame(const bw_intake *intake, const bw_raster *capture, bw_error *error);
 
-/* Computes a frame as the samples of `result`, which is attached and has the supply of `calibrate`.
- * Copies its lines first, first + step, ... to `host`, and fills the summary. */
+/* Computes a frame as the samples of `result`, which is attached and has the supply of `calibrate`,
+ * and fills the summary. */
 bw_status bw_intake_run(bw_intake *intake, const bw_raster *capture, bw_source *result,
-                        int64_t first, int64_t step, void *host, bw_error *error);
+                        bw_error *error);
 
 /* Ends the frame, once the device is idle. Accepts one that failed or never began. */
 void bw_intake_detach(bw_intake *intake);

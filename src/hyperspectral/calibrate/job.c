@@ -1,10 +1,10 @@
 #include "src/hyperspectral/calibrate/job.h"
 
 #include "host/context.h"
+#include "host/paging.h"
 #include "host/raster.h"
 #include "src/hyperspectral/calibrate/intake.h"
-
-#include <stdlib.h>
+#include "src/hyperspectral/result.h"
 
 struct bw_calibrator {
     bw_plan plan;
@@ -12,31 +12,28 @@ struct bw_calibrator {
     bw_source result;
 };
 
-static bw_status prepare(bw_calibrator *calibrator, const bw_raster *capture, const bw_route *route,
-                         bw_error *error)
+typedef struct order {
+    const bw_raster *capture;
+    const bw_route *route;   /* of a plan */
+    const bw_raster *result; /* of a run */
+} order;
+
+static bw_status prepare(void *job, const void *arguments, bw_error *error)
 {
+    bw_calibrator *calibrator = job;
+    const order *given = arguments;
     bw_intake *intake = &calibrator->intake;
-    BW_TRY(bw_intake_create(intake, &calibrator->plan, capture, route, error));
-    /* A device that shares host memory writes the result in place. Any other sends it in strips. */
-    const bool in_strips = !calibrator->plan.context->info.shares_host_memory;
+    BW_TRY(bw_intake_create(intake, &calibrator->plan, given->capture, given->route, error));
     return bw_source_create(&calibrator->result, &calibrator->plan, &intake->layout,
-                            bw_calibrate_supply(&intake->calibrate, in_strips), error);
+                            bw_calibrate_supply(&intake->calibrate, true), error);
 }
 
+/* Devices share the work, but ranks don't: the result is as large as what they would spare. */
 static bw_status create(bw_context *context, const bw_raster *capture, const bw_route *route,
                         bw_calibrator **calibrator, bw_error *error)
 {
-    *calibrator = calloc(1, sizeof **calibrator);
-    if (!*calibrator) {
-        return BW_FAIL_MEMORY(error);
-    }
-    (*calibrator)->plan.context = context;
-    const bw_status status = prepare(*calibrator, capture, route, error);
-    if (status != BW_OK) {
-        bw_calibrator_destroy(*calibrator);
-        *calibrator = NULL;
-    }
-    return status;
+    return bw_job_create(context, sizeof **calibrator, bw_context_device_count(context) > 1,
+                         prepare, &(order){capture, .route = route}, (void *)calibrator, error);
 }
 
 static bw_status find_route(bw_route *route, const bw_raster *capture, const bw_request *request,
@@ -100,9 +97,8 @@ static bw_status make_result(const bw_intake *intake, const bw_raster *capture, 
     const int64_t bands = result->bands;
     bw_metadata *own = &result->metadata;
     bw_arena **arena = &result->owned;
-    result->data =
-        memory ? memory : bw_arena_bulk(arena, intake->raw.pixels * bands, sizeof(float));
-    if (!result->data || !BW_ARENA_KEEP(arena, own->wavelengths, bands, own->wavelengths) ||
+    BW_TRY(bw_result_place(intake->raw.source.plan->context, memory, result, error));
+    if (!BW_ARENA_KEEP(arena, own->wavelengths, bands, own->wavelengths) ||
         !BW_ARENA_KEEP(arena, own->bad_bands, bands, own->bad_bands) ||
         !bw_arena_keep_text(arena, own->preprocessing, &own->preprocessing) ||
         !copy_band_names(&intake->recipe, capture, result)) {
@@ -122,34 +118,31 @@ bw_status bw_calibrator_result(const bw_calibrator *calibrator, const bw_raster 
     return status;
 }
 
-static bw_status compute(bw_calibrator *calibrator, const bw_raster *capture,
-                         const bw_raster *result, bw_error *error)
+static bw_status compute(void *job, const void *arguments, bw_error *error)
 {
-    bw_status status = bw_source_attach(&calibrator->result, result->data, error);
-    if (status == BW_OK) {
-        status = bw_intake_run(&calibrator->intake, capture, &calibrator->result, 0, 1,
-                               result->data, error);
-    }
-    if (status != BW_OK) {
-        bw_context_wait(calibrator->plan.context, NULL);
-    }
+    bw_calibrator *calibrator = job;
+    const order *given = arguments;
+    BW_TRY(bw_source_attach(&calibrator->result, *given->result, error));
+    return bw_intake_run(&calibrator->intake, given->capture, &calibrator->result, error);
+}
+
+static void detach(void *job)
+{
+    bw_calibrator *calibrator = job;
     bw_source_detach(&calibrator->result);
     bw_intake_detach(&calibrator->intake);
-    return status;
 }
 
 bw_status bw_calibrator_run(bw_calibrator *calibrator, const bw_raster *capture,
                             const bw_raster *result, bw_error *error)
 {
-    bw_context *context = calibrator->plan.context;
     BW_TRY(bw_intake_check_frame(&calibrator->intake, capture, error));
     BW_TRY(bw_raster_check(result, "the result", error));
     if (!bw_raster_same_layout(result, &calibrator->intake.layout)) {
         return BW_FAIL(error, BW_ERROR_ARGUMENT,
                        "the result must be laid out as bw_calibrator_result() makes it");
     }
-    bw_run_begin(context);
-    return bw_run_end(context, compute(calibrator, capture, result, error), error);
+    return bw_job_run(calibrator, compute, detach, &(order){capture, .result = result}, error);
 }
 
 bw_status bw_calibrate_once(bw_context *context, const bw_raster *capture, const bw_route *route,
@@ -159,7 +152,7 @@ bw_status bw_calibrate_once(bw_context *context, const bw_raster *capture, const
     BW_TRY(create(context, capture, route, &calibrator, error));
     bw_status status = bw_calibrator_result(calibrator, capture, NULL, result, error);
     if (status == BW_OK) {
-        status = compute(calibrator, capture, result, error);
+        status = bw_calibrator_run(calibrator, capture, result, error);
     }
     if (summary) {
         *summary = calibrator->intake.summary;
@@ -175,8 +168,5 @@ const bw_calibration_summary *bw_calibrator_summary(const bw_calibrator *calibra
 
 void bw_calibrator_destroy(bw_calibrator *calibrator)
 {
-    if (calibrator) {
-        bw_plan_release(&calibrator->plan);
-        free(calibrator);
-    }
+    bw_job_destroy(calibrator);
 }

@@ -1,5 +1,6 @@
 #include "src/hyperspectral/classify/chain.h"
 
+#include "cl/filters/knn_cells.h"
 #include "host/model.h"
 #include "src/hyperspectral/cluster/partition.h"
 
@@ -59,37 +60,57 @@ bw_status bw_chain_check_options(const bw_classify_options *options, bw_error *e
     return fault ? BW_FAIL(error, BW_ERROR_ARGUMENT, "%s", fault) : BW_OK;
 }
 
-static bw_status create_knn(bw_chain *chain, bw_plan *plan, bw_error *error)
+static bw_footprint footprint_of(const bw_classify_options *options, int64_t classes)
+{
+    /* The winners, the map and a confidence; the guide, its outliers and bounds, and the index. */
+    enum { RESULT_BYTES = 10, KNN_BYTES = 14 + sizeof(bw_point) + 1 };
+    const bool knn = options->filter == BW_FILTER_KNN;
+    const bool filtered = options->probabilities || bw_chain_judges_confidence(options);
+    const int64_t copies = (options->filter != BW_FILTER_NONE) + knn + 2 * filtered;
+    const int64_t plane_bytes = classes * (int64_t)sizeof(float);
+    return (bw_footprint){.total = RESULT_BYTES + (knn ? KNN_BYTES : 0) + copies * plane_bytes,
+                          .widest = bw_max(copies ? plane_bytes : 1, knn ? sizeof(bw_point) : 1),
+                          .least_pixels = bw_filtering_least_pixels(options)};
+}
+
+static bw_status create_guide(bw_chain *chain, const bw_division *division, bw_error *error)
 {
     const bw_classify_options *options = &chain->options;
-    const int64_t pixels = chain->cube->pixels;
-    const bool in_pixels = options->knn_space == BW_KNN_PIXELS;
-    const int64_t longer = options->shared_guide
-                               ? options->shared_guide->side
-                               : bw_max(chain->planes.rows, chain->planes.columns);
-    const int64_t side = bw_clamp(longer, 2, LONGEST_SIDE);
-    const double unit = options->lambda / (in_pixels ? 1 : (double)(side - 1));
-    BW_TRY(bw_plan_buffer(plan, pixels, sizeof(float), &chain->guide_plane, error));
-    BW_TRY(bw_plan_buffer(plan, pixels, sizeof(uint8_t), &chain->outliers, error));
-    BW_TRY(bw_knn_filter_create(&chain->knn, plan, &chain->planes, chain->guide_plane,
-                                options->neighbours, unit * unit, in_pixels, error));
+    BW_TRY(bw_sheet_create(&chain->guide_plane, division, BW_FLOAT32, 1,
+                           options->guide ? BW_FOR_CALLER : BW_FOR_KERNELS, error));
+    BW_TRY(bw_sheet_create(&chain->outliers, division, BW_UINT8, 1, BW_FOR_KERNELS, error));
     BW_TRY(options->shared_guide
                ? bw_projection_create(&chain->shared_axis, chain->cube, 1, error)
                : bw_components_create(&chain->components, chain->cube, options->pca, 1, error));
-    return bw_guide_create(&chain->guide, plan, pixels, error);
+    return bw_guide_create(&chain->guide, division, error);
+}
+
+static bw_status create_filter(bw_chain *chain, const bw_division *division, int32_t classes,
+                               bw_error *error)
+{
+    const bw_classify_options *options = &chain->options;
+    const bool knn = options->filter == BW_FILTER_KNN;
+    BW_TRY(bw_sheet_create(&chain->probabilities, division, BW_FLOAT32, classes, BW_FOR_KERNELS,
+                           error));
+    BW_TRY(knn ? create_guide(chain, division, error) : BW_OK);
+    const int64_t longer = options->shared_guide
+                               ? options->shared_guide->side
+                               : bw_max(division->image.rows, division->image.columns);
+    const int64_t side = bw_clamp(longer, 2, LONGEST_SIDE);
+    const double unit =
+        options->lambda / (options->knn_space == BW_KNN_PIXELS ? 1 : (double)(side - 1));
+    chain->filtering = (bw_filtering){.division = division,
+                                      .probabilities = &chain->probabilities,
+                                      .guide = knn ? &chain->guide_plane : NULL,
+                                      .filtered = bw_chain_filtered(chain),
+                                      .winners = &chain->winners};
+    return bw_filtering_create(&chain->filtering, options, unit * unit, error);
 }
 
 bw_status bw_chain_create(bw_chain *chain, bw_cube *cube, const bw_model *model,
                           const bw_classify_options *options, bw_error *error)
 {
     *chain = (bw_chain){.cube = cube, .options = *options};
-    bw_plan *plan = cube->source.plan;
-    bw_filter_planes *planes = &chain->planes;
-    planes->rows = (int32_t)cube->layout.rows;
-    planes->columns = (int32_t)cube->layout.columns;
-    planes->classes = model->class_count;
-    const int64_t values = cube->pixels * planes->classes;
-    BW_TRY(bw_plan_buffer(plan, cube->pixels, sizeof(uint8_t), &planes->winners, error));
     if (bw_chain_judges_confidence(options) && !model->has_probabilities &&
         options->filter == BW_FILTER_NONE) {
         return BW_FAIL(error, BW_ERROR_DATA,
@@ -97,17 +118,15 @@ bw_status bw_chain_create(bw_chain *chain, bw_cube *cube, const bw_model *model,
                        "or train with svm-train -b 1",
                        bw_model_name(model));
     }
+    bw_division *division = &cube->source.division;
+    bw_division_fit(division, footprint_of(options, model->class_count));
+    BW_TRY(bw_sheet_create(&chain->winners, division, BW_UINT8, 1, BW_FOR_HOST, error));
     if (options->probabilities || bw_chain_judges_confidence(options)) {
-        BW_TRY(bw_plan_buffer(plan, values, sizeof(float), &planes->filtered, error));
+        BW_TRY(bw_sheet_create(&chain->filtered, division, BW_FLOAT32, model->class_count,
+                               options->probabilities ? BW_FOR_CALLER : BW_FOR_HOST, error));
     }
     if (options->filter != BW_FILTER_NONE) {
-        BW_TRY(bw_plan_buffer(plan, values, sizeof(float), &planes->probabilities, error));
-    }
-    if (options->filter == BW_FILTER_KNN) {
-        BW_TRY(create_knn(chain, plan, error));
-    } else if (options->filter == BW_FILTER_GAUSSIAN) {
-        BW_TRY(bw_gaussian_create(&chain->gaussian, plan, planes, options->mask_size,
-                                  options->sigma, options->border == BW_BORDER_MIRROR, error));
+        BW_TRY(create_filter(chain, division, model->class_count, error));
     }
     return bw_svm_create(&chain->svm, cube, model, error);
 }
@@ -118,27 +137,27 @@ static bw_status normalise_guide(bw_chain *chain, const char *name, const double
 {
     bool found = false;
     bw_score_range range;
-    BW_TRY(bw_guide_find_outliers(&chain->guide, chain->guide_plane, chain->outliers, &found,
+    BW_TRY(bw_guide_find_outliers(&chain->guide, &chain->guide_plane, &chain->outliers, &found,
                                   &range, error));
     /* A value like 1e15 drags the mean so far that all other scores round to one float. */
     if (chain->guide.speck) {
-        BW_TRY(bw_components_score_about(&chain->components, typical, chain->guide_plane, error));
-        BW_TRY(bw_guide_find_outliers(&chain->guide, chain->guide_plane, chain->outliers, &found,
+        BW_TRY(bw_components_score_about(&chain->components, typical, &chain->guide_plane, error));
+        BW_TRY(bw_guide_find_outliers(&chain->guide, &chain->guide_plane, &chain->outliers, &found,
                                       &range, error));
     }
     if (found) {
-        chain->cube->excluded = chain->outliers;
+        chain->cube->excluded = &chain->outliers;
         const bw_status status =
-            bw_components_fit(&chain->components, name, typical, chain->guide_plane, error);
+            bw_components_fit(&chain->components, name, typical, &chain->guide_plane, error);
         chain->cube->excluded = NULL;
         BW_TRY(status);
-        BW_TRY(bw_guide_range(&chain->guide, chain->guide_plane, chain->outliers, &range, error));
+        BW_TRY(bw_guide_range(&chain->guide, &chain->guide_plane, &chain->outliers, &range, error));
     }
-    return bw_guide_scale(&chain->guide, chain->guide_plane, &range, error);
+    return bw_guide_scale(&chain->guide, &chain->guide_plane, &range, error);
 }
 
 bw_status bw_shared_guide_score(const bw_shared_guide *guide, bw_projection *projection,
-                                bw_buffer *scores, bw_error *error)
+                                const bw_sheet *scores, bw_error *error)
 {
     bw_cube *cube = projection->pass.cube;
     double axis[BW_MAX_BANDS], mean[BW_MAX_BANDS];
@@ -154,34 +173,33 @@ static bw_status filter_by_shared_guide(bw_chain *chain, bw_error *error)
 {
     const bw_shared_guide *shared = chain->options.shared_guide;
     bw_score_range range;
-    BW_TRY(bw_shared_guide_score(shared, &chain->shared_axis, chain->guide_plane, error));
-    BW_TRY(bw_guide_range(&chain->guide, chain->guide_plane, NULL, &range, error));
+    BW_TRY(bw_shared_guide_score(shared, &chain->shared_axis, &chain->guide_plane, error));
+    BW_TRY(bw_guide_range(&chain->guide, &chain->guide_plane, NULL, &range, error));
     range.least = (float)shared->low;
     range.greatest = (float)shared->high;
     if (chain->options.knn_space == BW_KNN_NORMALISED) {
-        BW_TRY(bw_guide_scale(&chain->guide, chain->guide_plane, &range, error));
+        BW_TRY(bw_guide_scale(&chain->guide, &chain->guide_plane, &range, error));
     }
-    return bw_knn_filter_run(&chain->knn, range.count, error);
+    return bw_filtering_run(&chain->filtering, range.count, error);
 }
 
 bw_status bw_chain_run(bw_chain *chain, const char *name, const double *typical, bw_error *error)
 {
-    const bw_filter_planes *planes = &chain->planes;
     if (chain->options.filter == BW_FILTER_NONE) {
-        return bw_svm_run(&chain->svm, planes->filtered, planes->winners, error);
+        return bw_svm_run(&chain->svm, bw_chain_filtered(chain), &chain->winners, error);
     }
     /* First, because it is the one pass that never waits for the host: it hides a GPU's upload. */
-    BW_TRY(bw_svm_run(&chain->svm, planes->probabilities, NULL, error));
+    BW_TRY(bw_svm_run(&chain->svm, &chain->probabilities, NULL, error));
     if (chain->options.filter == BW_FILTER_GAUSSIAN) {
-        return bw_gaussian_run(&chain->gaussian, error);
+        return bw_filtering_run(&chain->filtering, 0, error);
     }
     if (chain->options.shared_guide) {
         return filter_by_shared_guide(chain, error);
     }
-    BW_TRY(bw_components_fit(&chain->components, name, typical, chain->guide_plane, error));
+    BW_TRY(bw_components_fit(&chain->components, name, typical, &chain->guide_plane, error));
     const int64_t valid_pixels = chain->components.pixels;
     if (chain->options.knn_space == BW_KNN_NORMALISED) {
         BW_TRY(normalise_guide(chain, name, typical, error));
     }
-    return bw_knn_filter_run(&chain->knn, valid_pixels, error);
+    return bw_filtering_run(&chain->filtering, valid_pixels, error);
 }

@@ -2,10 +2,9 @@
 #ifndef BW_HYPERSPECTRAL_CLASSIFY_CHAIN_H
 #define BW_HYPERSPECTRAL_CLASSIFY_CHAIN_H
 
+#include "src/hyperspectral/classify/filtering.h"
 #include "src/hyperspectral/pca/components.h"
-#include "src/ops/gaussian.h"
 #include "src/ops/guide.h"
-#include "src/ops/knn_filter.h"
 #include "src/ops/svm.h"
 
 #include <bandwise/classify.h>
@@ -17,11 +16,10 @@ typedef struct bw_chain {
     bw_components components;
     bw_projection shared_axis;
     bw_guide guide;
-    bw_knn_filter knn;
-    bw_gaussian gaussian;
+    bw_filtering filtering;
 
-    bw_filter_planes planes; /* `filtered` and `winners` are the results, whatever the filter */
-    bw_buffer *guide_plane, *outliers;
+    bw_sheet probabilities, guide_plane, outliers;
+    bw_sheet filtered, winners; /* the results, whatever the filter */
 } bw_chain;
 
 bw_status bw_chain_check_options(const bw_classify_options *options, bw_error *error);
@@ -34,9 +32,15 @@ static inline bool bw_chain_judges_confidence(const bw_classify_options *options
     return options->confidence || options->min_confidence > 0;
 }
 
+/* NULL if nothing needs them. */
+static inline const bw_sheet *bw_chain_filtered(const bw_chain *chain)
+{
+    return chain->filtered.buffer ? &chain->filtered : NULL;
+}
+
 /* Writes the attached cube's unscaled scores with a projection of one axis. */
 bw_status bw_shared_guide_score(const bw_shared_guide *guide, bw_projection *projection,
-                                bw_buffer *scores, bw_error *error);
+                                const bw_sheet *scores, bw_error *error);
 
 /* `name` and `typical` are as for bw_components_fit(). */
 bw_status bw_chain_run(bw_chain *chain, const char *name, const double *typical, bw_error *error);

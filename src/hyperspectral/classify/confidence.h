@@ -2,11 +2,11 @@
 #ifndef BW_HYPERSPECTRAL_CLASSIFY_CONFIDENCE_H
 #define BW_HYPERSPECTRAL_CLASSIFY_CONFIDENCE_H
 
-#include <stdint.h>
+#include <bandwise/raster.h>
 
 /* Takes the winner away from each pixel whose confidence is below `least`, and returns how many
- * those are. `confidence` may be NULL. */
-int64_t bw_confidence_apply(const float *probabilities, int64_t pixels, double least,
-                            uint8_t *winners, float *confidence);
+ * those are. `probabilities` is whole rows of dense planes. `confidence` may be NULL. */
+int64_t bw_confidence_apply(const bw_raster *probabilities, double least, uint8_t *winners,
+                            float *confidence);
 
 #endif

@@ -67,8 +67,9 @@ static bw_status create_intake(bw_input *input, bw_plan *plan, const bw_raster *
     BW_TRY(create_cube(input, plan, &intake->layout, &input->sample,
                        bw_calibrate_supply(&intake->calibrate, false), error));
     if (input->cube.source.residence == BW_IN_PLACE) {
-        input->memory = bw_arena_bulk(&plan->arena, input->cube.pixels * bands, sizeof(float));
-        return input->memory ? BW_OK : BW_FAIL_MEMORY(error);
+        input->computed = intake->layout;
+        input->computed.data = bw_arena_bulk(&plan->arena, bw_raster_bytes(&intake->layout), 1);
+        return input->computed.data ? BW_OK : BW_FAIL_MEMORY(error);
     }
     return BW_OK;
 }
@@ -122,19 +123,20 @@ bw_status bw_input_check_frame(const bw_input *input, const bw_raster *raster, b
 }
 
 /* The lines in the sample may all be invalid. Then it takes the next ones, until it has had all. */
-static bw_status inspect_computed(bw_input *input, int64_t first, bw_error *error)
+static bw_status inspect_computed(bw_input *input, bw_error *error)
 {
     const int64_t step = sample_step(input);
-    for (int64_t turn = 1; turn < step; turn++) {
-        bw_probe_run(&input->probe, &input->cube, &input->sample);
-        if (input->probe.any_valid) {
-            break;
-        }
-        BW_TRY(bw_source_fetch(&input->cube.source, "inspect", (first + turn) % step, step,
+    /* The sample's last line may lie past the cube's end. */
+    fill_sample(&input->sample, NAN);
+    input->probe.any_valid = false;
+    for (int64_t turn = 0; turn < step && !input->probe.any_valid; turn++) {
+        BW_TRY(bw_source_fetch(&input->cube.source, "inspect", (step / 2 + turn) % step, step,
                                input->sample.data, error));
         BW_TRY(bw_context_wait(input->cube.source.plan->context, error));
+        bw_probe_run(&input->probe, &input->cube, &input->sample);
     }
-    return inspect(input, &input->sample, input->ignore_level, error);
+    return bw_fit_frame(input->model, &input->cube, &input->sample, &input->probe,
+                        input->ignore_level, error);
 }
 
 static bw_status inspect_given(bw_input *input, const bw_raster *raster, bw_error *error)
@@ -149,17 +151,14 @@ bw_status bw_input_attach(bw_input *input, const bw_raster *raster, bw_error *er
     bw_context *context = source->plan->context;
     bw_stage_begin(context, "inspect", "host");
     BW_TRY(bw_stage_end(context, inspect_given(input, raster, error), error));
-    BW_TRY(bw_source_attach(source, input->intake ? input->memory : raster->data, error));
+    BW_TRY(bw_source_attach(source, input->intake ? input->computed : *raster, error));
     if (!input->intake) {
         return BW_OK;
     }
     name_sample(input, raster);
-    /* The sample's last line may lie past the cube's end. */
-    fill_sample(&input->sample, NAN);
-    const int64_t step = sample_step(input), first = step / 2;
-    BW_TRY(bw_intake_run(input->intake, raster, source, first, step, input->sample.data, error));
+    BW_TRY(bw_intake_run(input->intake, raster, source, error));
     bw_stage_begin(context, "inspect", "host");
-    return bw_stage_end(context, inspect_computed(input, first, error), error);
+    return bw_stage_end(context, inspect_computed(input, error), error);
 }
 
 void bw_input_detach(bw_input *input)

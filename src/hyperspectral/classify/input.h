@@ -16,9 +16,9 @@ typedef struct bw_input {
     bool ignore_level;
     const char *preprocessing; /* that frames come with */
     bw_route route;
-    bw_intake *intake; /* NULL: frames are read as they are */
-    void *memory;      /* of the computed cube, on a device that shares the host's */
-    bw_raster sample;  /* a few of its lines, for the probe */
+    bw_intake *intake;  /* NULL: frames are read as they are */
+    bw_raster computed; /* its samples, on a device that shares the host's */
+    bw_raster sample;   /* a few of its lines, for the probe */
     char sample_name[432];
 } bw_input;
 

@@ -1,5 +1,6 @@
 #include "src/hyperspectral/classify/chain.h"
 
+#include "host/paging.h"
 #include "host/raster.h"
 #include "host/timing.h"
 #include "src/hyperspectral/classify/confidence.h"
@@ -8,8 +9,6 @@
 #include "src/hyperspectral/classify/vote.h"
 #include "src/hyperspectral/result.h"
 
-#include <stdlib.h>
-
 struct bw_classifier {
     bw_plan plan;
     const bw_model *model;
@@ -17,28 +16,30 @@ struct bw_classifier {
     bw_input input;
     bw_chain chain;
     bw_vote vote;
-    uint8_t *winners;
-    float *probabilities; /* for the confidence, unless the caller takes them */
     int64_t doubtful_pixels;
 };
 
-static bw_status prepare(bw_classifier *classifier, const bw_raster *cube,
-                         bw_classify_options *options, bw_error *error)
+typedef struct order {
+    const bw_raster *cube;
+    const bw_model *model; /* of a plan */
+    const bw_classify_options *options;
+    const bw_classification *result; /* of a run */
+} order;
+
+static bw_status prepare(void *job, const void *arguments, bw_error *error)
 {
-    const bw_model *model = classifier->model;
+    bw_classifier *classifier = job;
+    const order *given = arguments;
+    const bw_model *model = classifier->model = given->model;
+    bw_classify_options options = given->options ? *given->options : bw_classify_defaults();
     BW_TRY(bw_model_check(model, error));
-    options->filter = options->filter == BW_FILTER_AUTO ? model->filter : options->filter;
-    BW_TRY(bw_chain_check_options(options, error));
-    BW_TRY(bw_input_create(&classifier->input, &classifier->plan, model, cube, options, error));
+    options.filter = options.filter == BW_FILTER_AUTO ? model->filter : options.filter;
+    BW_TRY(bw_chain_check_options(&options, error));
+    BW_TRY(bw_input_create(&classifier->input, &classifier->plan, model, given->cube, &options,
+                           error));
     classifier->legend = bw_legend_of(model);
-    BW_TRY(BW_PLAN_ARRAY(&classifier->plan, classifier->winners, classifier->input.cube.pixels,
-                         error));
-    if (bw_chain_judges_confidence(options) && !options->probabilities) {
-        BW_TRY(BW_PLAN_ARRAY(&classifier->plan, classifier->probabilities,
-                             classifier->input.cube.pixels * model->class_count, error));
-    }
-    BW_TRY(bw_chain_create(&classifier->chain, &classifier->input.cube, model, options, error));
-    return bw_vote_create(&classifier->vote, &classifier->input.cube, &classifier->legend, options,
+    BW_TRY(bw_chain_create(&classifier->chain, &classifier->input.cube, model, &options, error));
+    return bw_vote_create(&classifier->vote, &classifier->input.cube, &classifier->legend, &options,
                           error);
 }
 
@@ -46,19 +47,9 @@ bw_status bw_classifier_create(bw_context *context, const bw_model *model, const
                                const bw_classify_options *options, bw_classifier **classifier,
                                bw_error *error)
 {
-    *classifier = calloc(1, sizeof **classifier);
-    if (!*classifier) {
-        return BW_FAIL_MEMORY(error);
-    }
-    (*classifier)->plan.context = context;
-    (*classifier)->model = model;
-    bw_classify_options own = options ? *options : bw_classify_defaults();
-    const bw_status status = prepare(*classifier, cube, &own, error);
-    if (status != BW_OK) {
-        bw_classifier_destroy(*classifier);
-        *classifier = NULL;
-    }
-    return status;
+    return bw_job_create(context, sizeof **classifier, true, prepare,
+                         &(order){cube, .model = model, .options = options}, (void *)classifier,
+                         error);
 }
 
 bool bw_classifier_accepts(const bw_classifier *classifier, const bw_raster *cube)
@@ -70,23 +61,24 @@ bool bw_classifier_accepts(const bw_classifier *classifier, const bw_raster *cub
 static bw_status create_results(const bw_classifier *classifier, const bw_raster *cube,
                                 bw_classification *result, bw_error *error)
 {
+    const bw_context *context = classifier->plan.context;
     const bw_legend *legend = &classifier->legend;
     BW_TRY(bw_input_check_frame(&classifier->input, cube, error));
-    BW_TRY(bw_result_create(cube, legend->type, 1, NULL, &result->map, error));
+    BW_TRY(bw_result_create(context, cube, legend->type, 1, NULL, &result->map, error));
     BW_TRY(bw_legend_describe_map(legend, &result->map, error));
     if (classifier->chain.options.probabilities) {
-        BW_TRY(
-            bw_result_create(cube, BW_FLOAT32, legend->count, NULL, &result->probabilities, error));
+        BW_TRY(bw_result_create(context, cube, BW_FLOAT32, legend->count, NULL,
+                                &result->probabilities, error));
         BW_TRY(bw_legend_name_bands(legend, &result->probabilities, error));
     }
     if (classifier->chain.options.guide) {
-        BW_TRY(bw_result_create(cube, BW_FLOAT32, 1, NULL, &result->guide, error));
+        BW_TRY(bw_result_create(context, cube, BW_FLOAT32, 1, NULL, &result->guide, error));
     }
     if (classifier->chain.options.confidence) {
-        BW_TRY(bw_result_create(cube, BW_FLOAT32, 1, NULL, &result->confidence, error));
+        BW_TRY(bw_result_create(context, cube, BW_FLOAT32, 1, NULL, &result->confidence, error));
     }
     if (classifier->chain.options.density) {
-        BW_TRY(bw_result_create(cube, BW_UINT8, 3, NULL, &result->density, error));
+        BW_TRY(bw_result_create(context, cube, BW_UINT8, 3, NULL, &result->density, error));
     }
     return BW_OK;
 }
@@ -123,56 +115,81 @@ static bw_status check_results(const bw_classifier *classifier, const bw_raster 
     return BW_OK;
 }
 
+/* From the winners of some rows to the map, and the confidence. */
+static void label_rows(bw_classifier *classifier, const bw_classification *result,
+                       bw_rectangle rows)
+{
+    const bw_chain *chain = &classifier->chain;
+    const bw_raster winners = bw_raster_part(&chain->winners.host, rows, 0, 1);
+    const bw_raster map = bw_raster_part(&result->map, rows, 0, 1);
+    if (bw_chain_judges_confidence(&chain->options)) {
+        const bw_raster filtered =
+            bw_raster_part(&chain->filtered.host, rows, 0, classifier->legend.count);
+        const bw_raster confidence = chain->options.confidence
+                                         ? bw_raster_part(&result->confidence, rows, 0, 1)
+                                         : (bw_raster){0};
+        classifier->doubtful_pixels += bw_confidence_apply(&filtered, chain->options.min_confidence,
+                                                           winners.data, confidence.data);
+        bw_raster_rest(&filtered);
+        bw_raster_rest(&confidence);
+    }
+    bw_legend_apply(&classifier->legend, winners.data, &map);
+    bw_raster_rest(&winners);
+    bw_raster_rest(&map);
+}
+
 static bw_status collect(bw_classifier *classifier, const bw_classification *result,
                          bw_error *error)
 {
     const bw_chain *chain = &classifier->chain;
-    bw_plan *plan = &classifier->plan;
-    const int64_t pixels = classifier->input.cube.pixels;
-    BW_TRY(bw_plan_read(plan, chain->planes.winners, classifier->winners, pixels, 1, error));
-    bw_vote_apply(&classifier->vote, classifier->winners, &result->density);
-    float *probabilities =
-        chain->options.probabilities ? result->probabilities.data : classifier->probabilities;
-    if (probabilities) {
-        BW_TRY(bw_plan_read(plan, chain->planes.filtered, probabilities,
-                            pixels * chain->planes.classes, sizeof(float), error));
+    const bw_division *division = &classifier->input.cube.source.division;
+    BW_TRY(bw_sheet_collect(&chain->winners, division, error));
+    BW_TRY(bw_sheet_collect(bw_chain_filtered(chain), division, error));
+    BW_TRY(bw_sheet_collect(chain->options.guide ? &chain->guide_plane : NULL, division, error));
+    if (!bw_team_leads(&classifier->plan)) {
+        return BW_OK;
     }
-    if (bw_chain_judges_confidence(&chain->options)) {
-        classifier->doubtful_pixels = bw_confidence_apply(
-            probabilities, pixels, chain->options.min_confidence, classifier->winners,
-            chain->options.confidence ? result->confidence.data : NULL);
-    }
-    bw_legend_apply(&classifier->legend, classifier->winners, &result->map);
-    if (chain->options.guide) {
-        BW_TRY(bw_plan_read(plan, chain->guide_plane, result->guide.data, pixels, sizeof(float),
-                            error));
+    bw_vote_apply(&classifier->vote, chain->winners.host.data, &result->density);
+    const bw_rectangle image = division->image;
+    const int64_t rows = bw_max(division->room / image.columns, 1);
+    classifier->doubtful_pixels = 0;
+    for (int64_t i = 0; i < bw_tile_count(image, rows, image.columns); i++) {
+        label_rows(classifier, result, bw_tile(image, rows, image.columns, i));
     }
     return BW_OK;
 }
 
-static bw_status compute(bw_classifier *classifier, const bw_raster *cube,
-                         const bw_classification *result, bw_error *error)
+static bw_status compute(void *job, const void *arguments, bw_error *error)
 {
+    bw_classifier *classifier = job;
+    bw_chain *chain = &classifier->chain;
+    const order *given = arguments;
+    const char *name = bw_raster_name(given->cube, "the cube");
+    if (chain->options.probabilities) {
+        chain->filtered.host = given->result->probabilities;
+    }
+    if (chain->options.guide) {
+        chain->guide_plane.host = given->result->guide;
+    }
+    BW_TRY(bw_input_attach(&classifier->input, given->cube, error));
+    BW_TRY(bw_chain_run(chain, name, classifier->input.probe.typical, error));
+    BW_TRY(bw_vote_cluster(&classifier->vote, name, classifier->input.probe.typical, error));
     bw_context *context = classifier->plan.context;
-    BW_TRY(bw_input_attach(&classifier->input, cube, error));
-    BW_TRY(bw_chain_run(&classifier->chain, bw_raster_name(cube, "the cube"),
-                        classifier->input.probe.typical, error));
-    BW_TRY(bw_vote_cluster(&classifier->vote, bw_raster_name(cube, "the cube"),
-                           classifier->input.probe.typical, error));
     bw_stage_begin(context, "collect", "host");
-    return bw_stage_end(context, collect(classifier, result, error), error);
+    return bw_stage_end(context, collect(classifier, given->result, error), error);
+}
+
+static void detach(void *job)
+{
+    bw_input_detach(&((bw_classifier *)job)->input);
 }
 
 bw_status bw_classifier_run(bw_classifier *classifier, const bw_raster *cube,
                             const bw_classification *result, bw_error *error)
 {
-    bw_context *context = classifier->plan.context;
     BW_TRY(bw_input_check_frame(&classifier->input, cube, error));
     BW_TRY(check_results(classifier, cube, result, error));
-    bw_run_begin(context);
-    const bw_status status = bw_run_end(context, compute(classifier, cube, result, error), error);
-    bw_input_detach(&classifier->input);
-    return status;
+    return bw_job_run(classifier, compute, detach, &(order){cube, .result = result}, error);
 }
 
 int64_t bw_classifier_doubtful_pixels(const bw_classifier *classifier)
@@ -223,8 +240,5 @@ void bw_classification_release(bw_classification *result)
 
 void bw_classifier_destroy(bw_classifier *classifier)
 {
-    if (classifier) {
-        bw_plan_release(&classifier->plan);
-        free(classifier);
-    }
+    bw_job_destroy(classifier);
 }

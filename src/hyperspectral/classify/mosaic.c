@@ -1,5 +1,6 @@
 /* A round over the tiles pools their covariance, and another finds the range of their scores. If
  * that has outliers, both are done again without them, as for a single image. */
+#include "host/paging.h"
 #include "host/raster.h"
 #include "host/timing.h"
 #include "src/hyperspectral/classify/chain.h"
@@ -33,9 +34,7 @@ typedef struct tile {
     bw_plan plan;
     bw_input input;
     bw_projection projection;
-    bw_buffer *score_plane;
-    float *scores;
-    uint8_t *outliers; /* NULL if the mosaic has none */
+    bw_sheet scores, outliers; /* the second only if the mosaic has any */
 } tile;
 
 typedef bw_status (*tile_visitor)(mosaic *job, tile *own, bw_error *error);
@@ -43,25 +42,40 @@ typedef bw_status (*tile_visitor)(mosaic *job, tile *own, bw_error *error);
 static bw_status score(tile *own, const bw_shared_guide *guide, bw_error *error)
 {
     bw_cube *cube = &own->input.cube;
-    if (!own->scores) {
-        BW_TRY(BW_PLAN_ARRAY(&own->plan, own->scores, cube->pixels, error));
-        BW_TRY(bw_plan_buffer(&own->plan, cube->pixels, sizeof(float), &own->score_plane, error));
+    const bw_division *division = &cube->source.division;
+    if (!own->scores.buffer) {
+        BW_TRY(bw_sheet_create(&own->scores, division, BW_FLOAT32, 1, BW_FOR_HOST, error));
         BW_TRY(bw_projection_create(&own->projection, cube, 1, error));
     }
-    BW_TRY(bw_shared_guide_score(guide, &own->projection, own->score_plane, error));
-    return bw_plan_read(&own->plan, own->score_plane, own->scores, cube->pixels, sizeof(float),
-                        error);
+    BW_TRY(bw_shared_guide_score(guide, &own->projection, &own->scores, error));
+    return bw_sheet_collect(&own->scores, division, error);
+}
+
+/* For going through the pixels in order. */
+static float score_at(const tile *own, int64_t pixel)
+{
+    if (pixel % 1024 == 0) {
+        bw_raster_note_touches(&own->scores.host, 1);
+        bw_raster_note_touches(&own->outliers.host, 1);
+    }
+    return ((const float *)own->scores.host.data)[pixel];
 }
 
 static bw_status mark_outliers(const mosaic *job, tile *own, bw_error *error)
 {
-    const int64_t pixels = own->input.cube.pixels;
+    bw_cube *cube = &own->input.cube;
+    const bw_division *division = &cube->source.division;
     BW_TRY(score(own, job->first_fit, error));
-    BW_TRY(BW_PLAN_ARRAY(&own->plan, own->outliers, pixels, error));
-    for (int64_t i = 0; i < pixels; i++) {
-        own->outliers[i] = own->scores[i] < job->fences[0] || own->scores[i] > job->fences[1];
+    BW_TRY(bw_sheet_create(&own->outliers, division, BW_UINT8, 1, BW_FOR_HOST, error));
+    uint8_t *outliers = own->outliers.host.data;
+    for (int64_t i = 0; i < cube->pixels; i++) {
+        const float value = score_at(own, i);
+        outliers[i] = value < job->fences[0] || value > job->fences[1];
     }
-    return bw_plan_table(&own->plan, own->outliers, pixels, 1, &own->input.cube.excluded, error);
+    cube->excluded = &own->outliers;
+    return division->whole
+               ? bw_plan_write(&own->plan, own->outliers.buffer, outliers, cube->pixels, 1, error)
+               : BW_OK;
 }
 
 static bw_status check_bands(mosaic *job, const tile *own, bw_error *error)
@@ -97,6 +111,8 @@ static bw_status open_tile(mosaic *job, int32_t index, tile *own, tile_visitor v
     bw_classify_options options = job->options;
     BW_TRY(job->tiles->fetch(job->tiles->user, index, &cube, &options.references, error));
     BW_TRY(bw_input_create(&own->input, &own->plan, job->model, cube, &options, error));
+    /* A score and a mark, on the device and on the host. */
+    bw_division_fit(&own->input.cube.source.division, (bw_footprint){.total = 10, .widest = 4});
     own->name = bw_raster_name(cube, "a tile");
     job->area += cube->rows * cube->columns;
     job->guide->side = bw_max(job->guide->side, bw_max(cube->rows, cube->columns));
@@ -155,14 +171,16 @@ static bw_status pool_covariance(mosaic *job, tile *own, bw_error *error)
 static bw_status widen_range(mosaic *job, tile *own, bw_error *error)
 {
     BW_TRY(score(own, job->guide, error));
+    const uint8_t *outliers = own->outliers.host.data;
     for (int64_t i = 0; i < own->input.cube.pixels; i++) {
-        if (isnan(own->scores[i]) || (own->outliers && own->outliers[i])) {
+        const float value = score_at(own, i);
+        if (isnan(value) || (outliers && outliers[i])) {
             continue;
         }
-        job->guide->low = fmin(job->guide->low, own->scores[i]);
-        job->guide->high = fmax(job->guide->high, own->scores[i]);
+        job->guide->low = fmin(job->guide->low, value);
+        job->guide->high = fmax(job->guide->high, value);
         if (!job->first_fit) {
-            bw_tails_add(&job->tails, own->scores[i]);
+            bw_tails_add(&job->tails, value);
         }
     }
     return BW_OK;

@@ -15,7 +15,7 @@ bw_status bw_vote_create(bw_vote *vote, bw_cube *cube, const bw_legend *legend,
                                     .classes = legend->classes,
                                     .before = vote->before,
                                     .after = vote->after};
-    if (!vote->relabels && !vote->paints) {
+    if ((!vote->relabels && !vote->paints) || !bw_team_leads(cube->source.plan)) {
         return BW_OK;
     }
     BW_TRY(bw_partition_create(&vote->partition, cube, &options->clustering, error));
@@ -23,9 +23,18 @@ bw_status bw_vote_create(bw_vote *vote, bw_cube *cube, const bw_legend *legend,
                          (options->clustering.clusters + 1) * (int64_t)legend->count, error);
 }
 
+/* Clustering returns to the same pixels hundreds of times, so a team's leader does it alone. */
 bw_status bw_vote_cluster(bw_vote *vote, const char *name, const double *typical, bw_error *error)
 {
-    return vote->tallies ? bw_partition_run(&vote->partition, name, typical, error) : BW_OK;
+    if (!vote->tallies) {
+        return BW_OK;
+    }
+    bw_plan *plan = vote->partition.cube->source.plan;
+    bw_ranks *team = plan->team;
+    plan->team = NULL;
+    const bw_status status = bw_partition_run(&vote->partition, name, typical, error);
+    plan->team = team;
+    return status;
 }
 
 static int64_t *tally_of(const bw_vote *vote, int64_t cluster)

@@ -95,7 +95,8 @@ bw_status bw_clusterer_map(const bw_clusterer *clusterer, const bw_raster *cube,
 {
     *map = (bw_raster){0};
     BW_TRY(check_frame(clusterer, cube, error));
-    bw_status status = bw_result_create(cube, map_type(clusterer), 1, memory, map, error);
+    bw_status status =
+        bw_result_create(clusterer->plan.context, cube, map_type(clusterer), 1, memory, map, error);
     if (status == BW_OK) {
         status = describe_map(map, clusterer->clusters, error);
     }
@@ -133,7 +134,7 @@ static bw_status compute(bw_clusterer *clusterer, const bw_raster *cube, const b
 {
     bw_partition *partition = &clusterer->partition;
     bw_probe_run(&clusterer->probe, &clusterer->cube, cube);
-    BW_TRY(bw_source_attach(&clusterer->cube.source, cube->data, error));
+    BW_TRY(bw_source_attach(&clusterer->cube.source, *cube, error));
     BW_TRY(bw_partition_run(partition, bw_raster_name(cube, "the cube"), clusterer->probe.typical,
                             error));
     if (partition->fit.valid_pixels == 0) {

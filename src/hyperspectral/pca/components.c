@@ -113,19 +113,33 @@ static bw_status centre_on_mean(bw_components *components, bw_error *error)
     return bw_cube_centre(components->cube, components->mean, error);
 }
 
+/* Devices round differently, and a team must project on one set of axes: the leader's. */
+static bw_status by_jacobi(bw_components *components, bw_error *error)
+{
+    const bw_plan *plan = components->cube->source.plan;
+    const int64_t size = (int64_t)components->count * components->cube->bands;
+    memset(components->loadings, 0, (size_t)size * sizeof *components->loadings);
+    memset(components->variances, 0, (size_t)components->count * sizeof *components->variances);
+    if (bw_team_leads(plan)) {
+        BW_TRY(bw_jacobi_run(&components->jacobi, components->covariance.matrix,
+                             components->variances, components->loadings, error));
+    }
+    BW_TRY(bw_team_combine(plan, BW_COMBINE_SUM, components->loadings, size, error));
+    return bw_team_combine(plan, BW_COMBINE_SUM, components->variances, components->count, error);
+}
+
 static bw_status by_covariance(bw_components *components, bw_error *error)
 {
     BW_TRY(bw_components_cover(components, BW_EVERY_PIXEL, error));
     if (components->method == BW_PCA_JACOBI) {
-        return bw_jacobi_run(&components->jacobi, components->covariance.matrix,
-                             components->variances, components->loadings, error);
+        return by_jacobi(components, error);
     }
     return bw_components_solve(components, components->count, components->variances,
                                components->loadings, error);
 }
 
 bw_status bw_components_fit(bw_components *components, const char *name, const double *typical,
-                            bw_buffer *scores, bw_error *error)
+                            const bw_sheet *scores, bw_error *error)
 {
     const int32_t bands = components->cube->bands;
     components->name = name;
@@ -144,7 +158,7 @@ bw_status bw_components_fit(bw_components *components, const char *name, const d
 }
 
 bw_status bw_components_score_about(bw_components *components, const double *origin,
-                                    bw_buffer *scores, bw_error *error)
+                                    const bw_sheet *scores, bw_error *error)
 {
     double *own = components->scratch[0];
     memcpy(own, origin, (size_t)components->cube->bands * sizeof *own);

@@ -36,14 +36,15 @@ bw_status bw_components_create(bw_components *components, bw_cube *cube, bw_pca_
 /* Fits the attached cube's pixels that count, and writes a plane of `scores` for each component.
  * `typical` is any spectrum near most of those pixels, to centre the first pass on. */
 bw_status bw_components_fit(bw_components *components, const char *name, const double *typical,
-                            bw_buffer *scores, bw_error *error);
+                            const bw_sheet *scores, bw_error *error);
 
 /* Writes the latest fit's scores again, about `origin` in place of the mean. */
 bw_status bw_components_score_about(bw_components *components, const double *origin,
-                                    bw_buffer *scores, bw_error *error);
+                                    const bw_sheet *scores, bw_error *error);
 
 /* The methods, which start with the cube centred. */
-bw_status bw_components_refine_first(bw_components *components, bw_buffer *scores, bw_error *error);
+bw_status bw_components_refine_first(bw_components *components, const bw_sheet *scores,
+                                     bw_error *error);
 bw_status bw_components_by_nipals(bw_components *components, bw_error *error);
 
 /* The pixels that bw_components_refine_first() starts from. */

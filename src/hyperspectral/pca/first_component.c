@@ -74,7 +74,7 @@ static void newton_step(bw_components *components, double theta, double *residua
 }
 
 /* One pass: writes the scores on the current axis, and leaves its residual in the first scratch. */
-static bw_status score_axis(bw_components *components, bool find_mean, bw_buffer *scores,
+static bw_status score_axis(bw_components *components, bool find_mean, const bw_sheet *scores,
                             bw_error *error)
 {
     const int32_t bands = components->cube->bands;
@@ -101,7 +101,7 @@ static double rival_variance(const bw_components *components, sample_rest sample
     return fmin(rest, 1.1 * sample.second + fmax(rest - sample.total, 0));
 }
 
-static bw_status refine(bw_components *components, sample_rest sample, bw_buffer *scores,
+static bw_status refine(bw_components *components, sample_rest sample, const bw_sheet *scores,
                         bool *converged, bw_error *error)
 {
     const int32_t bands = components->cube->bands;
@@ -122,8 +122,8 @@ static bw_status refine(bw_components *components, sample_rest sample, bw_buffer
     return BW_OK;
 }
 
-static bw_status refine_sample(bw_components *components, bw_lattice lattice, bw_buffer *scores,
-                               bool *converged, bw_error *error)
+static bw_status refine_sample(bw_components *components, bw_lattice lattice,
+                               const bw_sheet *scores, bool *converged, bw_error *error)
 {
     const int32_t solved = (int32_t)bw_min(2, components->cube->bands);
     double values[2] = {0, 0};
@@ -135,7 +135,8 @@ static bw_status refine_sample(bw_components *components, bw_lattice lattice, bw
     return *converged ? BW_OK : bw_cube_centre(components->cube, components->mean, error);
 }
 
-bw_status bw_components_refine_first(bw_components *components, bw_buffer *scores, bw_error *error)
+bw_status bw_components_refine_first(bw_components *components, const bw_sheet *scores,
+                                     bw_error *error)
 {
     const bw_lattice lattice = bw_sample_lattice(components->cube);
     bool converged = false;

@@ -1,19 +1,17 @@
 #include "src/hyperspectral/pca/components.h"
 
 #include "host/raster.h"
-#include "host/timing.h"
 #include "src/hyperspectral/probe.h"
 #include "src/hyperspectral/result.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 struct bw_pca {
     bw_plan plan;
     bw_cube cube;
     bw_probe probe;
     bw_components components;
-    bw_buffer *scores;
+    bw_sheet scores;
     double *variances;
     bw_pca_fit fit;
 };
@@ -23,9 +21,17 @@ bw_pca_options bw_pca_defaults(void)
     return (bw_pca_options){.components = 1, .method = BW_PCA_AUTO};
 }
 
-static bw_status prepare(bw_pca *pca, const bw_raster *cube, const bw_pca_options *options,
-                         bw_error *error)
+typedef struct order {
+    const bw_raster *cube;
+    const bw_pca_options *options; /* of a plan */
+    const bw_raster *scores;       /* of a run */
+} order;
+
+static bw_status prepare(void *job, const void *arguments, bw_error *error)
 {
+    bw_pca *pca = job;
+    const bw_raster *cube = ((const order *)arguments)->cube;
+    const bw_pca_options *options = ((const order *)arguments)->options;
     const int32_t count = options->components;
     if (count < 1) {
         return BW_FAIL(error, BW_ERROR_ARGUMENT, "the number of components must be at least 1");
@@ -37,8 +43,10 @@ static bw_status prepare(bw_pca *pca, const bw_raster *cube, const bw_pca_option
                        bw_raster_name(cube, "the cube"), band_count, count);
     }
     BW_TRY(bw_probe_create(&pca->probe, &pca->cube, error));
-    BW_TRY(
-        bw_plan_buffer(&pca->plan, pca->cube.pixels * count, sizeof(float), &pca->scores, error));
+    bw_division *division = &pca->cube.source.division;
+    const int64_t bytes = count * (int64_t)sizeof(float);
+    bw_division_fit(division, (bw_footprint){.total = 2 * bytes, .widest = bytes});
+    BW_TRY(bw_sheet_create(&pca->scores, division, BW_FLOAT32, count, BW_FOR_CALLER, error));
     BW_TRY(BW_PLAN_ARRAY(&pca->plan, pca->variances, count, error));
     BW_TRY(bw_components_create(&pca->components, &pca->cube, options->method, count, error));
     pca->fit = (bw_pca_fit){.components = count,
@@ -53,18 +61,10 @@ static bw_status prepare(bw_pca *pca, const bw_raster *cube, const bw_pca_option
 bw_status bw_pca_create(bw_context *context, const bw_raster *cube, const bw_pca_options *options,
                         bw_pca **pca, bw_error *error)
 {
-    *pca = calloc(1, sizeof **pca);
-    if (!*pca) {
-        return BW_FAIL_MEMORY(error);
-    }
-    (*pca)->plan.context = context;
     const bw_pca_options defaults = bw_pca_defaults();
-    const bw_status status = prepare(*pca, cube, options ? options : &defaults, error);
-    if (status != BW_OK) {
-        bw_pca_destroy(*pca);
-        *pca = NULL;
-    }
-    return status;
+    return bw_job_create(context, sizeof **pca, true, prepare,
+                         &(order){cube, .options = options ? options : &defaults}, (void *)pca,
+                         error);
 }
 
 static bw_status name_components(bw_raster *scores, bw_error *error)
@@ -83,8 +83,8 @@ bw_status bw_pca_scores(const bw_pca *pca, const bw_raster *cube, void *memory, 
 {
     *scores = (bw_raster){0};
     BW_TRY(bw_cube_check_frame(&pca->cube, cube, error));
-    bw_status status =
-        bw_result_create(cube, BW_FLOAT32, pca->fit.components, memory, scores, error);
+    bw_status status = bw_result_create(pca->plan.context, cube, BW_FLOAT32, pca->fit.components,
+                                        memory, scores, error);
     if (status == BW_OK) {
         status = name_components(scores, error);
     }
@@ -94,26 +94,32 @@ bw_status bw_pca_scores(const bw_pca *pca, const bw_raster *cube, void *memory, 
     return status;
 }
 
-static bw_status compute(bw_pca *pca, const bw_raster *cube, const bw_raster *scores,
-                         bw_error *error)
+static bw_status compute(void *job, const void *arguments, bw_error *error)
 {
+    bw_pca *pca = job;
+    const bw_raster *cube = ((const order *)arguments)->cube;
+    const bw_raster *scores = ((const order *)arguments)->scores;
+    pca->scores.host = scores ? *scores : (bw_raster){0};
     const bw_components *components = &pca->components;
     bw_probe_run(&pca->probe, &pca->cube, cube);
     if (!pca->probe.any_valid) {
         return bw_cube_refuse_empty(cube, error);
     }
-    BW_TRY(bw_source_attach(&pca->cube.source, cube->data, error));
+    BW_TRY(bw_source_attach(&pca->cube.source, *cube, error));
     BW_TRY(bw_components_fit(&pca->components, bw_raster_name(cube, "the cube"), pca->probe.typical,
-                             pca->scores, error));
+                             &pca->scores, error));
     const double unbiased = (double)components->pixels / (double)bw_max(components->pixels - 1, 1);
     pca->fit.valid_pixels = components->pixels;
     pca->fit.total_variance = fmax(components->total_variance, 0) * unbiased;
     for (int32_t i = 0; i < components->count; i++) {
         pca->variances[i] = fmax(components->variances[i], 0) * unbiased;
     }
-    return scores ? bw_plan_read(&pca->plan, pca->scores, scores->data,
-                                 pca->cube.pixels * components->count, sizeof(float), error)
-                  : BW_OK;
+    return bw_sheet_collect(scores ? &pca->scores : NULL, &pca->cube.source.division, error);
+}
+
+static void detach(void *job)
+{
+    bw_source_detach(&((bw_pca *)job)->cube.source);
 }
 
 bw_status bw_pca_run(bw_pca *pca, const bw_raster *cube, const bw_raster *scores, bw_error *error)
@@ -122,11 +128,7 @@ bw_status bw_pca_run(bw_pca *pca, const bw_raster *cube, const bw_raster *scores
     if (scores) {
         BW_TRY(bw_result_check(scores, "the scores", cube, BW_FLOAT32, pca->fit.components, error));
     }
-    bw_run_begin(pca->plan.context);
-    const bw_status status =
-        bw_run_end(pca->plan.context, compute(pca, cube, scores, error), error);
-    bw_source_detach(&pca->cube.source);
-    return status;
+    return bw_job_run(pca, compute, detach, &(order){cube, .scores = scores}, error);
 }
 
 const bw_pca_fit *bw_pca_latest_fit(const bw_pca *pca)
@@ -136,8 +138,5 @@ const bw_pca_fit *bw_pca_latest_fit(const bw_pca *pca)
 
 void bw_pca_destroy(bw_pca *pca)
 {
-    if (pca) {
-        bw_plan_release(&pca->plan);
-        free(pca);
-    }
+    bw_job_destroy(pca);
 }

@@ -5,11 +5,13 @@
 #ifndef BANDWISE_CONTEXT_H
 #define BANDWISE_CONTEXT_H
 
-#include <bandwise/status.h>
+#include <bandwise/ranks.h>
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#define BW_MAX_DEVICES 32
 
 typedef enum bw_device_class { BW_DEVICE_CPU, BW_DEVICE_GPU } bw_device_class;
 
@@ -48,7 +50,10 @@ typedef bool (*bw_progress_callback)(void *user, const bw_progress *progress);
 
 typedef struct bw_context_options {
     /* An index, "cpu", "gpu", "cuda", "opencl" or part of a name. NULL: $BANDWISE_DEVICE, else the
-     * best GPU, else the CPU. A device that was asked for is never swapped for another. */
+     * best GPU, else the CPU. A device that was asked for is never swapped for another.
+     *
+     * Or several of those with commas, or "all". Classifiers, calibrators and PCA then share each
+     * cube among them, and any other job runs on the first. */
     const char *device;
     /* If none was asked for and the machine has none, open without one. Such a context trains on
      * cubes that need no pre-processing; all else fails with BW_ERROR_DEVICE. */
@@ -58,6 +63,14 @@ typedef struct bw_context_options {
      * "dense" for every operation that has such a variant. NULL: the fastest known. */
     const char *variants;
     int32_t threads; /* the most CPU cores to use; 0: all */
+    /* The most bytes that a job's data may take, on the host and on each device; 0: most of what
+     * they have. A larger cube is taken in parts, and what is kept for each of its pixels, results
+     * included, may then lie in temporary files: under $TMPDIR, else /var/tmp. */
+    int64_t memory;
+    bw_ranks *ranks; /* the processes that share each cube, or NULL. It must outlive the context */
+    /* For one of several processes on a machine: how many there are, and which it is, from 0. They
+     * take the devices that fit `device` in turn, one each, and divide the cores and the memory. */
+    int32_t local_ranks, local_rank;
     /* Where compiled kernels are kept. NULL: $BANDWISE_CACHE_DIR, else "bandwise" in the user's
      * cache folder. "": nowhere. */
     const char *cache_directory;
@@ -80,7 +93,9 @@ BW_API bw_status bw_context_create(const bw_context_options *options, bw_context
 /* Accepts NULL. */
 BW_API void bw_context_destroy(bw_context *context);
 
+/* The first, if it has several. */
 BW_API const bw_device_info *bw_context_device(const bw_context *context);
+BW_API int32_t bw_context_device_count(const bw_context *context);
 
 /* Memory for the caller's own cubes and results. A GPU copies page-locked memory at the full speed
  * of its bus, with no work for the CPU. On a device that gains nothing by it (a CPU, or a Jetson

@@ -38,6 +38,9 @@ typedef struct bw_read_options {
      * cache. A mapped file that shrinks raises SIGBUS, so this is off by default. The samples of a
      * mapped raster are read-only. */
     bool map;
+    /* A limit in bytes, as a context's options have it. Jobs hold only a part at a time of a mapped
+     * raster that is large for it. */
+    int64_t memory;
     bool stored_values;  /* ignore a declared scale and offset */
     const char *no_data; /* a number: the stored value that marks no-data in a cube, in place of any
                             declared one */
@@ -155,6 +158,13 @@ BW_API bw_status bw_outputs_write_energy(bw_outputs *outputs, const char *path,
 
 /* Gives everything written since the last commit its name. */
 BW_API bw_status bw_outputs_commit(bw_outputs *outputs, bw_error *error);
+
+/* Removes what was written since then. The names stay reserved. */
+BW_API void bw_outputs_discard(bw_outputs *outputs);
+
+/* Whether a reserved output exists, and is newer than an input and any file that goes with that. */
+BW_API bool bw_outputs_is_newer(const bw_outputs *outputs, const char *path,
+                                const char *input_path);
 
 /* Removes whatever was not committed. Accepts NULL. */
 BW_API void bw_outputs_destroy(bw_outputs *outputs);

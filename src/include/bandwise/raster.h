@@ -80,8 +80,9 @@ typedef struct bw_raster {
     int64_t rows, columns, bands;
     int64_t row_stride, column_stride, band_stride; /* in samples, never negative */
     bw_metadata metadata;
-    const char *name;       /* what messages call it; NULL: "the cube", "the labels", ... */
-    struct bw_arena *owned; /* what bw_raster_release() frees; NULL in a view */
+    const char *name;         /* what messages call it; NULL: "the cube", "the labels", ... */
+    struct bw_arena *owned;   /* what bw_raster_release() frees; NULL in a view */
+    struct bw_paging *paging; /* the library's, for a raster that is past the memory limit */
 } bw_raster;
 
 /* Describes the caller's own dense array. Change the strides afterwards for any other layout. */

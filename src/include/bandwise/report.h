@@ -39,8 +39,15 @@ typedef struct bw_stage_report {
     bw_energy_usage energy; /* too short if its calls are, however many runs there were */
 } bw_stage_report;
 
+typedef struct bw_device_share {
+    const bw_device_info *device; /* the context's */
+    double share;                 /* of the pixels, over all passes */
+} bw_device_share;
+
 typedef struct bw_report {
-    bw_device_info device;
+    bw_device_info device; /* the first, whose stages these are */
+    int32_t share_count;   /* 0 unless the context has several devices */
+    bw_device_share shares[BW_MAX_DEVICES];
     int64_t runs;
     double seconds, fastest_seconds, slowest_seconds; /* of a whole run */
     double prepare_seconds;                           /* spent compiling or loading kernels */

@@ -3,6 +3,7 @@
 #define BW_OPS_COMMON_CUBE_H
 
 #include "cl/cube/view.h"
+#include "host/sheet.h"
 #include "host/source.h"
 #include "host/step.h"
 
@@ -21,7 +22,8 @@ typedef struct bw_cube {
     /* What kernels subtract, after gain and offset: bw_cube_centre()'s, as rounding left it. */
     double *centre;
     /* One byte for each pixel, or NULL. Pixels that are not 0 here enter no sum. */
-    bw_buffer *excluded;
+    const bw_sheet *excluded;
+    int64_t plane; /* the pixels of the part in hand, which is how far apart a sheet's planes are */
 
     float *terms;
     bw_buffer *index_buffer, *term_buffer;
@@ -69,6 +71,6 @@ bw_cube_view bw_cube_view_of(const bw_cube *cube, const bw_region *region);
 /* The arguments for a kernel's CUBE_PARAMETERS; `view` is a variable. */
 #define BW_CUBE_ARGUMENTS(cube, region, view)                                                      \
     BW_BUFFER((region)->buffer), BW_BUFFER((cube)->index_buffer), BW_BUFFER((cube)->term_buffer),  \
-        BW_BUFFER((cube)->excluded), BW_STRUCT(view)
+        BW_BUFFER(bw_sheet_buffer((cube)->excluded)), BW_STRUCT(view)
 
 #endif

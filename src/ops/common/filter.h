@@ -2,10 +2,12 @@
 #ifndef BW_OPS_COMMON_FILTER_H
 #define BW_OPS_COMMON_FILTER_H
 
+#include "host/rectangle.h"
 #include "host/step.h"
 
 typedef struct bw_filter_planes {
-    int32_t rows, columns, classes;
+    int32_t rows, columns, classes; /* between runs, the image may be made smaller */
+    bw_rectangle core;              /* the pixels whose results are needed; empty: all */
     bw_buffer
         *probabilities;  /* a plane of floats for each class; NaN in all for an invalid pixel */
     bw_buffer *filtered; /* the same after the filter; NULL: not wanted */

@@ -1,12 +1,19 @@
 #include "src/ops/common/pass.h"
 
+#include "host/context.h"
+
 #include <string.h>
 
 /* The most partial sums at a time: what a CPU's cache holds, and what fills a big GPU. */
 #define HOST_PARTIAL_FLOATS (INT64_C(1) << 20)
 #define DEVICE_PARTIAL_FLOATS (INT64_C(8) << 20)
 
-enum { BLOCKS_PER_COMPUTE_UNIT = 4, ADDING_GROUP = 256, MAX_SLICES = 32 };
+enum {
+    BLOCKS_PER_COMPUTE_UNIT = 4,
+    ADDING_GROUP = 256,
+    MAX_SLICES = 32,
+    LEAST_REGION_PIXELS = 256
+};
 enum { LEAST_STAGE_BANDS = 128, STAGE_FLOATS = 8192 };
 
 bw_status bw_pass_create(bw_pass *pass, bw_cube *cube, const bw_operation *operation, int64_t work,
@@ -16,7 +23,7 @@ bw_status bw_pass_create(bw_pass *pass, bw_cube *cube, const bw_operation *opera
     const int64_t cost = work + 8 * (int64_t)cube->bands;
     *pass = (bw_pass){.cube = cube,
                       .max_pixels = bw_clamp(BW_LAUNCH_WORK / cost, 2048, BW_MAX_REGION_PIXELS)};
-    pass->max_pixels = bw_min(pass->max_pixels, cube->pixels);
+    pass->max_pixels = bw_min(pass->max_pixels, cube->source.division.room);
     return bw_step_create(&pass->step, cube->source.plan, operation, error);
 }
 
@@ -28,11 +35,25 @@ bw_shape bw_pass_shape(const bw_step *step)
                        {"bands_adjacent", cube->layout.band_stride == 1}}};
 }
 
+/* Several steps of a job have such buffers, and their rows are padded. */
+static int64_t most_scratch_floats(const bw_pass *pass)
+{
+    const bw_context *context = pass->step.plan->context;
+    return bw_min(context->info.max_allocation / 2, bw_context_room(context) / 16) /
+           (int64_t)sizeof(float);
+}
+
+void bw_pass_limit(bw_pass *pass, int64_t floats_per_pixel)
+{
+    const int64_t pixels = most_scratch_floats(pass) / floats_per_pixel;
+    pass->max_pixels = bw_min(pass->max_pixels, bw_max(pixels, LEAST_REGION_PIXELS));
+}
+
 /* Makes room for a region's rows, lowering `max_pixels` if they would be over `floats`. */
 static bw_status prepare_partials(bw_pass *pass, int64_t floats, int64_t *blocks, bw_error *error)
 {
     bw_plan *plan = pass->step.plan;
-    const int64_t room = bw_max(floats / pass->width, 1);
+    const int64_t room = bw_max(bw_min(floats, most_scratch_floats(pass)) / pass->width, 1);
     pass->max_pixels = bw_min(pass->max_pixels, room * pass->block_pixels);
     pass->filling_blocks = bw_min(
         bw_clamp(BLOCKS_PER_COMPUTE_UNIT * (int64_t)bw_step_device(&pass->step)->compute_units, 1,
@@ -122,16 +143,42 @@ static bw_status visit(void *user, const bw_region *region, bw_error *error)
                           : add_on_host(pass, pass->partials, rows, error);
 }
 
+typedef struct route {
+    bw_pass *pass;
+    bw_lattice lattice;
+} route;
+
+static bw_status run_part(void *user, bw_rectangle part, bw_error *error)
+{
+    const route *way = user;
+    bw_pass *pass = way->pass;
+    bw_cube *cube = pass->cube;
+    const bw_division *division = &cube->source.division;
+    cube->plane = bw_area(part);
+    BW_TRY(bw_sheet_load(cube->excluded, division, part, error));
+    BW_TRY(bw_source_pass_part(&cube->source, pass->step.operation->name, part, way->lattice,
+                               pass->max_pixels, visit, pass, error));
+    BW_TRY(bw_sheet_save(pass->written[0], division, part, part, error));
+    return bw_sheet_save(pass->written[1], division, part, part, error);
+}
+
 static bw_status run(bw_pass *pass, bw_lattice lattice, bw_error *error)
 {
+    const bw_plan *plan = pass->step.plan;
+    const bw_division *division = &pass->cube->source.division;
     if (pass->sums) {
         memset(pass->sums, 0, (size_t)pass->width * sizeof *pass->sums);
     }
     pass->has_totals = false;
-    BW_TRY(bw_source_pass(&pass->cube->source, pass->step.operation->name, lattice,
-                          pass->max_pixels, visit, pass, error));
+    route way = {pass, lattice};
+    const bool in_parts =
+        plan->team || pass->written[0] || pass->written[1] || pass->cube->excluded;
+    BW_TRY(in_parts ? bw_division_parts(division, run_part, &way, error)
+                    : run_part(&way, division->image, error));
     /* The device's totals are two rows: rounded values, and what rounding lost. */
-    return pass->has_totals ? add_on_host(pass, pass->totals, 2, error) : BW_OK;
+    BW_TRY(pass->has_totals ? add_on_host(pass, pass->totals, 2, error) : BW_OK);
+    return pass->sums ? bw_team_combine(plan, BW_COMBINE_SUM, pass->sums, pass->width, error)
+                      : BW_OK;
 }
 
 bw_status bw_pass_run(bw_pass *pass, bw_lattice lattice, bw_error *error)

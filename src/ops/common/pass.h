@@ -12,7 +12,8 @@
 typedef struct bw_pass {
     bw_step step;
     bw_cube *cube;
-    int64_t max_pixels; /* in a region; a variant's prepare() may lower it */
+    int64_t max_pixels;         /* in a region; a variant's prepare() may lower it */
+    const bw_sheet *written[2]; /* by the next run; either may be NULL */
 
     int64_t width, block_pixels;
     int64_t least_block_pixels, filling_blocks; /* see bw_pass_blocks() */
@@ -30,6 +31,9 @@ typedef struct bw_pass {
  * for a GPU's watchdog and for prompt cancellation. */
 bw_status bw_pass_create(bw_pass *pass, bw_cube *cube, const bw_operation *operation, int64_t work,
                          bw_error *error);
+
+/* For prepare(): lowers `max_pixels` until a buffer for a region fits the device and the limit. */
+void bw_pass_limit(bw_pass *pass, int64_t floats_per_pixel);
 
 /* For prepare(): the kernels will write one row to `partials` for every `block_pixels`. */
 bw_status bw_pass_prepare_sums(bw_pass *pass, int64_t width, int64_t block_pixels, bw_error *error);
@@ -50,7 +54,8 @@ bw_blocks bw_pass_blocks(const bw_pass *pass, const bw_region *region);
  * and so many bytes beside those of the pixel's own samples. */
 void bw_pass_count(bw_pass *pass, double flops, double other_bytes);
 
-/* Launches the variant on every region, as one stage, and leaves any totals in `sums`. */
+/* Launches the variant on every region, as one stage, and leaves any totals in `sums`. A team
+ * shares the regions, and each member gets the totals of all. */
 bw_status bw_pass_run(bw_pass *pass, bw_lattice lattice, bw_error *error);
 
 /* An operation's shape(): the cube's pixels, bands and layout. The last size is left free. */

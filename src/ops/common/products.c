@@ -57,6 +57,7 @@ bw_status bw_products_create(bw_products *products, bw_pass *pass, bw_buffer *ma
         return prepare_tiles(products, error);
     }
     pass->max_pixels = bw_min(pass->max_pixels, bw_max(DOT_FLOATS / count, LEAST_PIXELS));
+    bw_pass_limit(pass, count);
     BW_TRY(by_library(products) ? prepare_library(products, error)
                                 : prepare_tiles(products, error));
     products->pitch = bw_unpacked_pitch(bw_round_up(pass->max_pixels, 32));
@@ -101,7 +102,7 @@ static bw_status launch(const bw_products *products, const target *to, bw_error 
 {
     /* Nothing is summed over pixels here, so none is excluded. */
     bw_cube *cube = products->pass->cube;
-    bw_buffer *excluded = cube->excluded;
+    const bw_sheet *excluded = cube->excluded;
     cube->excluded = NULL;
     const bw_status status = by_library(products) ? launch_library(products, to, error)
                                                   : launch_tiles(products, to, error);
@@ -112,7 +113,7 @@ static bw_status launch(const bw_products *products, const target *to, bw_error 
 bw_status bw_products_to_planes(const bw_products *products, const bw_region *region,
                                 bw_buffer *shifts, bw_buffer *planes, bw_error *error)
 {
-    const target to = {*region, shifts, planes, products->pass->cube->pixels, products->count};
+    const target to = {*region, shifts, planes, products->pass->cube->plane, products->count};
     return launch(products, &to, error);
 }
 

@@ -27,7 +27,7 @@ typedef struct bw_products {
 bw_status bw_products_create(bw_products *products, bw_pass *pass, bw_buffer *matrix, int32_t count,
                              bool for_dots, bw_error *error);
 
-/* Writes product less shift to a whole-image plane for each row: NaN for an invalid pixel. */
+/* Writes product less shift to a plane of a sheet for each row: NaN for an invalid pixel. */
 bw_status bw_products_to_planes(const bw_products *products, const bw_region *region,
                                 bw_buffer *shifts, bw_buffer *planes, bw_error *error);
 

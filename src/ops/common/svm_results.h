@@ -11,7 +11,7 @@
 /* The arguments for a kernel's OUTPUT_PARAMETERS. */
 #define BW_SVM_OUTPUTS(svm)                                                                        \
     BW_BUFFER((svm)->pair_terms), BW_BUFFER((svm)->planes), BW_BUFFER((svm)->probabilities),       \
-        BW_LONG((svm)->pass.cube->pixels), BW_BUFFER((svm)->winners)
+        BW_LONG((svm)->pass.cube->plane), BW_BUFFER((svm)->winners)
 
 /* The cube's, and those of cl/svm/coupling.cl. */
 bw_macros bw_svm_macros(const bw_svm *svm);

@@ -33,6 +33,7 @@ bw_status bw_unpacked_create(bw_unpacked *unpacked, bw_pass *pass, int64_t block
     const int64_t floats = on_gpu(pass) ? GPU_MATRIX_FLOATS : CPU_MATRIX_FLOATS;
     pass->max_pixels =
         bw_min(pass->max_pixels, bw_round_up(bw_max(floats / rows, 1), LEAST_PIXELS));
+    bw_pass_limit(pass, rows);
     unpacked->block_pixels = block_pixels ? block_pixels : bw_round_up(pass->max_pixels, 32);
     unpacked->pitch = bw_unpacked_pitch(unpacked->block_pixels);
     unpacked->block_stride = rows * unpacked->pitch;

@@ -118,7 +118,7 @@ static bw_status fill_from(void *user, const bw_region *region, bw_error *error)
     bw_terrain *terrain = user;
     const bw_cube *cube = terrain->cube;
     const bool transposed = cube->source.transposed;
-    const int64_t line = bw_region_first_line(&cube->source, region);
+    const int64_t line = region->first_line;
     bw_terrain_piece piece = terrain->piece;
     piece.top = transposed ? 0 : line;
     piece.left = transposed ? line : 0;

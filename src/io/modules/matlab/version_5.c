@@ -191,7 +191,7 @@ static bw_status load(const bw_matlab_file *file, char *name, bw_raster *raster,
     }
     const char *complaint = bw_matlab_take_complaint();
     const bool whole = !complaint && variable && variable->data && !variable->isComplex &&
-                       (int64_t)variable->nbytes == bw_source_sample_bytes(raster);
+                       (int64_t)variable->nbytes == bw_raster_bytes(raster);
     if (whole) {
         raster->data = bw_arena_adopt(&raster->owned, variable->data);
         variable->data = NULL;

@@ -115,7 +115,7 @@ static bw_status write_array(const bw_sink *sink, const bw_raster *array, bw_err
                    array->data};
     bw_matlab_enter();
     const bw_status status =
-        write_variables(sink, variables, count, (size_t)bw_source_sample_bytes(array), error);
+        write_variables(sink, variables, count, (size_t)bw_raster_bytes(array), error);
     bw_matlab_leave();
     free(text);
     return status;

@@ -1,0 +1,1 @@
+bandwise_module(mpi PkgConfig::MPI)

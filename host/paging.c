@@ -1,0 +1,194 @@
+#include "host/paging.h"
+
+#include "host/numbers.h"
+#include "host/raster.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* One touch maps a whole folio of the file cache: usually a fraction of a huge page, never more. */
+#define LARGEST_FOLIO (INT64_C(2) << 20)
+#define USUAL_FOLIO (INT64_C(256) << 10)
+/* Linux cuts a request to read ahead down to the disk's window, of which this is the default. */
+#define READ_WINDOW (INT64_C(128) << 10)
+#define LARGEST_ALLOWANCE (INT64_C(64) << 20)
+
+typedef struct bw_paging {
+    char *mapping;
+    int64_t size, allowance;
+    _Atomic int64_t touches, resting_bytes;
+} bw_paging;
+
+/* The number at a position in the first line of a file; 0 if there is none. */
+static int64_t number_in(const char *path, int position)
+{
+    char line[128] = "", *next = line;
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return 0;
+    }
+    const bool has_text = read(descriptor, line, sizeof line - 1) > 0;
+    close(descriptor);
+    int64_t number = 0;
+    for (int i = 0; has_text && i <= position; i++) {
+        number = strtoll(next, &next, 10);
+    }
+    return number;
+}
+
+/* Containers and Slurm put their limits on the process's control group, or on one above it. */
+static int64_t within_control_groups(int64_t memory)
+{
+    char group[PATH_MAX] = "", path[PATH_MAX + 32];
+    FILE *file = fopen("/proc/self/cgroup", "re");
+    while (file && fgets(group, sizeof group, file) && strncmp(group, "0::", 3) != 0) {
+    }
+    if (file) {
+        fclose(file);
+    }
+    for (char *end = strchr(group, '\n'); end; end = strrchr(group, '/')) {
+        *end = '\0';
+        snprintf(path, sizeof path, "/sys/fs/cgroup%s/memory.max", group + 3);
+        const int64_t most = number_in(path, 0);
+        memory = most > 0 ? bw_min(memory, most) : memory;
+    }
+    return memory;
+}
+
+int64_t bw_memory_limit(int64_t given)
+{
+    return given ? given
+                 : within_control_groups(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) / 4 * 3;
+}
+
+static int64_t resident_file_bytes(void)
+{
+    return number_in("/proc/self/statm", 2) * sysconf(_SC_PAGESIZE);
+}
+
+bw_status bw_raster_page(bw_raster *raster, void *mapping, int64_t size, int64_t limit,
+                         bw_error *error)
+{
+    bw_paging *paging = raster->paging = bw_arena_zeroed(&raster->owned, 1, sizeof *paging);
+    if (!paging) {
+        return BW_FAIL_MEMORY(error);
+    }
+    paging->mapping = mapping;
+    paging->size = size;
+    paging->allowance = bw_clamp(limit / 8, 1, LARGEST_ALLOWANCE);
+    paging->resting_bytes = resident_file_bytes();
+    return BW_OK;
+}
+
+/* The blocks are reserved now, since a full disk would later be a SIGBUS. */
+static void *map_temporary_file(const char *folder, int64_t size)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/bandwise-XXXXXX", folder);
+    const int descriptor = mkostemp(path, O_CLOEXEC);
+    if (descriptor < 0) {
+        return MAP_FAILED;
+    }
+    unlink(path);
+    errno = posix_fallocate(descriptor, 0, size);
+    void *mapping =
+        errno ? MAP_FAILED
+              : mmap(NULL, (size_t)size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    close(descriptor);
+    return mapping;
+}
+
+bw_status bw_raster_allocate(bw_raster *raster, bool spills, int64_t limit, bw_error *error)
+{
+    const int64_t size = bw_raster_bytes(raster);
+    if (!spills) {
+        raster->data = bw_arena_bulk(&raster->owned, size, 1);
+        return raster->data ? BW_OK : BW_FAIL_MEMORY(error);
+    }
+    /* Not /tmp, which often lies in memory itself. */
+    const char *named = getenv("TMPDIR"), *folder = named && *named ? named : "/var/tmp";
+    void *mapping = map_temporary_file(folder, size);
+    if (mapping == MAP_FAILED) {
+        return BW_FAIL(error, BW_ERROR_FILE,
+                       "%s: cannot make a temporary file of %" PRId64
+                       " MB for what doesn't fit in memory: %m; set TMPDIR to a folder with room",
+                       folder, bw_divide_up(size, 1000000));
+    }
+    if (!bw_arena_adopt_mapping(&raster->owned, mapping, (size_t)size)) {
+        return BW_FAIL_MEMORY(error);
+    }
+    raster->data = mapping;
+    return bw_raster_page(raster, mapping, size, limit, error);
+}
+
+/* A caller may have pointed `data` at its own memory since. */
+static bool is_paged(const bw_raster *raster)
+{
+    const bw_paging *paging = raster->paging;
+    return paging && (uintptr_t)raster->data - (uintptr_t)paging->mapping < (uintptr_t)paging->size;
+}
+
+int64_t bw_raster_allowance(const bw_raster *raster)
+{
+    return is_paged(raster) ? raster->paging->allowance : INT64_MAX;
+}
+
+static void release_pages(const bw_paging *paging, int64_t first, int64_t end)
+{
+    first = bw_max(first / LARGEST_FOLIO - 1, 0) * LARGEST_FOLIO;
+    end = bw_min(end + LARGEST_FOLIO, paging->size);
+    madvise(paging->mapping + first, (size_t)(end - first), MADV_DONTNEED);
+}
+
+void bw_raster_rest(const bw_raster *raster)
+{
+    if (is_paged(raster)) {
+        const int64_t first = (char *)raster->data - raster->paging->mapping;
+        const int64_t last = (raster->rows - 1) * raster->row_stride +
+                             (raster->columns - 1) * raster->column_stride +
+                             (raster->bands - 1) * raster->band_stride;
+        release_pages(raster->paging, first, first + last * (int64_t)bw_sample_size(raster->type));
+    }
+}
+
+/* Most touches find their page in place, so the count only says when to ask the system. */
+void bw_raster_note_touches(const bw_raster *raster, int64_t places)
+{
+    bw_paging *paging = raster->paging;
+    if (!paging || (paging->touches += places) < LARGEST_ALLOWANCE / USUAL_FOLIO) {
+        return;
+    }
+    paging->touches = 0;
+    int64_t resident = resident_file_bytes();
+    if (resident - paging->resting_bytes > bw_max(paging->allowance, LARGEST_ALLOWANCE / 4)) {
+        release_pages(paging, 0, paging->size);
+        paging->resting_bytes = resident = resident_file_bytes();
+    }
+    paging->resting_bytes = bw_min(paging->resting_bytes, resident);
+}
+
+void bw_raster_summon(const bw_raster *raster, const void *start, int64_t size)
+{
+    if (!is_paged(raster)) {
+        return;
+    }
+    char *mapping = raster->paging->mapping;
+    const int64_t page = sysconf(_SC_PAGESIZE), offset = (const char *)start - mapping;
+    const int64_t end = bw_min(offset + size, raster->paging->size);
+    /* Asking for pages that are in the cache already takes as long as computing on them. */
+    unsigned char cached = 0;
+    if (end <= offset ||
+        (mincore(mapping + (end - 1) / page * page, 1, &cached) == 0 && cached & 1)) {
+        return;
+    }
+    for (int64_t at = offset / page * page; at < end; at += READ_WINDOW) {
+        madvise(mapping + at, (size_t)bw_min(READ_WINDOW, end - at), MADV_WILLNEED);
+    }
+}

@@ -1,0 +1,35 @@
+/* Rasters that are too large for the memory limit. They lie in a mapped file, their own or a
+ * temporary one, and whoever walks over one lets go of its pages afterwards. The samples stay in
+ * the file, so doing that is always safe, and forgetting it costs only memory that the system can
+ * take back. All of these do nothing to any other raster. */
+#ifndef BW_HOST_PAGING_H
+#define BW_HOST_PAGING_H
+
+#include "host/error.h"
+
+#include <bandwise/raster.h>
+
+/* `given`, or for 0 three quarters of what the machine or the process's control group has. */
+int64_t bw_memory_limit(int64_t given);
+
+/* Makes the raster, which owns this mapping of a file, a paged one. */
+bw_status bw_raster_page(bw_raster *raster, void *mapping, int64_t size, int64_t limit,
+                         bw_error *error);
+
+/* Gives a dense raster, whose type and size are set, room for its samples: in memory, or if it
+ * `spills`, in a temporary file. That has no name, so it goes however the process ends. */
+bw_status bw_raster_allocate(bw_raster *raster, bool spills, int64_t limit, bw_error *error);
+
+/* How many bytes to touch between rests; INT64_MAX for a raster that isn't paged. */
+int64_t bw_raster_allowance(const bw_raster *raster);
+
+/* Lets go of the pages of a raster, or of a part of one. */
+void bw_raster_rest(const bw_raster *raster);
+
+/* For scattered access: counts so many separate places, and rests once they take much memory. */
+void bw_raster_note_touches(const bw_raster *raster, int64_t places);
+
+/* Has the system start reading `size` bytes of a raster from the disk, without waiting. */
+void bw_raster_summon(const bw_raster *raster, const void *start, int64_t size);
+
+#endif

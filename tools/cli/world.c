@@ -1,0 +1,79 @@
+#include "world.h"
+
+#include "failure.h"
+
+#include <string.h>
+
+static bw_status combine(bw_ranks *ranks, bw_combination how, double *values, int count,
+                         bw_error *error)
+{
+    if (ranks->count == 1) {
+        return BW_OK;
+    }
+    TRY(bw_ranks_agree(ranks, BW_OK, error));
+    return ranks->combine(ranks->user, how, values, count, error);
+}
+
+/* FNV-1a. */
+static uint64_t add_to_hash(uint64_t hash, const void *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        hash = (hash ^ ((const uint8_t *)bytes)[i]) * UINT64_C(0x100000001b3);
+    }
+    return hash;
+}
+
+static bw_status compare_hashes(bw_ranks *ranks, uint64_t hash, bool *same, bw_error *error)
+{
+    double extremes[] = {(double)(hash >> 11), -(double)(hash >> 11)};
+    TRY(combine(ranks, BW_COMBINE_MAXIMUM, extremes, 2, error));
+    *same = extremes[0] == -extremes[1];
+    return BW_OK;
+}
+
+bw_status world_begin(bw_world *world, cli_job *job, int argc, char **argv, bw_error *error)
+{
+    TRY(bw_world_join(world, error));
+    job->context_options.local_ranks = world->local_ranks;
+    job->context_options.local_rank = world->local_rank;
+    uint64_t hash = 0;
+    for (int i = 0; i < argc; i++) {
+        hash = add_to_hash(hash, argv[i], strlen(argv[i]) + 1);
+    }
+    bool same = true;
+    TRY(compare_hashes(&world->ranks, hash, &same, error));
+    if (!same) {
+        world->ranks = (bw_ranks){.count = 1};
+    }
+    return BW_OK;
+}
+
+bw_status world_add(bw_world *world, int *count, bw_error *error)
+{
+    double sum = *count;
+    TRY(combine(&world->ranks, BW_COMBINE_SUM, &sum, 1, error));
+    *count = (int)sum;
+    return BW_OK;
+}
+
+bw_status world_share_cube(bw_world *world, cli_job *job, const bw_raster *cube, bw_error *error)
+{
+    job->context_options.ranks = &world->ranks;
+    job->progress = progress_start(job->quiet |= world->ranks.rank > 0);
+    const int64_t facts[] = {cube->rows, cube->columns, cube->bands, cube->type, cube->row_stride};
+    bool same = true;
+    TRY(compare_hashes(&world->ranks, add_to_hash(0, facts, sizeof facts), &same, error));
+    return same ? BW_OK
+                : FAIL(error, BW_ERROR_DATA,
+                       "%s is not the same file on every rank; put it on a shared file system",
+                       cube->name);
+}
+
+bw_status world_end(bw_world *world, bw_status status, bw_error *error)
+{
+    if (world->ranks.count > 1) {
+        status = bw_ranks_agree(&world->ranks, status, error);
+    }
+    bw_world_leave(world);
+    return world->ranks.rank == 0 ? status : BW_OK;
+}
