@@ -63,8 +63,10 @@ HELPER void convolve(const convolution shape, const int height, const __global f
             __global lanes *first =
                 (__global lanes *)(outputs + output_start(shape, row, column, map));
             UNROLLED (i, height * TILE_WIDTH) {
-                first[i / TILE_WIDTH * shape.map_rows * TILE_WIDTH + i % TILE_WIDTH] =
-                    activate(sums[i]);
+                if (i % ACTIVATED_TOGETHER == 0) {
+                    activate_together(sums + i, min(ACTIVATED_TOGETHER, height * TILE_WIDTH - i));
+                }
+                first[i / TILE_WIDTH * shape.map_rows * TILE_WIDTH + i % TILE_WIDTH] = sums[i];
             }
         }
     }
@@ -120,7 +122,7 @@ HELPER void weight_gradients(const convolution shape, const int height, int map,
         const __global lanes *right =
             (const __global lanes *)(inputs + run_start(shape, row, column, input / run)) +
             input % run * TILE_WIDTH;
-#pragma nounroll
+#pragma unroll
         for (int v = 0; v < TILE_WIDTH; v++) {
             UNROLLED (i, height * WINDOW) {
                 sums[i] += left[i / WINDOW * shape.map_rows * TILE_WIDTH + v] *

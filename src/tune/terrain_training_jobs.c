@@ -23,7 +23,8 @@ static bw_status create_fields(const void *patterns, uint64_t seed, void **input
     }
     for (int32_t i = 0; i < BW_COUNT(made->values); i++) {
         const int32_t field = i / CLASSES % COLUMNS / SIDE;
-        made->values[i] = (uint8_t)(128 * (i % CLASSES == field) + bw_random_next(&seed) % 128);
+        made->values[i] =
+            (uint8_t)(bw_random_next(&seed) % 128 + (i % CLASSES == field ? 128U : 0U));
         made->classes[i / CLASSES] = (uint8_t)(field + 1);
     }
     made->image = bw_raster_view(made->values, BW_UINT8, SIDE, COLUMNS, CLASSES, BW_BIP);

@@ -141,8 +141,8 @@ TEST_CASE(a_picture_puts_the_ends_where_they_are_in_a_larger_image)
     succeeds(bw_route_paint(&route, &map, &image, NULL, &picture, &fault));
     static const int32_t expected[][4] = {{100, 0, 220, 0}, {125, 255, 230, 0}, {150, 255, 0, 0}};
     for (int32_t i = 0; i < 9; i++) {
-        assert_true(bw_raster_sample(&picture, expected[i / 3][0], 350, i % 3) ==
-                    expected[i / 3][1 + i % 3]);
+        const int32_t *dot = expected[i / 3];
+        assert_true(bw_raster_sample(&picture, dot[0], 350, i % 3) == dot[1 + i % 3]);
     }
     bw_raster_release(&picture);
     image.columns /= 2;

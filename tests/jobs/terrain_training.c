@@ -113,7 +113,7 @@ TEST_CASE(the_atlas_holds_the_oracles_pattern_for_every_labelled_and_valid_pixel
         }
         for (int64_t i = 0; i < made->pixels.count; i++) {
             made->classes[i] = i < 300 || i % 7 == 0 ? (double)(i % 3) : 0;
-            usable += made->classes[i] && oracle_is_valid(&made->pixels, i);
+            usable += made->classes[i] > 0 && oracle_is_valid(&made->pixels, i);
         }
         bw_plan plan = {.context = job.context};
         bw_atlas atlas;

@@ -13,7 +13,7 @@ from peers.command import Arguments
 from peers.race import Track, seconds_of
 from peers.results import Check, Outcome
 
-BATCH, PATTERNS, TRIAL_PATTERNS = 64, 128_000, 3_200
+BATCH, PATTERNS, TRIAL_PATTERNS = 64, 64_000, 3_200
 RATE, WARM_UP_SHARE = 0.002, 0.05
 BANDS = [49, 26, 16]  # of Indian Pines: near infrared, red and green
 SIDE, MAP_SIDE = 29, 2000

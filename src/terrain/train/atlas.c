@@ -56,8 +56,8 @@ static void fill_row(const bw_atlas *atlas, const bw_atlas_tile *tile, int64_t r
         row < extent(tile->row, scene->cube->rows) ? extent(tile->column, scene->cube->columns) : 0;
     double stored[BW_TERRAIN_MAX_CHANNELS + 1][BW_ATLAS_SIDE];
     for (int64_t band = 0; width && band <= channels; band++) {
-        read_row(band < channels ? scene->cube : scene->labels, tile, row, band % channels,
-                 stored[band]);
+        read_row(band < channels ? scene->cube : scene->labels, tile, row,
+                 band < channels ? band : 0, stored[band]);
     }
     for (int64_t i = 0; i < BW_ATLAS_SIDE; i++, values += channels) {
         bool valid = i < width;
