@@ -18,6 +18,9 @@
 
 enum { DIRECTIONS = 8, RUN = 64, CELLS_PER_REPORT = 1 << 18, MANTISSA_BITS = 52 };
 
+/* Marks an arrival while its cell is in a run's list, so that it is listed once. */
+enum { LISTED = DIRECTIONS };
+
 /* Below 1, so that even the cheapest cells leave room for rounding. */
 #define ESTIMATE_SHARE (7.0 / 8)
 /* The distance of a cell that is settled or impassable, which no step can improve. */
@@ -104,7 +107,7 @@ static bw_status load(search *self, bw_error *error)
     const int64_t count = (rows + 2) * pitch + 1;
     double *stored = bw_arena_bulk(&self->scratch, pitch, sizeof *stored);
     self->nodes = bw_arena_bulk(&self->scratch, count, sizeof *self->nodes);
-    self->arrivals = bw_arena_bulk(&self->scratch, count, sizeof *self->arrivals);
+    self->arrivals = bw_arena_zeroed(&self->scratch, count, sizeof *self->arrivals);
     if (!stored || !self->nodes || !self->arrivals) {
         return BW_FAIL_MEMORY(error);
     }
@@ -147,7 +150,7 @@ typedef struct run {
     int32_t count, cells[RUN];
     double distances[RUN];
     uint64_t hopeful[RUN * DIRECTIONS / 64]; /* a bit for each step that may improve */
-    int32_t improved_count, improved[RUN * DIRECTIONS];
+    int32_t improved_count, improved[RUN * DIRECTIONS + 1];
 } run;
 
 /* A cell is queued anew whenever it improves, so some entries are of closed cells. */
@@ -195,9 +198,10 @@ static void take_steps(search *self, run *batch)
                 (self->nodes[from].half_cost + next->half_cost) * step_length((int)direction);
             const double distance = batch->distances[bit / DIRECTIONS] + step;
             if (distance < next->distance) {
+                batch->improved[found] = to;
+                found += !(self->arrivals[to] & LISTED);
                 next->distance = distance;
-                self->arrivals[to] = (uint8_t)direction;
-                batch->improved[found++] = to;
+                self->arrivals[to] = (uint8_t)(direction | LISTED);
             }
         }
     }
@@ -220,6 +224,7 @@ static void settle(search *self, const bw_frontier_entry *entries, int64_t count
     try_steps(self, &batch);
     take_steps(self, &batch);
     for (int32_t i = 0; i < batch.improved_count; i++) {
+        self->arrivals[batch.improved[i]] -= LISTED;
         fetch_neighbours(self, batch.improved[i]);
         keys[i] = key_of(self, batch.improved[i]);
     }
