@@ -102,9 +102,9 @@ static const bw_tune_job *const jobs[] = {&training, NULL};
 // clang-format on
 
 const bw_workload bw_terrain_training_workloads[] = {
-    {BATCHES(BW_BENCH_MAIN, 2048), .rare = true},
+    {BATCHES(BW_BENCH_MAIN, 1024), .rare = true},
     {BATCHES(BW_BENCH_SIZE, 512), .untuned = true},
-    {BATCHES(BW_BENCH_SIZE, 1024), .untuned = true},
+    {BATCHES(BW_BENCH_SIZE, 2048), .untuned = true},
     {BATCHES(BW_BENCH_SIZE, 4096), .untuned = true},
     {BATCHES(BW_BENCH_SIZE, 8192), .untuned = true},
     {PATTERNS(BW_BENCH_LATENCY, 1), .untuned = true},
