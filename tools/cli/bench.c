@@ -113,7 +113,7 @@ static void print_case(void *user, const bw_bench_results *results, const bw_ben
              : measured->kind == BW_CASE_ONE_CORE ? "one core"
              : measured->kind == BW_CASE_LATENCY  ? "batch of one"
                                                   : "");
-    printf("    %-21s %-20s", job, choice);
+    printf("    %-21s %-23s", job, choice);
     if (measured->verdict == BW_CASE_CORRECT) {
         print_figures(measured);
     } else {
