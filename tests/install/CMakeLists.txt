@@ -7,4 +7,5 @@ set_tests_properties(install_stage PROPERTIES FIXTURES_SETUP installed)
 
 bandwise_test(install_files bash ${CMAKE_CURRENT_SOURCE_DIR}/files.sh
               ${staged_prefix}/${CMAKE_INSTALL_BINDIR}/bandwise ${staged_prefix})
-set_tests_properties(install_files PROPERTIES FIXTURES_REQUIRED installed)
+bandwise_test(docs python3 -B ${PROJECT_SOURCE_DIR}/tests/docs/run.py ${staged_prefix})
+set_tests_properties(install_files docs PROPERTIES FIXTURES_REQUIRED installed)

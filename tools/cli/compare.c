@@ -217,7 +217,7 @@ const cli_command compare_command = {
     .details = "Only pixels that the truth labels are scored, and a no-data prediction on one of "
                "them is wrong. Several pairs are scored each by itself and pooled, with intervals "
                "over them.",
-    .example = "map.png models/indian-pines/test.npy",
+    .example = "map.png truth.png",
     .min_operands = 2,
     .max_operands = ANY_NUMBER,
     .paired_operands = true,

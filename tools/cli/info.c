@@ -265,7 +265,7 @@ const cli_command info_command = {
     .usage = "FILE [--json]",
     .details = "Bands are counted from 0 and wavelengths are in nanometres. The text shortens long "
                "lists; the JSON has them whole.",
-    .example = "models/indian-pines/cube.npy",
+    .example = "cube.hdr",
     .min_operands = 1,
     .max_operands = 1,
     .run = run_info,
