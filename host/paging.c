@@ -18,6 +18,8 @@
 #define USUAL_FOLIO (INT64_C(256) << 10)
 /* Linux cuts a request to read ahead down to the disk's window, of which this is the default. */
 #define READ_WINDOW (INT64_C(128) << 10)
+/* It maps the cached pages around one that is touched. */
+#define FAULT_WINDOW (INT64_C(64) << 10)
 #define LARGEST_ALLOWANCE (INT64_C(64) << 20)
 
 typedef struct bw_paging {
@@ -143,7 +145,7 @@ int64_t bw_raster_allowance(const bw_raster *raster)
 static void release_pages(const bw_paging *paging, int64_t first, int64_t end)
 {
     first = bw_max(first / LARGEST_FOLIO - 1, 0) * LARGEST_FOLIO;
-    end = bw_min(end + LARGEST_FOLIO, paging->size);
+    end = bw_min(end, paging->size);
     madvise(paging->mapping + first, (size_t)(end - first), MADV_DONTNEED);
 }
 
@@ -154,7 +156,8 @@ void bw_raster_rest(const bw_raster *raster)
         const int64_t last = (raster->rows - 1) * raster->row_stride +
                              (raster->columns - 1) * raster->column_stride +
                              (raster->bands - 1) * raster->band_stride;
-        release_pages(raster->paging, first, first + last * (int64_t)bw_sample_size(raster->type));
+        release_pages(raster->paging, first,
+                      first + last * (int64_t)bw_sample_size(raster->type) + LARGEST_FOLIO);
     }
 }
 
@@ -174,21 +177,60 @@ void bw_raster_note_touches(const bw_raster *raster, int64_t places)
     paging->resting_bytes = bw_min(paging->resting_bytes, resident);
 }
 
-void bw_raster_summon(const bw_raster *raster, const void *start, int64_t size)
+static int64_t run_offset(const bw_runs *runs, int64_t index)
 {
-    if (!is_paged(raster)) {
-        return;
+    return runs->start - runs->raster->paging->mapping + index * runs->pitch;
+}
+
+static void *release_runs(void *user)
+{
+    const bw_runs *runs = user;
+    for (int64_t i = 0; i < runs->count; i++) {
+        release_pages(runs->raster->paging, run_offset(runs, i), run_offset(runs, i) + runs->size);
     }
-    char *mapping = raster->paging->mapping;
-    const int64_t page = sysconf(_SC_PAGESIZE), offset = (const char *)start - mapping;
-    const int64_t end = bw_min(offset + size, raster->paging->size);
-    /* Asking for pages that are in the cache already takes as long as computing on them. */
-    unsigned char cached = 0;
-    if (end <= offset ||
-        (mincore(mapping + (end - 1) / page * page, 1, &cached) == 0 && cached & 1)) {
-        return;
+    return NULL;
+}
+
+/* Asks the disk for everything first, so that it has many requests at once. Asking for pages that
+ * are in the cache already takes as long as computing on them. */
+static void *bring_runs(void *user)
+{
+    const bw_runs *runs = user;
+    char *mapping = runs->raster->paging->mapping;
+    const int64_t page = sysconf(_SC_PAGESIZE);
+    for (int64_t i = 0; i < runs->count; i++) {
+        const int64_t end = run_offset(runs, i) + runs->size;
+        unsigned char cached = 0;
+        mincore(mapping + (end - 1) / page * page, 1, &cached);
+        for (int64_t at = run_offset(runs, i) / page * page; !(cached & 1) && at < end;
+             at += READ_WINDOW) {
+            madvise(mapping + at, (size_t)bw_min(READ_WINDOW, end - at), MADV_WILLNEED);
+        }
     }
-    for (int64_t at = offset / page * page; at < end; at += READ_WINDOW) {
-        madvise(mapping + at, (size_t)bw_min(READ_WINDOW, end - at), MADV_WILLNEED);
+    for (int64_t i = 0; i < runs->count; i++) {
+        for (int64_t at = 0; at < runs->size; at += FAULT_WINDOW) {
+            (void)*(volatile const char *)(mapping + run_offset(runs, i) + at);
+        }
+    }
+    return NULL;
+}
+
+void bw_page_turn_begin(bw_page_turn *turn)
+{
+    turn->started[0] = turn->behind.count &&
+                       pthread_create(&turn->threads[0], NULL, release_runs, &turn->behind) == 0;
+    turn->started[1] =
+        turn->ahead.count && pthread_create(&turn->threads[1], NULL, bring_runs, &turn->ahead) == 0;
+}
+
+void bw_page_turn_end(bw_page_turn *turn)
+{
+    for (int32_t i = 0; i < BW_COUNT(turn->threads); i++) {
+        if (turn->started[i]) {
+            pthread_join(turn->threads[i], NULL);
+        }
+    }
+    if (!turn->started[0]) {
+        release_runs(&turn->behind);
     }
 }

@@ -9,6 +9,8 @@
 
 #include <bandwise/raster.h>
 
+#include <pthread.h>
+
 /* `given`, or for 0 three quarters of what the machine or the process's control group has. */
 int64_t bw_memory_limit(int64_t given);
 
@@ -29,7 +31,22 @@ void bw_raster_rest(const bw_raster *raster);
 /* For scattered access: counts so many separate places, and rests once they take much memory. */
 void bw_raster_note_touches(const bw_raster *raster, int64_t places);
 
-/* Has the system start reading `size` bytes of a raster from the disk, without waiting. */
-void bw_raster_summon(const bw_raster *raster, const void *start, int64_t size);
+/* `count` runs of `size` bytes of a raster, `pitch` bytes apart. */
+typedef struct bw_runs {
+    const bw_raster *raster;
+    const char *start;
+    int64_t size, count, pitch;
+} bw_runs;
+
+/* While kernels read one strip, two threads let go of the one behind and bring in the one ahead,
+ * from the disk if need be. Either takes about as long as the kernels. */
+typedef struct bw_page_turn {
+    bw_runs behind, ahead;
+    pthread_t threads[2];
+    bool started[2];
+} bw_page_turn;
+
+void bw_page_turn_begin(bw_page_turn *turn);
+void bw_page_turn_end(bw_page_turn *turn);
 
 #endif

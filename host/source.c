@@ -245,26 +245,65 @@ static bw_rectangle rectangle_of(const bw_source *source, int64_t first, int64_t
                               : (bw_rectangle){first, 0, end - first, source->whole.samples};
 }
 
-static void summon(const bw_source *source, int64_t first, int64_t lines)
+/* Of the frame on the host; none if there are no such lines. */
+static bw_runs runs_of(const bw_source *source, int64_t first, int64_t end)
 {
-    lines = bw_min(lines, source->whole.lines - first);
-    for (int64_t run = 0; lines > 0 && !source->supply.produce && run < run_count(source); run++) {
-        const int64_t band_offset = run * source->whole.band_stride * source->sample_size;
-        bw_raster_summon(&source->frame, line_start(source, first) + band_offset,
-                         run_length(source, lines) * source->sample_size);
+    if (first >= end) {
+        return (bw_runs){0};
     }
+    return (bw_runs){&source->frame, line_start(source, first),
+                     run_length(source, end - first) * source->sample_size, run_count(source),
+                     source->whole.band_stride * source->sample_size};
 }
 
-/* Lets go of a strip on the host, once the device has done with it. */
-static bw_status release_strip(bw_source *source, int64_t first, int64_t end, bw_error *error)
+/* For a strip that the host lets go of afterwards, so the device must have done with it. */
+static bw_status visit_and_release(const pass *walk, int64_t first, int64_t end, bw_page_turn *turn,
+                                   bw_error *error)
 {
-    BW_TRY(bw_context_wait(source->plan->context, error));
-    if (source->residence == BW_IN_PLACE_STRIPS) {
+    bw_source *source = walk->source;
+    bw_page_turn_begin(turn);
+    bw_status status = supply_and_visit(walk, first, end, error);
+    if (status == BW_OK) {
+        status = bw_context_wait(source->plan->context, error);
+    }
+    if (status == BW_OK && source->residence == BW_IN_PLACE_STRIPS) {
         unwrap(source);
     }
-    const bw_raster strip =
-        bw_raster_part(&source->frame, rectangle_of(source, first, end), 0, source->bands);
-    bw_raster_rest(&strip);
+    bw_page_turn_end(turn);
+    return status;
+}
+
+/* Strips of so many lines, one in every `step`. */
+typedef struct strips {
+    int64_t first, end, lines, step;
+} strips;
+
+static bw_status walk_paged(const pass *walk, strips all, bw_error *error)
+{
+    bw_source *source = walk->source;
+    /* The lines after a member's part are another's. */
+    const int64_t horizon = source->supply.produce ? 0
+                            : source->plan->team   ? all.end
+                                                   : source->whole.lines;
+    bw_page_turn turn = {0};
+    for (int64_t line = all.first; line < all.end; line += all.step) {
+        const int64_t end = bw_min(line + all.lines, all.end), next = end + all.step - all.lines;
+        turn.ahead = runs_of(source, next, bw_min(next + all.lines, horizon));
+        BW_TRY(visit_and_release(walk, line, end, &turn, error));
+        turn = (bw_page_turn){.behind = runs_of(source, line, end)};
+    }
+    bw_page_turn_end(&turn);
+    return BW_OK;
+}
+
+static bw_status walk_unpaged(const pass *walk, strips all, bw_error *error)
+{
+    for (int64_t line = all.first; line < all.end; line += all.step) {
+        const int64_t end = bw_min(line + all.lines, all.end);
+        BW_TRY(walk->source->residence == BW_IN_PLACE_STRIPS
+                   ? visit_and_release(walk, line, end, &(bw_page_turn){0}, error)
+                   : supply_and_visit(walk, line, end, error));
+    }
     return BW_OK;
 }
 
@@ -272,24 +311,16 @@ static bw_status walk_lines(const pass *walk, int64_t first, int64_t end, bw_err
 {
     bw_source *source = walk->source;
     const bool keeps = source->residence == BW_IN_PLACE || source->residence == BW_RESIDENT;
+    const bool fills = keeps && !source->complete && end - first == source->whole.lines;
     const int64_t allowance = bw_raster_allowance(&source->frame);
     const bool paged = allowance < INT64_MAX && (is_in_place(source) || !source->complete);
-    const bool fills = keeps && !source->complete && end - first == source->whole.lines;
     int64_t lines = source->complete ? end - first : source->strip_lines;
-    lines = paged ? bw_min(lines, lines_in(source, allowance)) : lines;
+    lines = paged ? bw_min(lines, lines_in(source, allowance / 2)) : lines;
     const bool sparse = !fills && lines < end - first && walk->line_step >= SPARSE_LINE_STEP;
-    const int64_t step = sparse ? walk->line_step : lines;
-    lines = sparse ? 1 : lines;
-    for (int64_t line = sparse ? bw_round_up(first, step) : first; line < end; line += step) {
-        const int64_t last = bw_min(line + lines, end);
-        if (paged) {
-            summon(source, sparse ? line + step : last, lines);
-        }
-        BW_TRY(supply_and_visit(walk, line, last, error));
-        if (paged || source->residence == BW_IN_PLACE_STRIPS) {
-            BW_TRY(release_strip(source, line, last, error));
-        }
-    }
+    const strips all = sparse
+                           ? (strips){bw_round_up(first, walk->line_step), end, 1, walk->line_step}
+                           : (strips){first, end, lines, lines};
+    BW_TRY(paged ? walk_paged(walk, all, error) : walk_unpaged(walk, all, error));
     source->complete |= fills;
     return BW_OK;
 }

@@ -21,10 +21,10 @@ typedef struct sample_rest {
     double second, total;
 } sample_rest;
 
-/* A sample whose covariance costs about a third of a pass. */
+/* A sample whose covariance costs about a third of a pass. The largest makes two passes enough. */
 bw_lattice bw_sample_lattice(const bw_cube *cube)
 {
-    const int64_t wanted = bw_clamp(cube->pixels * 6 / cube->bands, 1024, 16384);
+    const int64_t wanted = bw_clamp(cube->pixels * 6 / cube->bands, 1024, 1 << 18);
     const int64_t thinning = cube->pixels / wanted;
     if (thinning < 3) {
         return BW_EVERY_PIXEL;
