@@ -324,6 +324,12 @@ static bw_status check(search *self, bw_error *error)
                        "; make one with bandwise terrain cost",
                        self->name, map->bands);
     }
+    if (map->metadata.class_count && !map->metadata.palette_only) {
+        return BW_FAIL(
+            error, BW_ERROR_DATA,
+            "%s: it is a map of classes, not of costs; make one with bandwise terrain cost",
+            self->name);
+    }
     if (map->rows * map->columns > BW_MAX_ROUTE_CELLS) {
         return BW_FAIL(error, BW_ERROR_DATA,
                        "%s: a cost map may have %" PRId64 " cells; make it with a greater --stride",

@@ -17,7 +17,7 @@ static void destroy_map(void *input)
 }
 
 /* The top row and the last column cost 1 and the rest 2 to 3, so the route between the far corners
- * is known, but the search must settle much of the map to be sure of it. */
+ * is known, but the search must settle a good part of the map to be sure of it. */
 static bw_status create_map(const void *recipe, uint64_t seed, void **input, bw_error *error)
 {
     const int64_t side = *(const int32_t *)recipe;

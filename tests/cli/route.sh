@@ -64,7 +64,8 @@ test_what_cannot_be_routed_is_said_plainly() {
     refuses 1 '3,0, read as row and column, is outside' "${route[@]}" --from 0,0 --to 3,0
     refuses 1 'is outside' "${route[@]}" --from -1,0 --to 0,0
     refuses 1 'no georeferencing' "${across[@]}" --coordinates map
-    refuses 2 'would replace the input' "${across[@]}" -o cost.hdr
+    bandwise convert cost.hdr -o cost.csv
+    refuses 2 'would replace the input' terrain route cost.csv --from 0,0 --to 1,0 -o cost.csv
     write_raster cost 1 3 1 1 7 1
     refuses 1 'no route from 0,0 to 0,2' "${across[@]}" --no-data 7 -o route.csv
     write_raster cost 1 3 2 1 1 1 1 1 1
@@ -73,6 +74,11 @@ test_what_cannot_be_routed_is_said_plainly() {
     for point in 1 1,2,3 1.5,2 a,b '1 2' nan,1 0x1,1 ','; do
         refuses 2 '--from needs ROW,COL' "${route[@]}" --from "$point" --to 0,0
     done
+    refuses 2 'use .csv, .geojson, .png' "${across[@]}" -o route.npy
+    refuses 2 'use .png, .jpg or .tif' "${across[@]}" --picture route.csv
+    write_raster labels 1 3 1 1 2 1
+    bandwise convert labels.hdr --labels -o cost.hdr
+    refuses 1 'a map of classes' "${across[@]}"
     refuses 2 '--image has no effect' "${across[@]}" --image image.png -o route.csv
     refuses 2 "did you mean 'route'" terrain rout
 }

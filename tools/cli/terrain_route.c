@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { OUTPUTS = 2 };
 
@@ -61,6 +62,21 @@ static void parse_point(const route_job *self, const char *option, const char *t
 static bw_output_kind kind_of(const route_job *self, int output)
 {
     return output == 0 && self->paths[0] ? bw_route_output_kind(self->paths[0]) : BW_OUTPUT_PICTURE;
+}
+
+/* Other formats would hold a picture's samples, which nobody means by a route. */
+static void check_picture_name(const route_job *self, int output)
+{
+    static const char *const extensions[] = {".png", ".jpg", ".jpeg", ".tif", ".tiff", NULL};
+    const char *path = self->paths[output], *dot = path ? strrchr(path, '.') : NULL;
+    bool known = !path || kind_of(self, output) != BW_OUTPUT_PICTURE;
+    for (int i = 0; dot && extensions[i]; i++) {
+        known |= strcasecmp(dot, extensions[i]) == 0;
+    }
+    if (!known) {
+        exit_with_usage_error("%s: the extension picks the format; use %s.png, .jpg or .tif", path,
+                              output == 0 ? ".csv, .geojson, " : "");
+    }
 }
 
 static bw_status write_output(route_job *self, int output, bw_error *error)
@@ -137,6 +153,9 @@ static bw_status run_route(int argc, char **argv, bw_error *error)
     const operand_list paths = parse_arguments(&terrain_route_command, groups, argc, argv);
     parse_point(&self, "from", self.from, self.ends[0]);
     parse_point(&self, "to", self.to, self.ends[1]);
+    for (int i = 0; i < OUTPUTS; i++) {
+        check_picture_name(&self, i);
+    }
     if (self.image_path && !self.paths[1] &&
         !(self.paths[0] && kind_of(&self, 0) == BW_OUTPUT_PICTURE)) {
         exit_with_usage_error("--image has no effect without a picture; add --picture route.png");
