@@ -80,6 +80,11 @@ target_compile_definitions(bandwise_objects PRIVATE BW_VERSION="${PROJECT_VERSIO
                                                     BW_BACKENDS=${backend_names})
 set(library_dependencies PNG::PNG ZLIB::ZLIB PkgConfig::JPEG PkgConfig::JANSSON EXPAT::EXPAT
                          Threads::Threads ${CMAKE_DL_LIBS} m)
+# Where GNU libiconv is installed, as in a conda environment, its header hides the C library's.
+find_library(ICONV_LIBRARY iconv)
+if(ICONV_LIBRARY)
+  list(APPEND library_dependencies ${ICONV_LIBRARY})
+endif()
 
 add_library(bandwise SHARED $<TARGET_OBJECTS:bandwise_objects>)
 add_library(bandwise::bandwise ALIAS bandwise)

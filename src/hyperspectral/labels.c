@@ -10,10 +10,15 @@
 
 #define SHAPE "%" PRId64 " x %" PRId64 " x %" PRId64
 
-static const char *remedy_for_shape(const bw_raster *labels)
+static const char *remedy_for_shape(const bw_raster *labels, const bw_raster *partner)
 {
-    return labels->bands == 1 ? "give labels with the same rows and columns"
-                              : "a label map has one band, so check the order of the files";
+    if (labels->bands != 1) {
+        return "a label map has one band, so check the order of the files";
+    }
+    if (labels->rows == partner->columns && labels->columns == partner->bands) {
+        return "if its bands come first, transpose it to rows x columns x bands";
+    }
+    return "give labels with the same rows and columns";
 }
 
 bw_status bw_labels_open(const bw_raster *raster, const char *role, const bw_raster *partner,
@@ -28,7 +33,7 @@ bw_status bw_labels_open(const bw_raster *raster, const char *role, const bw_ras
                        "%s: a size of " SHAPE " doesn't fit %s, which is " SHAPE "; %s",
                        labels->name, raster->rows, raster->columns, raster->bands,
                        bw_raster_name(partner, partner_role), partner->rows, partner->columns,
-                       partner->bands, remedy_for_shape(raster));
+                       partner->bands, remedy_for_shape(raster, partner));
     }
     return bw_grid_check(raster, labels->name, partner, bw_raster_name(partner, partner_role),
                          error);

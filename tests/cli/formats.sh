@@ -69,6 +69,18 @@ test_colour_masks_train_and_score() {
     refuses 2 "'grey' cannot be" compare map.png truth.png --unlabelled grey
 }
 
+test_a_newcomers_slips_are_named() {
+    write_small_scene
+    local red=255,0,0 white=255,255,255
+    write_mask mask $red $white $white $white $white $white $white $white
+    bandwise compare mask.png mask.png
+    contains "$stderr" 'mask.png is mostly white.*--unlabelled white'
+    bandwise compare mask.png mask.png --unlabelled white
+    [[ ! -s $stderr ]] || fail "it warns of a background that was named"
+    write_raster bands-first 1 2 4 1 2 3 4 5 6 7 8
+    refuses 1 'bands come first' train bands-first.hdr labels.hdr -o model.safetensors
+}
+
 test_convert_says_what_it_leaves_out() {
     write_small_scene
     printf '%s\n' 'wavelength = {500, 600}' 'map info = {UTM, 1, 1, 5, 9, 2, 3}' >>cube.hdr

@@ -43,7 +43,8 @@ option_group label_options(label_settings *settings);
 /* `options` with the settings added. It points into them. */
 bw_read_options with_label_settings(bw_read_options options, const label_settings *settings);
 
-/* As bw_label_maps_read_onto(), and says on standard error where features overlap. */
+/* As bw_label_maps_read_onto(), and says on standard error where features overlap, or
+ * a mask's background has become a class. */
 bw_status read_label_maps(const char *const *paths, int32_t count, const bw_raster *grids,
                           int32_t grid_count, const bw_read_options *options, bw_raster *maps,
                           bw_error *error);
