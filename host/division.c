@@ -7,6 +7,9 @@
  * the cost of launching. */
 enum { TILES_PER_DEVICE = 32, LEAST_TILE_PIXELS = 8192 };
 
+/* A window of this size fills any device. A larger one only has more pages to fault in. */
+#define MOST_WINDOW_PIXELS (INT64_C(1) << 21)
+
 static int64_t line_count(const bw_division *division)
 {
     return division->transposed ? division->image.columns : division->image.rows;
@@ -34,8 +37,9 @@ int64_t bw_division_fair_lines(const bw_division *division, int64_t lines, int64
 static void set_room(bw_division *division, int64_t room)
 {
     const int64_t pixels = bw_area(division->image), line = line_pixels(division);
-    division->room = bw_clamp(room, line, pixels);
-    division->whole = division->room == pixels && !division->plan->team;
+    division->whole = bw_max(room, line) >= pixels && !division->plan->team;
+    division->room =
+        bw_clamp(division->whole ? room : bw_min(room, MOST_WINDOW_PIXELS), line, pixels);
     division->part_lines = bw_division_fair_lines(division, division->room / line, line);
 }
 
