@@ -1,4 +1,6 @@
-/* Reads PNG as stored values: indices, grey levels or channels, with no gamma or scaling. */
+/* Reads PNG as stored values: indices, grey levels or channels, with no gamma or scaling.
+ * Only a cube's grey levels of under 8 bits are stretched, since there they stand for brightness.
+ */
 #include "host/numbers.h"
 #include "host/raster.h"
 #include "src/io/exif.h"
@@ -11,6 +13,7 @@
 
 typedef struct decoder {
     const bw_source *source;
+    bool as_cube;
     int64_t position;
     png_structp png;
     png_infop info;
@@ -72,6 +75,9 @@ static bw_status decode(decoder *state, bw_raster *raster)
     png_read_info(png, state->info);
     BW_TRY(allocate(state, raster));
     png_set_packing(png);
+    if (state->as_cube && png_get_color_type(png, state->info) == PNG_COLOR_TYPE_GRAY) {
+        png_set_expand_gray_1_2_4_to_8(png);
+    }
     const int passes = png_set_interlace_handling(png);
     png_read_update_info(png, state->info);
     const int64_t row_bytes = raster->row_stride * (int64_t)bw_sample_size(raster->type);
@@ -200,9 +206,8 @@ static bw_status read_metadata(const decoder *state, bw_raster *raster)
 static bw_status read_raster(const bw_source *source, const bw_read_options *options,
                              bw_arena **scratch, bw_raster *raster, bw_error *error)
 {
-    (void)options;
     (void)scratch;
-    decoder state = {.source = source, .error = error};
+    decoder state = {.source = source, .as_cube = options->role == BW_READ_CUBE, .error = error};
     state.png =
         png_create_read_struct(PNG_LIBPNG_VER_STRING, &state, on_error, bw_png_ignore_warning);
     state.info = png_create_info_struct(state.png);

@@ -72,6 +72,21 @@ TEST_CASE(every_colour_type_and_depth_reads)
     }
 }
 
+TEST_CASE(a_cubes_shallow_grey_is_stretched_to_white)
+{
+    for (int depth = 1; depth <= 8; depth *= 2) {
+        write_png(PNG_COLOR_TYPE_GRAY, 1, depth, PNG_INTERLACE_ADAM7);
+        bw_raster cube;
+        succeeds(bw_raster_read("x.png", &(bw_read_options){.role = BW_READ_CUBE}, &cube, &fault));
+        for (int i = 0; i < ROWS * COLUMNS; i++) {
+            assert_int_equal(((uint8_t *)cube.data)[i],
+                             expected_value(i / COLUMNS, i % COLUMNS, depth) * 255 /
+                                 ((1 << depth) - 1));
+        }
+        bw_raster_release(&cube);
+    }
+}
+
 TEST_CASE(a_palette_becomes_a_legend)
 {
     write_png(PNG_COLOR_TYPE_PALETTE, 1, 2, PNG_INTERLACE_NONE);
@@ -101,6 +116,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(every_colour_type_and_depth_reads),
+        TEST(a_cubes_shallow_grey_is_stretched_to_white),
         TEST(a_palette_becomes_a_legend),
         TEST(a_size_that_the_file_cannot_hold_is_refused_before_allocating),
     };

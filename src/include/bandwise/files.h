@@ -11,7 +11,8 @@
 #include <bandwise/report.h>
 
 /* What a file is read as, which picks among the arrays of one that holds several. As a cube,
- * another program's indexed picture is its red, green and blue. */
+ * another program's indexed picture is its red, green and blue, and a grey PNG has 8 bits or more.
+ */
 typedef enum bw_read_role { BW_READ_ANYTHING, BW_READ_CUBE, BW_READ_LABELS } bw_read_role;
 
 typedef struct bw_image_shape {
