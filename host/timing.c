@@ -112,9 +112,8 @@ void bw_stage_begin(bw_context *context, const char *name, const char *variant)
     clock->stage_start = bw_now();
 }
 
-bw_status bw_stage_end(bw_context *context, bw_status status, bw_error *error)
+void bw_stage_leave(bw_context *context)
 {
-    status = settle(context, status, error);
     bw_clock *clock = &context->clock;
     if (clock->open_stage) {
         bw_stage_report *current = &clock->open_stage->current;
@@ -128,6 +127,12 @@ bw_status bw_stage_end(bw_context *context, bw_status status, bw_error *error)
         current->kernel_seconds += clock->kernel_seconds;
         clock->open_stage = NULL;
     }
+}
+
+bw_status bw_stage_end(bw_context *context, bw_status status, bw_error *error)
+{
+    status = settle(context, status, error);
+    bw_stage_leave(context);
     return status;
 }
 

@@ -17,6 +17,10 @@ bw_status bw_run_end(bw_context *context, bw_status status, bw_error *error);
 void bw_stage_begin(bw_context *context, const char *name, const char *variant);
 bw_status bw_stage_end(bw_context *context, bw_status status, bw_error *error);
 
+/* Ends a stage whose kernels are shorter than a wait, without one. The next stage gets their time.
+ */
+void bw_stage_leave(bw_context *context);
+
 /* Calls the user's callback, from the job's own thread only. Fails with BW_CANCELLED. */
 bw_status bw_progress_send(bw_context *context, const bw_progress *progress, bw_error *error);
 bw_status bw_progress_report(bw_context *context, const char *activity, double fraction,

@@ -129,7 +129,9 @@ static bw_status start(bw_device *device, int32_t ordinal, int32_t threads, bw_e
         device->queues[queue] =
             clCreateCommandQueue(device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &code);
     }
-    return bw_opencl_check(code, "open the device", error);
+    BW_TRY(bw_opencl_check(code, "open the device", error));
+    device->in_place = device->cpu_lanes && bw_opencl_works_in_place(device);
+    return BW_OK;
 }
 
 bw_status bw_opencl_open(int32_t ordinal, int32_t threads, bw_device **device, bw_error *error)

@@ -31,6 +31,20 @@ void bw_opencl_buffer_destroy(bw_device *device, bw_buffer *buffer)
     }
 }
 
+/* OpenCL allows a driver to keep a copy of wrapped memory, and has no way to ask if it does. */
+bool bw_opencl_works_in_place(bw_device *device)
+{
+    _Alignas(WRAP_ALIGNMENT) char page[WRAP_ALIGNMENT] = {0};
+    bw_buffer *buffer = NULL;
+    if (bw_opencl_buffer_wrap(device, page, sizeof page, true, &buffer, &(size_t){0}, NULL) ==
+        BW_OK) {
+        clEnqueueWriteBuffer(device->queues[BW_QUEUE_COMPUTE], (cl_mem)buffer, CL_TRUE, 0, 1, "x",
+                             0, NULL, NULL);
+    }
+    bw_opencl_buffer_destroy(device, buffer);
+    return page[0] != 0;
+}
+
 /* OpenCL has no call for this, but GPU drivers lock the pages of a mapped host-side buffer. */
 bw_status bw_opencl_locked_create(bw_device *device, size_t size, bw_host_memory *memory,
                                   bw_error *error)
@@ -80,8 +94,21 @@ static cl_int copy_rectangle(cl_command_queue queue, const bw_copy *copy)
                                          NULL, NULL);
 }
 
+static bool is_onto_itself(const bw_copy *copy)
+{
+    char *wrapped = NULL;
+    clGetMemObjectInfo((cl_mem)copy->buffer, CL_MEM_HOST_PTR, sizeof wrapped, (void *)&wrapped,
+                       NULL);
+    return wrapped && wrapped + copy->offset == copy->host &&
+           copy->host_pitch == copy->buffer_pitch;
+}
+
 bw_status bw_opencl_copy(bw_device *device, bw_queue queue, const bw_copy *copy, bw_error *error)
 {
+    /* The driver would move nothing either, but would wake its threads to find that out. */
+    if (device->in_place && is_onto_itself(copy)) {
+        return BW_OK;
+    }
     device->busy[queue] = true;
     /* Runs with no gap between them go as one, which drivers copy faster than a rectangle. */
     const bool gapless = copy->host_pitch == copy->width && copy->buffer_pitch == copy->width;

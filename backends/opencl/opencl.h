@@ -20,6 +20,7 @@ struct bw_device {
     cl_device_id id;
     bool partitioned;  /* `id` is a sub-device, which is ours to release */
     int32_t cpu_lanes; /* floats in one of its vector registers; 0: it is no CPU */
+    bool in_place;     /* it uses wrapped memory itself, and keeps no copy */
     cl_context context;
     cl_command_queue queues[BW_QUEUE_COUNT];
     bool busy[BW_QUEUE_COUNT];
@@ -44,6 +45,7 @@ bw_status bw_opencl_buffer_create(bw_device *device, size_t size, bw_buffer **bu
 bw_status bw_opencl_buffer_wrap(bw_device *device, const void *host, size_t size, bool writable,
                                 bw_buffer **buffer, size_t *offset, bw_error *error);
 void bw_opencl_buffer_destroy(bw_device *device, bw_buffer *buffer);
+bool bw_opencl_works_in_place(bw_device *device);
 bw_status bw_opencl_locked_create(bw_device *device, size_t size, bw_host_memory *memory,
                                   bw_error *error);
 void bw_opencl_locked_destroy(bw_device *device, const bw_host_memory *memory);

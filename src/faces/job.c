@@ -119,13 +119,13 @@ static bw_status search(bw_face_detector *detector, const bw_raster *image, bw_e
     }
     BW_TRY(bw_pyramid_run(&detector->pyramid, image, bw_photo_shift(image), error));
     BW_TRY(bw_cascade_scan_run(scan, error));
-    if (scan->counts.hits > scan->room) {
+    if (scan->counts->hits > scan->room) {
         return BW_FAIL(error, BW_ERROR_DATA,
                        "%s: more than %d windows pass the cascade; raise the scale or the smallest "
                        "size, or use a cascade with more stages",
                        bw_raster_name(image, "the image"), scan->room);
     }
-    grouping->count = scan->counts.hits;
+    grouping->count = scan->counts->hits;
     for (int32_t i = 0; i < grouping->count; i++) {
         const bw_hit *hit = &scan->hits[i];
         grouping->boxes[i] = bw_face_layer_box(

@@ -120,7 +120,7 @@ static bw_status launch(bw_step *step, const bw_region *region, bw_error *error)
 {
     (void)region;
     bw_cascade_scan *scan = (bw_cascade_scan *)step;
-    bw_tally *counts = &scan->counts;
+    bw_tally *counts = scan->counts;
     *counts = (bw_tally){0};
     while (counts->next_band < scan->band_count && counts->hits <= scan->room) {
         const int32_t end = launch_end(scan, counts->next_band);
@@ -188,7 +188,8 @@ bw_status bw_cascade_scan_create(bw_cascade_scan *scan, bw_plan *plan, const bw_
                ? BW_OK
                : BW_FAIL_MEMORY(error));
     BW_TRY(bw_plan_table(plan, cascade->commands, cascade->bytes, 1, &scan->commands, error));
-    BW_TRY(bw_plan_buffer(plan, 1, sizeof(bw_tally), &scan->tally, error));
+    BW_TRY(bw_plan_mirrored_buffer(plan, 1, sizeof(bw_tally), (void *)&scan->counts, &scan->tally,
+                                   error));
     return bw_step_create(&scan->step, plan, &bw_cascade_operation, error);
 }
 
@@ -223,15 +224,14 @@ bw_status bw_cascade_scan_fit(bw_cascade_scan *scan, bw_plan *frame, bw_face_lay
             scan->bands[scan->band_count++] = (bw_band){i, top};
         }
     }
-    scan->hits = bw_arena_bulk(&frame->arena, scan->room, sizeof *scan->hits);
-    BW_TRY(scan->hits ? BW_OK : BW_FAIL_MEMORY(error));
     BW_TRY(bw_plan_table(frame, list.layers, list.count, sizeof *list.layers, &scan->device_layers,
                          error));
     BW_TRY(bw_plan_table(frame, list.taps, list.tap_count, sizeof *list.taps, &scan->device_taps,
                          error));
     BW_TRY(
         bw_plan_table(frame, scan->bands, bands, sizeof *scan->bands, &scan->device_bands, error));
-    return bw_plan_buffer(frame, scan->room, sizeof *scan->hits, &scan->device_hits, error);
+    return bw_plan_mirrored_buffer(frame, scan->room, sizeof *scan->hits, (void *)&scan->hits,
+                                   &scan->device_hits, error);
 }
 
 bw_status bw_cascade_scan_run(bw_cascade_scan *scan, bw_error *error)

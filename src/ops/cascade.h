@@ -35,7 +35,7 @@ typedef struct bw_cascade_scan {
 
     /* Of the latest run, in no order. With more than `room`, none is read. */
     bw_hit *hits;
-    bw_tally counts;
+    bw_tally *counts;
 } bw_cascade_scan;
 
 /* Compiles, for images of any size. */

@@ -1,9 +1,10 @@
 #include "src/ops/pyramid.h"
 
+#include "host/timing.h"
 #include "src/ops/list.h"
 
 enum { MAKE_GREY, REDUCE };
-enum { BLOCK = 8, MOST_REGION_PIXELS = 1 << 26 };
+enum { BLOCK = 8, MOST_REGION_PIXELS = 1 << 26, BRIEF_PIXELS = 1 << 14 };
 
 static bw_status prepare(bw_step *step, bw_error *error)
 {
@@ -105,6 +106,14 @@ static bw_status build(bw_pyramid *pyramid, bw_error *error)
     return BW_OK;
 }
 
+/* Waking a CPU's threads for a wait takes longer than making a small image grey. Their driver keeps
+ * a detached source until the kernel is done with it. */
+static bool is_brief(const bw_pyramid *pyramid, const bw_raster *image)
+{
+    return bw_step_device(&pyramid->step)->device_class == BW_DEVICE_CPU &&
+           pyramid->plane_count == 1 && image->rows * image->columns <= BRIEF_PIXELS;
+}
+
 bw_status bw_pyramid_run(bw_pyramid *pyramid, const bw_raster *image, int32_t shift,
                          bw_error *error)
 {
@@ -114,7 +123,12 @@ bw_status bw_pyramid_run(bw_pyramid *pyramid, const bw_raster *image, int32_t sh
     pyramid->shift = shift;
     BW_TRY(bw_source_attach(&pyramid->source, *image, error));
     bw_step_begin(&pyramid->step);
-    const bw_status status = bw_step_end(&pyramid->step, build(pyramid, error), error);
+    bw_status status = build(pyramid, error);
+    if (status == BW_OK && is_brief(pyramid, image)) {
+        bw_stage_leave(pyramid->step.plan->context);
+    } else {
+        status = bw_step_end(&pyramid->step, status, error);
+    }
     double pixels = 0;
     for (int32_t i = 0; i < pyramid->plane_count; i++) {
         pixels += (double)pyramid->planes[i].width * pyramid->planes[i].height;

@@ -31,7 +31,8 @@ bw_status bw_pyramid_create(bw_pyramid *pyramid, bw_plan *plan, bw_error *error)
 bw_status bw_pyramid_fit(bw_pyramid *pyramid, bw_plan *frame, const bw_raster *image,
                          int32_t plane_count, bw_error *error);
 
-/* Each sample of 16 bits loses its `shift` low ones, and must then fit a byte. */
+/* Each sample of 16 bits loses its `shift` low ones, and must then fit a byte. The image must last
+ * until the next wait. */
 bw_status bw_pyramid_run(bw_pyramid *pyramid, const bw_raster *image, int32_t shift,
                          bw_error *error);
 

@@ -39,10 +39,30 @@ TEST_CASE(serves_a_device_that_copies)
     round_trip_was_locked(false);
 }
 
+TEST_CASE(a_mirrored_buffer_is_copied_to_any_place_but_its_own)
+{
+    bw_context *context = NULL;
+    succeeds(bw_context_create(NULL, &context, &fault));
+    bw_plan plan = {.context = context};
+    bw_buffer *buffer = NULL;
+    char *mirror = NULL, received[8] = "";
+    succeeds(bw_plan_mirrored_buffer(&plan, 8, 1, (void *)&mirror, &buffer, &fault));
+    memcpy(mirror, "abcdefg", 8);
+    succeeds(bw_plan_write(&plan, buffer, mirror, 8, 1, &fault));
+    succeeds(bw_plan_read(&plan, buffer, received, 8, 1, &fault));
+    assert_string_equal(received, "abcdefg");
+    succeeds(bw_plan_write(&plan, buffer, "wxyz", 4, 1, &fault));
+    succeeds(bw_plan_read(&plan, buffer, mirror, 8, 1, &fault));
+    assert_string_equal(mirror, "wxyzefg");
+    bw_plan_release(&plan);
+    bw_context_destroy(context);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(is_ordinary_for_a_device_that_reads_in_place),
-        cmocka_unit_test(serves_a_device_that_copies)};
+        cmocka_unit_test(serves_a_device_that_copies),
+        cmocka_unit_test(a_mirrored_buffer_is_copied_to_any_place_but_its_own)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
