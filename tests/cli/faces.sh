@@ -48,6 +48,13 @@ test_bad_files_are_reported_and_the_others_finish() {
     [[ $(echo *-boxes.png) == astronaut-boxes.png ]] || fail "the pictures are: $(ls)"
 }
 
+test_json_keeps_odd_names() {
+    cp "$portrait" $'a"\tb\\.png'
+    cp "$portrait" $'caf\xe9.png'
+    bandwise faces a*.png caf*.png --min-size 600 --json
+    holds "$stdout" '[.[].file] == ["a\"\tb\\.png", "caf?.png"]'
+}
+
 test_refusals() {
     cp "$portrait" photo.png
     sed 's/>LBP</>HAAR</' "$cascade" >haar.xml

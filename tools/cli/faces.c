@@ -134,7 +134,9 @@ static json_t *faces_to_json(const char *path, bw_face_list found)
                                              "width", face->width, "height", face->height,
                                              "windows", face->windows));
     }
-    return json_pack("{so so}", "file", text_to_json(path), "faces", faces);
+    /* A script opens the file by this name, so it is exact wherever JSON can hold it. */
+    json_t *name = json_string(path);
+    return json_pack("{so so}", "file", name ? name : text_to_json(path), "faces", faces);
 }
 
 static bw_status write_results(faces_job *self, const char *path, bw_error *error)
