@@ -12,7 +12,7 @@
 enum { BOXES_PER_REPORT = 4096, SURE_WINDOWS = 3 };
 
 typedef struct bw_group {
-    int64_t x, y, width, height; /* sums */
+    double x, y, width, height, weight; /* sums */
     int32_t windows;
 } bw_group;
 
@@ -76,29 +76,36 @@ static void join_earlier(bw_grouping *grouping, int32_t index)
     }
 }
 
-static int32_t mean_of(int64_t sum, int32_t count)
+/* In floats, to round as OpenCV does. */
+static int32_t mean_of(double sum, double weight)
 {
-    return (int32_t)lrintf((float)sum * (1.F / (float)count));
+    return (int32_t)lrintf((float)sum * (1.F / (float)weight));
 }
 
-/* Replaces the boxes by the means of the groups that are large enough. */
-static void average_groups(bw_grouping *grouping, int32_t min_neighbours)
+/* Replaces the boxes by the means of the groups that are large enough. The Epiphany's windows lie
+ * farther apart the larger they are, so each counts for its area, or boxes would come out small. */
+static void average_groups(bw_grouping *grouping, const bw_face_options *options)
 {
     const int32_t count = grouping->count;
     for (int32_t i = 0; i < count; i++) {
         const bw_face *box = &grouping->boxes[i];
         grouping->groups[i] = (bw_group){0};
         bw_group *sum = &grouping->groups[root_of(grouping->parents, i)];
-        *sum = (bw_group){sum->x + box->x, sum->y + box->y, sum->width + box->width,
-                          sum->height + box->height, sum->windows + 1};
+        const double weight =
+            options->scan == BW_SCAN_EPIPHANY ? (double)box->width * box->height : 1;
+        *sum = (bw_group){sum->x + weight * box->x,
+                          sum->y + weight * box->y,
+                          sum->width + weight * box->width,
+                          sum->height + weight * box->height,
+                          sum->weight + weight,
+                          sum->windows + 1};
     }
     grouping->count = 0;
     for (const bw_group *sum = grouping->groups; sum < grouping->groups + count; sum++) {
-        if (sum->windows > min_neighbours) {
-            grouping->boxes[grouping->count++] =
-                (bw_face){mean_of(sum->x, sum->windows), mean_of(sum->y, sum->windows),
-                          mean_of(sum->width, sum->windows), mean_of(sum->height, sum->windows),
-                          sum->windows};
+        if (sum->windows > options->min_neighbours) {
+            grouping->boxes[grouping->count++] = (bw_face){
+                mean_of(sum->x, sum->weight), mean_of(sum->y, sum->weight),
+                mean_of(sum->width, sum->weight), mean_of(sum->height, sum->weight), sum->windows};
         }
     }
 }
@@ -129,7 +136,7 @@ static bw_status report(bw_context *context, int32_t index, bw_error *error)
     return index % BOXES_PER_REPORT ? BW_OK : bw_progress_report(context, STAGE, -1, error);
 }
 
-static bw_status merge(bw_grouping *grouping, bw_context *context, int32_t min_neighbours,
+static bw_status merge(bw_grouping *grouping, bw_context *context, const bw_face_options *options,
                        bw_error *error)
 {
     sort_boxes(grouping);
@@ -137,7 +144,7 @@ static bw_status merge(bw_grouping *grouping, bw_context *context, int32_t min_n
         BW_TRY(report(context, i, error));
         join_earlier(grouping, i);
     }
-    average_groups(grouping, min_neighbours);
+    average_groups(grouping, options);
     int32_t *kept = grouping->parents, count = 0;
     for (int32_t i = 0; i < grouping->count; i++) {
         BW_TRY(report(context, i, error));
@@ -151,12 +158,12 @@ static bw_status merge(bw_grouping *grouping, bw_context *context, int32_t min_n
     return BW_OK;
 }
 
-bw_status bw_grouping_run(bw_grouping *grouping, bw_context *context, int32_t min_neighbours,
-                          const bw_raster *image, bw_error *error)
+bw_status bw_grouping_run(bw_grouping *grouping, bw_context *context,
+                          const bw_face_options *options, const bw_raster *image, bw_error *error)
 {
     bw_stage_begin(context, STAGE, "host");
     const bw_status status =
-        min_neighbours > 0 ? merge(grouping, context, min_neighbours, error) : BW_OK;
+        options->min_neighbours > 0 ? merge(grouping, context, options, error) : BW_OK;
     for (bw_face *box = grouping->boxes; box < grouping->boxes + grouping->count; box++) {
         box->width = (int32_t)bw_min(box->width, image->columns - box->x);
         box->height = (int32_t)bw_min(box->height, image->rows - box->y);

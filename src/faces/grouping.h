@@ -17,7 +17,7 @@ typedef struct bw_grouping {
 bw_status bw_grouping_create(bw_grouping *grouping, bw_plan *plan, int32_t room, bw_error *error);
 
 /* The result is sorted, lies inside the image, and doesn't depend on the order of the windows. */
-bw_status bw_grouping_run(bw_grouping *grouping, bw_context *context, int32_t min_neighbours,
-                          const bw_raster *image, bw_error *error);
+bw_status bw_grouping_run(bw_grouping *grouping, bw_context *context,
+                          const bw_face_options *options, const bw_raster *image, bw_error *error);
 
 #endif

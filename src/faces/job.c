@@ -131,8 +131,7 @@ static bw_status search(bw_face_detector *detector, const bw_raster *image, bw_e
         grouping->boxes[i] = bw_face_layer_box(
             &scan->cascade, detector->layers.layers[hit->layer].scale, hit->x, hit->y);
     }
-    return bw_grouping_run(grouping, detector->plan.context, detector->options.min_neighbours,
-                           image, error);
+    return bw_grouping_run(grouping, detector->plan.context, &detector->options, image, error);
 }
 
 bw_status bw_face_detector_run(bw_face_detector *detector, const bw_raster *image,

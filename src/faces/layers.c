@@ -55,7 +55,7 @@ static void limit_scales(const search *job, const float *scales, int32_t *first,
         *first += bw_min(box.width, box.height) < least;
         *end += most == 0 || bw_max(box.width, box.height) <= most;
     }
-    if (*first >= *end && *first<count && * end> 0) {
+    if (*first >= *end && *end > 0 && *first < count) {
         *first = 0;
         for (int32_t i = 1; i < count; i++) {
             if (distance_from(job, scales[i], least) < distance_from(job, scales[*first], least)) {

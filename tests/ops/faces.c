@@ -121,6 +121,7 @@ static const cascade_case cascade_cases[] = {
     {{"grouped", FULL}, 211, 97, 24, 24, 1, 1, 1.2},
     {{"two tiles", TINY}, 93, 27, 24, 24, 1, 0, 2},
     {{"checkerboard", FULL}, 229, 181, 24, 24, 1, 0, 0},
+    {{"grouped checkerboard", FULL}, 211, 97, 24, 24, 1, 1, 0},
     {{"small checkerboard", TINY}, 30, 29, 24, 24, 1, 0, 0},
     {{"trees", DEFAULT}, 283, 89, 13, 34, 3, 0, 1.5},
     {{"blocks beyond 16 bits", DEFAULT}, 181, 143, 101, 99, 3, 0, 1.2},
@@ -241,7 +242,7 @@ static bw_status run_cascade(trial *test, const void *description)
         count = which->scale > 0 ? oracle_scan_opencv(grey, cascade, which->scale, boxes)
                                  : oracle_scan_epiphany(grey, cascade, boxes);
     }
-    count = oracle_faces(boxes, count, which->min_neighbours, grey);
+    count = oracle_faces(boxes, count, which->min_neighbours, which->scale == 0, grey);
 
     bw_cascade packed;
     BW_TRY(pack(test, cascade, which->nodes, &packed));

@@ -126,7 +126,7 @@ static int32_t stages_passed(window at, const oracle_cascade *cascade)
 }
 
 /* OpenCV's scales are floats, and a product that rounds to a half there must do so here. */
-static int32_t times(int32_t value, float scale)
+static int32_t times(double value, float scale)
 {
     return (int32_t)rintf((float)value * scale);
 }
@@ -190,13 +190,18 @@ static bool are_alike(oracle_box a, oracle_box b)
 }
 
 /* Moves all that are linked to boxes[0] to just after it, and returns their mean. */
-static oracle_box gather(oracle_box *boxes, int32_t count)
+static oracle_box gather(oracle_box *boxes, int32_t count, bool by_area)
 {
-    oracle_box sum = {0};
-    for (int32_t size = 1; sum.windows < size;) {
-        const oracle_box box = boxes[sum.windows];
-        sum = (oracle_box){sum.x + box.x, sum.y + box.y, sum.width + box.width,
-                           sum.height + box.height, sum.windows + 1};
+    double x = 0, y = 0, width = 0, height = 0, total = 0;
+    int32_t size = 1;
+    for (int32_t next = 0; next < size; next++) {
+        const oracle_box box = boxes[next];
+        const double weight = by_area ? box.width * box.height : 1;
+        x += weight * box.x;
+        y += weight * box.y;
+        width += weight * box.width;
+        height += weight * box.height;
+        total += weight;
         for (int32_t i = size; i < count; i++) {
             const oracle_box other = boxes[i];
             if (are_alike(box, other)) {
@@ -205,9 +210,9 @@ static oracle_box gather(oracle_box *boxes, int32_t count)
             }
         }
     }
-    const float share = 1 / (float)sum.windows;
-    return (oracle_box){times(sum.x, share), times(sum.y, share), times(sum.width, share),
-                        times(sum.height, share), sum.windows};
+    const float share = 1 / (float)total;
+    return (oracle_box){times(x, share), times(y, share), times(width, share), times(height, share),
+                        size};
 }
 
 static bool is_swallowed(oracle_box box, oracle_box by)
@@ -218,12 +223,12 @@ static bool is_swallowed(oracle_box box, oracle_box by)
            box.y + box.height <= by.y + by.height + y;
 }
 
-static int32_t group(oracle_box *boxes, int32_t count, int32_t min_neighbours)
+static int32_t group(oracle_box *boxes, int32_t count, int32_t min_neighbours, bool by_area)
 {
     oracle_box *means = oracle_allocate(count + 1, sizeof *means);
     int32_t groups = 0, kept = 0;
     for (int32_t first = 0; first < count;) {
-        means[groups] = gather(boxes + first, count - first);
+        means[groups] = gather(boxes + first, count - first, by_area);
         first += means[groups].windows;
         groups += means[groups].windows > min_neighbours;
     }
@@ -251,9 +256,10 @@ static int by_place(const void *left, const void *right)
     return differences[i];
 }
 
-int32_t oracle_faces(oracle_box *boxes, int32_t count, int32_t min_neighbours, oracle_image image)
+int32_t oracle_faces(oracle_box *boxes, int32_t count, int32_t min_neighbours, bool by_area,
+                     oracle_image image)
 {
-    count = min_neighbours > 0 ? group(boxes, count, min_neighbours) : count;
+    count = min_neighbours > 0 ? group(boxes, count, min_neighbours, by_area) : count;
     for (int32_t i = 0; i < count; i++) {
         boxes[i].width = (int32_t)fmin(boxes[i].width, image.width - boxes[i].x);
         boxes[i].height = (int32_t)fmin(boxes[i].height, image.height - boxes[i].y);

@@ -44,6 +44,7 @@ int32_t oracle_scan_opencv(oracle_image image, const oracle_cascade *cascade, do
 int32_t oracle_scan_epiphany(oracle_image image, const oracle_cascade *cascade, oracle_box *boxes);
 
 /* Groups the windows in place, clips the boxes, sorts them by y and x, and returns how many. */
-int32_t oracle_faces(oracle_box *boxes, int32_t count, int32_t min_neighbours, oracle_image image);
+int32_t oracle_faces(oracle_box *boxes, int32_t count, int32_t min_neighbours, bool by_area,
+                     oracle_image image);
 
 #endif

@@ -21,6 +21,8 @@ NEIGHBOURS = 3
 MOSAIC_ROWS = (320, 256, 256, 192)
 MOSAIC_WIDTH = 1280
 SMALL_SIDE = 320
+TINY_SIDE = 64
+THUMBNAIL_SOURCE = 160
 LARGE_PIXELS = 12e6
 
 Detector = Callable[[Array, int], Array]
@@ -41,6 +43,12 @@ def resized(photo: Array, factor: float) -> Array:
 def middle_of(photo: Array) -> Array:
     top, left = (max(side - SMALL_SIDE, 0) // 2 for side in photo.shape[:2])
     return photo[top : top + SMALL_SIDE, left : left + SMALL_SIDE].copy()
+
+
+def thumbnail(photo: Array) -> Array:
+    """The top left square, where the default photo has a face."""
+    side = min(*photo.shape[:2], THUMBNAIL_SOURCE)
+    return resized(photo[:side, :side], TINY_SIDE / side)
 
 
 def enlarged(photo: Array) -> Array:
@@ -134,7 +142,7 @@ def every_box(track: Track) -> Outcome:
             expected = [detect(photo, neighbours) for photo in photos]
             checks += compare_boxes(f"{kind} of {cascade.stem}", found, expected)
     found = bandwise_boxes(track, ["faces", paths[0], "--cascade", cascades[0], "--scan=epiphany"])
-    missed = unmatched([opencv(cascades[0])(photos[0], NEIGHBOURS)], found, 0.5)
+    missed = unmatched([opencv(cascades[0])(photos[0], NEIGHBOURS)], found, 0.7)
     checks.append(Check(f"share of {paths[0].name} missed by the epiphany scan", missed, 0.05))
     return Outcome(f"OpenCV {cv2.__version__}", checks)
 
@@ -142,6 +150,7 @@ def every_box(track: Track) -> Outcome:
 JOBS: dict[str, Callable[[Track], Outcome]] = {
     "faces": partial(race, None),
     "faces-small": partial(race, middle_of),
+    "faces-tiny": partial(race, thumbnail),
     "faces-large": partial(race, enlarged),
     "faces-boxes": every_box,
 }
