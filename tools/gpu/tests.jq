@@ -23,6 +23,8 @@ def foreign_paths:
 def reason_to_leave_out:
   if any(words[]; startswith("LD_LIBRARY_PATH=")) then
     "it runs on a simulated driver or a chosen toolkit, not on a GPU"
+  elif any(property("FIXTURES_REQUIRED", "FIXTURES_SETUP")[]; . == "installed") then
+    "it needs a compiler and the build folder"
   elif foreign_paths != [] then
     "it needs \(foreign_paths[0]) of the machine that built the bundle"
   else
