@@ -30,7 +30,7 @@ check_c() {
 }
 
 check_shell() {
-    sources '*.sh' '*.bash' .ci/run tools/peers/run | xargs -0 shellcheck --external-sources
+    sources '*.sh' '*.bash' .ci/run tools/peers/run 'tests/docs/bin/*' | xargs -0 shellcheck --external-sources
 }
 
 cd "$root"

@@ -24,7 +24,7 @@ check_dependencies() {
     needed=$(dpkg-deb --field "$1" Depends)
     wanted=$(dpkg-deb --field "$1" Recommends)
     [[ $needed == *libpng* && $needed == *libjansson* ]] || fail "Depends is only: $needed"
-    [[ ! $needed =~ gdal|matio|hdf5|opencl|bandwise ]] || fail "Depends has too much: $needed"
+    [[ ! $needed =~ gdal|matio|hdf5|mpi|opencl|bandwise ]] || fail "Depends has too much: $needed"
     [[ $wanted == *pocl* && $wanted == *libopencl* ]] || fail "Recommends is only: $wanted"
 }
 

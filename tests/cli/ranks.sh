@@ -7,9 +7,8 @@ if ! command -v mpirun >/dev/null || [[ ! -e $(dirname "$program")/../lib/bandwi
     echo "Skipped: Open MPI is not installed"
     exit 77
 fi
-export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 \
-    OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_plm=isolated \
-    OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1
+# shellcheck source=tests/cli/local_mpi.sh
+source "$(dirname "$0")/local_mpi.sh"
 
 model=(--model "$scene/linear.safetensors")
 small=(--model model.txt --filter knn)

@@ -29,7 +29,7 @@ EXCUSES = {
     r"tools/peers/run|-m peers|tools/stage_times": "it is a long measurement",
     r"\bctest\b|\btest_ops\b": "it is the test suite",
 }
-MODULES = {r"\.(tif|geojson|gpkg|shp)\b": "gdal", r"\.mat\b": "matlab"}
+MODULES = {r"\.(tif|geojson|gpkg|shp)\b": "gdal", r"\.mat\b": "matlab", r"\bmpirun\b": "mpi"}
 PLACEHOLDER = re.compile(r" \[-|\.\.\.| (?:[A-Z]{2,}(?:\.\w+)?)(?= |$)", re.MULTILINE)
 
 

@@ -22,6 +22,7 @@
 #include <bandwise/palette.h>
 #include <bandwise/pca.h>
 #include <bandwise/picture.h>
+#include <bandwise/ranks.h>
 #include <bandwise/raster.h>
 #include <bandwise/report.h>
 #include <bandwise/route.h>
