@@ -68,8 +68,7 @@ static bw_status read_rows(bw_meter *meter, FILE *file, row_list *list, bw_error
         for (char *line = strtok_r(text, "\r\n", &rest); line && status == BW_OK;
              line = strtok_r(NULL, "\r\n", &rest)) {
             bw_meter_row row;
-            if (bw_meter_read_line(&meter->layout, line, (double)meter->seen.st_mtime, &row) &&
-                !append(list, row)) {
+            if (bw_meter_read_line(&meter->layout, line, &row) && !append(list, row)) {
                 status = BW_FAIL_MEMORY(error);
             }
         }
@@ -134,6 +133,7 @@ static bw_status read_news(bw_meter *meter, bw_error *error)
         return BW_OK;
     }
     meter->seen = facts;
+    meter->layout.clock.written = (double)facts.st_mtime;
     FILE *file = fopen(meter->path, "re");
     if (!file) {
         return BW_FAIL_ERRNO(error, meter->path, "can't open the meter's log");

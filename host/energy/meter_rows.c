@@ -118,14 +118,17 @@ static double unit_in(const char *heading, const quantity *kind)
 
 static bool measures(const char *heading, const quantity *kind)
 {
-    static const char *const others[] = {"factor", "apparent", "reactive", "limit", "max", "peak",
-                                         "energy", "hour",     "wh",       "dbm",   "(va", "[va"};
+    static const char *const others[] = {"factor", "apparent", "reactive", "limit",
+                                         "max",    "peak",     "energy",   "hour",
+                                         "wh",     "dbm",      "state",    "status"};
     for (int32_t i = 0; i < BW_COUNT(others); i++) {
         if (strcasestr(heading, others[i])) {
             return false;
         }
     }
-    return strcasestr(heading, kind->name) || unit_in(heading, kind) > 0;
+    /* Brackets with no unit of the quantity hold another's, as in "Power (kVA)" or "Power [%]". */
+    return unit_in(heading, kind) > 0 ||
+           (strcasestr(heading, kind->name) && !strpbrk(heading, "(["));
 }
 
 /* How many columns hold that quantity. `names` gets their headings. */
@@ -178,13 +181,15 @@ static void read_heading(bw_meter_layout *layout, const cell_list *list, char se
     if (list->count < 2 || read_units(layout, list)) {
         return;
     }
-    bw_meter_layout found = {layout->wanted, .has_text = true, .separator = separator,
-                             .columns = list->count};
+    bw_meter_layout found = {layout->wanted, .has_text = true, .clock = layout->clock,
+                             .separator = separator, .columns = list->count};
     char names[128] = "";
     const int32_t powers = find_column(list, &power, layout->wanted, &found.factors[0], names);
     if (powers > 1) {
-        complain(&found, "the columns '%s' all hold power; name one in $BANDWISE_METER_COLUMN",
-                 names);
+        complain(
+            &found,
+            "the columns '%s' all hold power; name one in --meter-column or $BANDWISE_METER_COLUMN",
+            names);
     } else if (powers == 1) {
         found.factor_count = 1;
     } else if (!layout->wanted &&
@@ -194,7 +199,7 @@ static void read_heading(bw_meter_layout *layout, const cell_list *list, char se
     } else {
         return;
     }
-    found.utc = mentions(list, "utc") || mentions(list, "gmt");
+    bw_log_clock_read_heading(&found.clock, list->cells, list->count);
     *layout = found;
 }
 
@@ -246,9 +251,11 @@ static bool read_value(bw_meter_layout *layout, const cell_list *list, int32_t f
 static bool read_watts(bw_meter_layout *layout, const cell_list *list, double *watts)
 {
     if (layout->factor_count == 0) {
-        return layout->wanted ? complain(layout, "it has no column '%s'", layout->wanted)
-                              : complain(layout, "no column's heading names a power, as 'power "
-                                                 "(W)' does; name it in $BANDWISE_METER_COLUMN");
+        return layout->wanted
+                   ? complain(layout, "it has no column '%s'", layout->wanted)
+                   : complain(layout,
+                              "no column's heading names a power, as 'power "
+                              "(W)' does; name it in --meter-column or $BANDWISE_METER_COLUMN");
     }
     if (list->count > layout->columns) {
         return complain(layout, "a row has more cells than the heading; if its numbers have "
@@ -272,7 +279,7 @@ static bool starts_with_a_number(const cell_list *list)
            isdigit((unsigned char)*list->cells[1]);
 }
 
-bool bw_meter_read_line(bw_meter_layout *layout, char *line, double written, bw_meter_row *row)
+bool bw_meter_read_line(bw_meter_layout *layout, char *line, bw_meter_row *row)
 {
     line += strncmp(line, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     const bool remark = *line == '#';
@@ -280,7 +287,7 @@ bool bw_meter_read_line(bw_meter_layout *layout, char *line, double written, bw_
     const char separator = separator_of(line);
     cell_list list;
     split(line, separator, &list);
-    row->stamp = bw_timestamp_find(list.cells, list.count, written, layout->utc);
+    row->stamp = bw_timestamp_find(&layout->clock, list.cells, list.count);
     if (remark || isnan(row->stamp.time)) {
         if (!remark && starts_with_a_number(&list)) {
             return complain(layout,
@@ -295,12 +302,16 @@ bool bw_meter_read_line(bw_meter_layout *layout, char *line, double written, bw_
         return false;
     }
     if (!layout->has_text && !layout->wanted && !layout->columns && list.count == 2) {
-        *layout = (bw_meter_layout){
-            .separator = separator, .columns = 2, .factor_count = 1, .factors = {{1, 1}}};
+        *layout = (bw_meter_layout){.clock = layout->clock,
+                                    .separator = separator,
+                                    .columns = 2,
+                                    .factor_count = 1,
+                                    .factors = {{1, 1}}};
     }
     /* A title that holds a date has no place among the columns. */
     const bool is_reading = (!layout->columns || separator == layout->separator) &&
                             read_watts(layout, &list, &row->watts);
     layout->has_rows |= is_reading;
+    layout->clock.previous = is_reading ? row->stamp.time : layout->clock.previous;
     return is_reading;
 }

@@ -9,12 +9,13 @@ typedef struct bw_meter_column {
     double scale; /* to watts, volts or amperes */
 } bw_meter_column;
 
-/* What the lines so far have shown. It starts zeroed, but for `wanted`. */
+/* What the lines so far have shown. It starts zeroed, but for `wanted` and the clock's `written`.
+ */
 typedef struct bw_meter_layout {
     const char *wanted; /* the heading of the power column; NULL: find it */
     bool has_text;      /* so a row of two numbers is not simply time and watts */
     bool has_rows;
-    bool utc;
+    bw_log_clock clock;
     char separator;
     char decimal_mark;
     int32_t columns; /* 0 until the heading */
@@ -29,6 +30,6 @@ typedef struct bw_meter_row {
 } bw_meter_row;
 
 /* True if the line, which it overwrites, is a reading. It needs the C locale. */
-bool bw_meter_read_line(bw_meter_layout *layout, char *line, double written, bw_meter_row *row);
+bool bw_meter_read_line(bw_meter_layout *layout, char *line, bw_meter_row *row);
 
 #endif

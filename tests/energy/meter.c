@@ -27,6 +27,10 @@ static const form forms[] = {
     {"Time\tPower\n[s]\t[mW]\n", "%d/%m/%y %T", "\t@\n", 1e3, '.'},
     {"# time,Voltage (V),Current (mA)\n", "%T", ",5.00,@\n", 200, '.'},
     {"time (UTC),W\n", "%d-%b-%Y 12:%M:%S", ",@\n", 1, '.'},
+    {"\"Date Time, GMT+05:30\",W\n", "%F 17:30:%S", ",@\n", 1, '.'},
+    {"time (UTC-3),Power state,Power\n", "%F 09:%M:%S", ",1,@\n", 1, '.'},
+    {"local time,UTC time,W\n", "%F %T,%F 12:%M:%S", ",@\n", 1, '.'},
+    {"time,W\n", "%F 07:%M:%S -0500", ",@\n", 1, '.'},
     {"ts,activePowerKw\n", "%s", ",@\n", 1e-3, '.'},
     {"time,W\n", "%FT12:%M:%S.000Z", ",@\n", 1, '.'},
 };
@@ -131,6 +135,39 @@ TEST_CASE(a_log_of_another_time_is_not_stretched_to_fit)
     assert_no_figure(&usage.total, BW_ENERGY_NOT_MEASURED, "log.csv: it has no readings");
 }
 
+/* From 23:00 on the eve, with 10 W until the clocks go back at 03:00 and 30 W after that. */
+static void check_end_of_summer_time(bool dated, int first, int last, int step)
+{
+    const time_t change = 1729990800;
+    FILE *file = fopen("log.csv", "w");
+    assert_non_null(file);
+    for (int t = first; t != last; t += step) {
+        struct tm date;
+        localtime_r(&(time_t){change + t}, &date);
+        fprintf(file, "%s%02d:%02d:00,%d\n",
+                !dated               ? ""
+                : date.tm_mday == 26 ? "2024-10-26 "
+                                     : "2024-10-27 ",
+                date.tm_hour, date.tm_min, t < 0 ? 10 : 30);
+    }
+    fclose(file);
+    utime("log.csv", &(struct utimbuf){change, change + 7200});
+    rig bench = metered_nano();
+    succeeds(rig_open(&bench));
+    rig_stall(&bench, (double)change + 86400 - EPOCH);
+    const double at = (double)change - EPOCH;
+    assert_within(rig_between(&bench, at - 14400, at - 60).total.joules, 10 * 14340, 1e-6);
+    assert_within(rig_between(&bench, at, at + 6000).total.joules, 30 * 6000, 1e-6);
+    bw_energy_destroy(bench.energy);
+}
+
+TEST_CASE(the_hour_that_comes_twice_is_told_apart)
+{
+    check_end_of_summer_time(true, -14400, 7200, 60);
+    check_end_of_summer_time(true, 7200, -14460, -60);
+    check_end_of_summer_time(false, -14400, 7200, 60);
+}
+
 TEST_CASE(one_of_several_columns_can_be_named)
 {
     write_text("log.csv", "time,Fan (W),Board (mW)\n");
@@ -143,6 +180,7 @@ TEST_CASE(what_would_be_a_guess_is_refused)
     static const char *const logs[][2] = {
         {"time,P1 (W),P2 (W)\n1709553600,1,2\n", "'P1 (W)', 'P2 (W)' all hold power"},
         {"time,Energy (Wh)\n1709553600,1\n", "no column's heading names a power"},
+        {"time,Power (kVA)\n1709553600,1\n", "no column's heading names a power"},
         {"seconds,watts\n0.0,5\n0.1,5\n", "'0.0' is no time"},
         {"time,watts\n2024-03-04 13:00,5\n", "to the second"},
         {"time,watts\n1709553600,12,5\n", "more cells than the heading"},
@@ -163,13 +201,14 @@ TEST_CASE(what_would_be_a_guess_is_refused)
 
 int main(void)
 {
-    setenv("TZ", "CET-1", 1);
+    setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3", 1);
     tzset();
     const struct CMUnitTest tests[] = {
         TEST(every_form_gives_the_same_joules),
         TEST(rows_may_be_newest_first_repeated_or_among_notes),
         TEST(a_growing_log_is_followed_and_is_the_whole_total),
         TEST(a_log_of_another_time_is_not_stretched_to_fit),
+        TEST(the_hour_that_comes_twice_is_told_apart),
         TEST(one_of_several_columns_can_be_named),
         TEST(what_would_be_a_guess_is_refused),
     };
