@@ -85,6 +85,7 @@ class Reader:
     def __init__(self, install: Install, stand_ins: Path, folder: Path) -> None:
         self.install = install
         self.folder = shutil.copytree(stand_ins, folder, copy_function=share)
+        (folder / ".local").symlink_to(install.prefix)
         self.environment = {
             **install.environment,
             "HOME": str(folder),
