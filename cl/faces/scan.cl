@@ -8,8 +8,10 @@
 
 #if SPILLED
 #define TILE_SPACE __global
+#define tile_barrier() group_global_barrier()
 #else
 #define TILE_SPACE __local
+#define tile_barrier() group_barrier()
 #endif
 
 typedef uint sums;
@@ -55,17 +57,6 @@ HELPER void accumulate(TILE_SPACE cell *tile, int lines, int line_stride, int le
         }
         *at = (cell)sum;
     }
-}
-
-/* PoCL 3.1's optimiser loses a lone barrier between two loops whose lengths differ by item. */
-HELPER void tile_barrier(void)
-{
-    group_barrier();
-#if SPILLED
-    group_global_barrier();
-#else
-    group_barrier();
-#endif
 }
 
 HELPER void make_tile(const __global uchar *pyramid, const __global int *taps, bw_face_layer layer,
@@ -134,8 +125,7 @@ HELPER bool survives(stage_pointer stage, stage_pointer end, const TILE_SPACE ce
     return alive;
 }
 
-/* Takes the first list through the later stages. The two lists take turns, until one stays empty.
- */
+/* Takes the first list through the later stages. The two take turns, until one stays empty. */
 HELPER void finish_windows(stage_pointer cascade, const TILE_SPACE cell *tile, tile_place place,
                            int layer, __local ushort *lists, __local int *counts,
                            __global bw_tally *tally, __global bw_hit *hits, int room)

@@ -22,7 +22,7 @@ MOSAIC_ROWS = (320, 256, 256, 192)
 MOSAIC_WIDTH = 1280
 SMALL_SIDE = 320
 TINY_SIDE = 64
-THUMBNAIL_SOURCE = 160
+PORTRAIT_HEAD = np.s_[20:212, 128:320]
 LARGE_PIXELS = 12e6
 
 Detector = Callable[[Array, int], Array]
@@ -45,10 +45,10 @@ def middle_of(photo: Array) -> Array:
     return photo[top : top + SMALL_SIDE, left : left + SMALL_SIDE].copy()
 
 
-def thumbnail(photo: Array) -> Array:
-    """The top left square, where the default photo has a face."""
-    side = min(*photo.shape[:2], THUMBNAIL_SOURCE)
-    return resized(photo[:side, :side], TINY_SIDE / side)
+def thumbnail(_: Array) -> Array:
+    """From the portrait, since few photos have a face left at this size."""
+    head = read_photo(SHIPPED / "astronaut.png")[PORTRAIT_HEAD]
+    return resized(head, TINY_SIDE / len(head))
 
 
 def enlarged(photo: Array) -> Array:
