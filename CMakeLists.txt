@@ -32,6 +32,11 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 8)
   # gcc 7 gives these for sound code: nested compound literals, and `^=` on narrow integers.
   add_compile_options(-Wno-missing-field-initializers -Wno-missing-braces -Wno-conversion)
 endif()
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION MATCHES "^12\\."
+   AND CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  # It crashes when it vectorises the least or greatest of some floats as a double.
+  add_compile_options(-fno-builtin-fmin -fno-builtin-fmax)
+endif()
 if(BANDWISE_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -12,7 +12,7 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 toolchains=$build/toolchains
-without_options=(-DBANDWISE_OPENCL=OFF -DBANDWISE_GDAL=OFF -DBANDWISE_MATLAB=OFF)
+without_options=(-DBANDWISE_OPENCL=OFF -DBANDWISE_GDAL=OFF -DBANDWISE_MATLAB=OFF -DBANDWISE_MPI=OFF)
 host_tests='io_|report_fit|report_layout|linear|compare|train_folds|train_solver|host_arena|host_cache|energy_faults|energy_loads|energy_meter'
 
 # conda_install NAME PACKAGE...
@@ -54,7 +54,7 @@ check_old() {
     PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig LDFLAGS=-Wl,-rpath,$prefix/lib,-rpath-link,$prefix/lib \
         build_in "$folder" "$prefix/bin/cmake" \
         -DCMAKE_C_COMPILER="$prefix/bin/x86_64-conda-linux-gnu-gcc" -DCMAKE_PREFIX_PATH="$prefix" \
-        -DBANDWISE_OPENCL=OFF -DBANDWISE_GDAL=OFF -DBANDWISE_MATLAB=OFF -DBANDWISE_TESTS=OFF
+        "${without_options[@]}" -DBANDWISE_TESTS=OFF
     if nm --dynamic "$folder"/bin/bandwise "$folder"/lib/*.so "$folder"/lib/bandwise/*.so |
         grep 'GLIBC_2\.28'; then
         echo "A TX1's glibc 2.27 lacks these" >&2
@@ -100,7 +100,7 @@ check_aarch64() {
     local sysroot=$toolchains/arm64 folder=$toolchains/build-aarch64
     make_sysroot "$sysroot"
     BANDWISE_SYSROOT=$sysroot build_in "$folder" cmake "${without_options[@]}" \
-        -DBANDWISE_GDAL=OFF -DBANDWISE_MATLAB=OFF -DCMAKE_TOOLCHAIN_FILE="$root/cmake/aarch64.cmake"
+        -DCMAKE_TOOLCHAIN_FILE="$root/cmake/aarch64.cmake"
     run_tests "$folder" -R "^($host_tests)"
 }
 
