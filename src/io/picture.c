@@ -2,7 +2,9 @@
 
 #include "src/io/legend.h"
 #include "src/io/recast.h"
+#include "src/io/source.h"
 
+#include <math.h>
 #include <string.h>
 
 bw_status bw_picture_samples(const char *path, const bw_raster *raster, bool deep,
@@ -47,5 +49,77 @@ bw_status bw_picture_expand_palette(bw_raster *picture, bw_error *error)
     colours.metadata.georeference = picture->metadata.georeference;
     bw_arena_merge(&colours.owned, &picture->owned);
     *picture = colours;
+    return BW_OK;
+}
+
+static void read_line(const bw_raster *picture, int64_t row, int64_t band, double *line)
+{
+    bw_raster_read_run(picture, row * picture->row_stride + band * picture->band_stride,
+                       picture->column_stride, picture->columns, line);
+}
+
+/* The last band's values for a pixel that is opaque, and that is least so. Full opacity is 0 if the
+ * band is no mask. Programs write 255 or 65535 for it, whatever the type. */
+typedef struct opacity {
+    double full, least;
+} opacity;
+
+static opacity survey_alpha(const bw_raster *picture, double *line)
+{
+    int64_t shown = 0, bytes = 0, words = 0;
+    double least = INFINITY;
+    for (int64_t row = 0; row < picture->rows; row++) {
+        read_line(picture, row, picture->bands - 1, line);
+        for (int64_t i = 0; i < picture->columns; i++) {
+            shown += line[i] > 0;
+            bytes += line[i] == UINT8_MAX;
+            words += line[i] == UINT16_MAX;
+            least = line[i] >= least ? least : line[i] > 0 ? line[i] : 0;
+        }
+    }
+    return (opacity){2 * bytes >= shown ? UINT8_MAX : 2 * words >= shown ? UINT16_MAX : 0, least};
+}
+
+/* `lines` has room for two. */
+static bw_status blank_out(const char *path, bw_raster *picture, double limit, double *lines,
+                           bw_error *error)
+{
+    const int64_t columns = picture->columns, bands = picture->bands - 1;
+    bw_raster plain = bw_raster_view(NULL, BW_FLOAT32, picture->rows, columns, bands, BW_BIP);
+    BW_TRY(bw_source_allocate(path, &plain, error));
+    const double no_data = bw_raster_no_data(picture);
+    for (int64_t row = 0; row < picture->rows; row++) {
+        float *pixels = (float *)plain.data + row * plain.row_stride;
+        read_line(picture, row, bands, lines + columns);
+        for (int64_t band = 0; band < bands; band++) {
+            read_line(picture, row, band, lines);
+            for (int64_t i = 0; i < columns; i++) {
+                const bool shown = lines[columns + i] >= limit && lines[i] != no_data;
+                pixels[i * bands + band] = shown ? (float)lines[i] : NAN;
+            }
+        }
+    }
+    plain.metadata = picture->metadata;
+    plain.metadata.has_no_data = false;
+    bw_arena_merge(&plain.owned, &picture->owned);
+    *picture = plain;
+    return BW_OK;
+}
+
+bw_status bw_picture_apply_alpha(const char *path, bw_raster *picture, bw_error *error)
+{
+    if (!picture->metadata.has_alpha || picture->bands < 2) {
+        return BW_OK;
+    }
+    double *lines = bw_arena_zeroed(&picture->owned, 2 * picture->columns, sizeof *lines);
+    if (!lines) {
+        return BW_FAIL_MEMORY(error);
+    }
+    const opacity alpha = survey_alpha(picture, lines);
+    picture->metadata.has_alpha = alpha.full == 0;
+    if (alpha.least < alpha.full / 2) {
+        return blank_out(path, picture, alpha.full / 2, lines, error);
+    }
+    picture->bands -= alpha.full > 0;
     return BW_OK;
 }

@@ -13,4 +13,7 @@ bw_status bw_picture_samples(const char *path, const bw_raster *raster, bool dee
  */
 bw_status bw_picture_expand_palette(bw_raster *picture, bw_error *error);
 
+/* As bw_read_options has it. A picture with transparent pixels becomes float32. */
+bw_status bw_picture_apply_alpha(const char *path, bw_raster *picture, bw_error *error);
+
 #endif

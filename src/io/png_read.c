@@ -217,6 +217,8 @@ static bw_status read_raster(const bw_source *source, const bw_read_options *opt
     }
     if (status == BW_OK) {
         status = read_metadata(&state, raster);
+        raster->metadata.has_alpha =
+            png_get_color_type(state.png, state.info) & PNG_COLOR_MASK_ALPHA;
     }
     png_destroy_read_struct(&state.png, &state.info, NULL);
     return status;

@@ -71,6 +71,7 @@ static json_t *describe(const bw_tensor *tensor, int64_t start)
     const json_int_t rows = tensor->rows, columns = tensor->columns;
     const json_int_t first = start, end = start + tensor_bytes(tensor);
     const char *type = tensor->type == BW_INT32     ? "I32"
+                       : tensor->type == BW_INT16   ? "I16"
                        : tensor->type == BW_FLOAT32 ? "F32"
                                                     : "F64";
     return json_pack("{s:s,s:o,s:[II]}", "dtype", type, "shape",

@@ -9,7 +9,7 @@
 
 typedef struct bw_tensor {
     const char *name;
-    bw_sample_type type;   /* BW_FLOAT64, BW_FLOAT32 or BW_INT32 */
+    bw_sample_type type;   /* BW_FLOAT64, BW_FLOAT32, BW_INT32 or BW_INT16 */
     int64_t rows, columns; /* rows is 0 for a vector */
     void *data;
 } bw_tensor;

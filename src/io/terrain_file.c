@@ -6,14 +6,14 @@
 #include "src/io/outputs.h"
 #include "src/io/text.h"
 
-enum { FORMAT_VERSION = 1, TENSORS = 2 * BW_TERRAIN_LAYERS + 3 };
+enum { FORMAT_VERSION = 1, TENSORS = 2 * BW_TERRAIN_LAYERS + 4 };
 
 static const char *const weight_names[] = {"first.weight", "second.weight", "hidden.weight",
                                            "last.weight"};
 static const char *const bias_names[] = {"first.bias", "second.bias", "hidden.bias", "last.bias"};
 
-/* One list serves reading and writing. */
-static void list_tensors(const bw_terrain_model *model, bw_tensor *tensor)
+/* One list serves reading and writing. Returns its length. */
+static int32_t list_tensors(const bw_terrain_model *model, bw_tensor *tensor)
 {
     for (int32_t i = 0; i < BW_TERRAIN_LAYERS; i++) {
         const bw_terrain_layer *layer = &model->layers[i];
@@ -23,7 +23,10 @@ static void list_tensors(const bw_terrain_model *model, bw_tensor *tensor)
     }
     *tensor++ = (bw_tensor){"centre", BW_FLOAT32, 0, model->sizes.channels, (void *)model->centre};
     *tensor++ = (bw_tensor){"scale", BW_FLOAT32, 0, model->sizes.channels, (void *)model->scale};
-    *tensor = (bw_tensor){"thresholds", BW_FLOAT32, 0, model->sizes.classes, model->thresholds};
+    *tensor++ = (bw_tensor){"thresholds", BW_FLOAT32, 0, model->sizes.classes, model->thresholds};
+    *tensor = (bw_tensor){"kept", BW_INT16, model->kept_count, bw_terrain_kept_length(model),
+                          model->kept};
+    return TENSORS - (model->kept_count == 0);
 }
 
 static bw_status serialise(const bw_sink *sink, const void *subject, bw_error *error)
@@ -31,7 +34,7 @@ static bw_status serialise(const bw_sink *sink, const void *subject, bw_error *e
     const bw_terrain_model *model = subject;
     BW_TRY(bw_terrain_model_check(model, error));
     bw_tensor tensors[TENSORS];
-    list_tensors(model, tensors);
+    const int32_t count = list_tensors(model, tensors);
     /* clang-format off */
     json_t *metadata = json_pack("{ss ss ss so ss}",
         "format", BW_MODEL_FORMAT_NAME,
@@ -40,7 +43,7 @@ static bw_status serialise(const bw_sink *sink, const void *subject, bw_error *e
         "classes", bw_model_file_classes(model->classes, model->sizes.classes),
         "targets", bw_terrain_targets_name(model->targets));
     /* clang-format on */
-    return bw_safetensors_write(sink->stream, metadata, tensors, TENSORS, error);
+    return bw_safetensors_write(sink->stream, metadata, tensors, count, error);
 }
 
 bw_status bw_outputs_write_terrain_model(bw_outputs *outputs, const char *path,
@@ -77,9 +80,9 @@ static bw_status read_contents(const bw_safetensors *file, bw_terrain_model *mod
         }
     }
     BW_TRY(read_classes(file, model, error));
+    BW_TRY(bw_terrain_allocate_kept(model, bw_model_file_length(file, "kept"), error));
     bw_tensor tensors[TENSORS];
-    list_tensors(model, tensors);
-    for (int32_t i = 0; i < TENSORS; i++) {
+    for (int32_t i = 0, count = list_tensors(model, tensors); i < count; i++) {
         BW_TRY(bw_safetensors_load(file, &tensors[i], error));
     }
     return bw_terrain_model_check(model, error);

@@ -80,6 +80,23 @@ bw_status bw_terrain_model_create(const bw_terrain_sizes *sizes, uint64_t seed,
     return BW_OK;
 }
 
+static bw_status check_kept(const bw_terrain_model *model, int32_t count, bw_error *error)
+{
+    return count >= 0 && count <= BW_TERRAIN_MAX_KEPT
+               ? BW_OK
+               : BW_FAIL(error, BW_ERROR_DATA, "%s: a terrain model keeps 0 to %d tiles, not %d",
+                         bw_terrain_model_name(model), BW_TERRAIN_MAX_KEPT, count);
+}
+
+bw_status bw_terrain_allocate_kept(bw_terrain_model *model, int32_t count, bw_error *error)
+{
+    BW_TRY(check_kept(model, count, error));
+    model->kept =
+        bw_arena_zeroed(&model->owned, count * bw_terrain_kept_length(model), sizeof *model->kept);
+    model->kept_count = count;
+    return model->kept ? BW_OK : BW_FAIL_MEMORY(error);
+}
+
 static bool all_within(const float *values, int64_t count, float limit)
 {
     bool within = true;
@@ -96,6 +113,7 @@ bw_status bw_terrain_model_check(const bw_terrain_model *model, bw_error *error)
     }
     const char *name = bw_terrain_model_name(model);
     BW_TRY(bw_terrain_check_sizes(name, &model->sizes, error));
+    BW_TRY(check_kept(model, model->kept_count, error));
     for (int32_t i = 1; i < model->sizes.classes; i++) {
         if (model->classes[i].label <= model->classes[i - 1].label) {
             return BW_FAIL(error, BW_ERROR_DATA, "%s: its labels are not in ascending order", name);

@@ -29,7 +29,7 @@ test_label_train_plan_add_labels_and_plan_again() {
     holds "$stdout" '.cost > 144 * (2 | sqrt) and .path[-1] == [144, 144]'
 }
 
-test_the_seed_decides_the_model_and_absent_classes_are_noted() {
+test_the_seed_decides_the_model_and_absent_classes_are_rehearsed() {
     write_raster image 1 3 3 9 0 0 0 9 0 0 0 9
     write_raster mask 1 3 3 255 0 0 0 0 255 155 155 155
     local train=(terrain train image.hdr mask.hdr --patterns 64)
@@ -41,9 +41,36 @@ test_the_seed_decides_the_model_and_absent_classes_are_noted() {
     bandwise "${train[@]}" --unlabelled 0000FF --resume one -o four
     contains "$stdout" '^ +2 +1 .*#FF0000$'
     contains "$stdout" '^ +3 +1 .*#9B9B9B  \(new\)$'
-    contains "$stderr" "1 of the model's classes had no pixels"
+    contains "$stdout" '^ +1 +0 +1 .*#0000FF$'
+    bandwise "${train[@]}" --unlabelled 9B9B9B --keep 0 -o bare
+    refuses 1 'bare: it has kept no tiles, so it would forget its class 1' "${train[@]}" \
+        --unlabelled 0000FF --resume bare -o five
     refuses 2 'would replace the input' "${train[@]}" --resume one -o one
     refuses 1 "kind 'terrain', where an SVM" classify image.hdr --model one -o map.png
+}
+
+test_alpha_is_no_channel_but_near_infrared_is() {
+    write_raster plain 1 3 3 9 0 0 0 9 0 0 0 9
+    write_raster opaque 1 3 4 9 0 0 255 0 9 0 255 0 0 9 255
+    write_raster holed 1 3 4 9 0 0 255 0 9 0 200 0 0 9 0
+    write_raster infrared 1 3 4 9 0 0 255 0 9 0 200 0 0 9 30
+    write_raster marked 1 3 3 9 0 0 0 9 0 77 77 77
+    write_raster labels 1 3 1 1 2 2
+    local name
+    for name in opaque holed infrared; do
+        bandwise convert $name.hdr -o $name.png
+    done
+    bandwise terrain train plain.hdr labels.hdr --patterns 64 -o three
+    bandwise terrain train opaque.png labels.hdr --patterns 64 -o four
+    cmp three four
+    local cost=(terrain cost --model three --weights "1=1,2=3")
+    for name in plain.hdr opaque.png holed.png; do
+        bandwise "${cost[@]}" $name -o "${name%.*}.csv"
+    done
+    bandwise "${cost[@]}" marked.hdr --no-data 77 -o marked.csv
+    cmp plain.csv opaque.csv
+    cmp marked.csv holed.csv
+    refuses 1 'infrared.png has 4 bands' "${cost[@]}" infrared.png -o infrared.csv
 }
 
 test_refusals() {

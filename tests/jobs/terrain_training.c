@@ -118,7 +118,7 @@ TEST_CASE(the_atlas_holds_the_oracles_pattern_for_every_labelled_and_valid_pixel
         bw_plan plan = {.context = job.context};
         bw_atlas atlas;
         const bw_scene both = {&made->image, &made->labels, NULL};
-        succeeds(bw_atlas_create(&atlas, &plan, &both, 1, 0, &fault));
+        succeeds(bw_atlas_create(&atlas, &plan, &both, 1, 0, 0, &fault));
         atlas.outputs[1] = 1;
         succeeds(bw_atlas_fill(&atlas, job.context, &fault));
         bw_atlas_measure(&atlas, model);
@@ -250,7 +250,8 @@ TEST_CASE(resuming_matches_colours_keeps_what_was_learnt_and_adds_a_class)
     assert_true(model->sizes.classes == 3 && model->sizes.hidden == 17);
     assert_true(model->classes[2].label == 3 && model->classes[2].colour[2] == 3);
     assert_true(!fits[0].pixels && fits[1].pixels && !fits[1].is_new && fits[2].is_new);
-    assert_true(model->thresholds[0] == old->thresholds[0] && model->scale[0] == old->scale[0]);
+    assert_true(fits[0].kept_pixels == (int64_t)SIDE * HALF && !fits[2].kept_pixels);
+    assert_true(model->scale[0] == old->scale[0]);
     double before[2], after[3];
     respond(earlier, first, 5, before);
     respond(later, first, 5, after);
@@ -266,6 +267,64 @@ TEST_CASE(resuming_matches_colours_keeps_what_was_learnt_and_adds_a_class)
     bw_terrain_trainer_destroy(earlier);
 }
 
+static bw_terrain_trainer *resumed_with(const ground *made, const bw_terrain_trainer *earlier)
+{
+    bw_terrain_train_options options = small_network(4096);
+    options.resume = bw_terrain_trainer_model(earlier);
+    options.rate = 0.002;
+    return trained(made, options);
+}
+
+/* The second round has only the model to remind it of the first. New labels come before the old. */
+TEST_CASE(a_few_labels_of_one_class_are_learnt_and_nothing_is_forgotten)
+{
+    enum { ROUNDS = 3 };
+    const ground *grounds[ROUNDS] = {two_fields(8, 9, 0.1)};
+    bw_terrain_trainer *plan = trained(grounds[0], small_network(4096));
+    for (int32_t round = 1; round < ROUNDS; round++) {
+        const ground *fresh = grounds[round] = new_ground(5, 5);
+        for (int64_t i = 0; i < fresh->pixels.count * CHANNELS; i++) {
+            fresh->pixels.values[i] = 1000 + (i % CHANNELS == 0 ? 2 * round - 3 : round - 2);
+        }
+        fresh->classes[12] = round;
+        bw_terrain_trainer *earlier = plan;
+        plan = resumed_with(fresh, earlier);
+        bw_terrain_trainer_destroy(earlier);
+    }
+    const int32_t places[][2] = {{1, 12}, {2, 12}, {0, 3}, {0, SIDE - 3}};
+    for (int32_t own = 0; own < BW_COUNT(places); own++) {
+        double outputs[BW_COUNT(places)];
+        respond(plan, grounds[places[own][0]], places[own][1], outputs);
+        for (int32_t i = 0; i < BW_COUNT(places); i++) {
+            assert_true(i == own || outputs[i] < outputs[own]);
+        }
+    }
+    bw_terrain_trainer_destroy(plan);
+}
+
+TEST_CASE(fresh_labels_on_the_same_ground_replace_the_kept_ones)
+{
+    const ground *made = two_fields(1, 2, 0.1);
+    bw_terrain_trainer *earlier = trained(made, small_network(64));
+    for (int64_t i = 0; i < made->pixels.count; i++) {
+        made->classes[i] = i < 10 ? 2 : 0;
+    }
+    bw_terrain_trainer *later = resumed_with(made, earlier);
+    const bw_terrain_class_fit *fits = bw_terrain_trainer_fit(later)->classes;
+    assert_true(fits[0].pixels == 0 && fits[0].kept_pixels == SIDE * HALF - 10);
+    assert_true(fits[1].pixels == 10 && fits[1].kept_pixels == (int64_t)SIDE * HALF);
+    assert_int_equal(bw_terrain_trainer_model(later)->kept_count, 1);
+    bw_terrain_trainer_destroy(later);
+
+    bw_terrain_train_options options = small_network(64);
+    options.resume = bw_terrain_trainer_model(earlier);
+    options.resume->kept[CHANNELS] = 3;
+    succeeds(plan_for(made, options, &later));
+    fails_with(bw_terrain_trainer_run(later, &fault), BW_ERROR_DATA, "damaged");
+    bw_terrain_trainer_destroy(later);
+    bw_terrain_trainer_destroy(earlier);
+}
+
 TEST_CASE(a_small_device_gets_tiles_of_every_class)
 {
     enum { TILES = 400, COLUMNS = TILES * BW_ATLAS_CORE };
@@ -274,11 +333,14 @@ TEST_CASE(a_small_device_gets_tiles_of_every_class)
         made->classes[i] = i == 1000 ? 2 : 1;
     }
     job.context->info.max_allocation = (int64_t)sizeof(float) * 20 * BW_ATLAS_TILE * CHANNELS;
-    bw_terrain_trainer *plan = trained(made, small_network(64));
+    bw_terrain_train_options options = small_network(64);
+    options.keep = 1;
+    bw_terrain_trainer *plan = trained(made, options);
     const bw_terrain_fit *fit = bw_terrain_trainer_fit(plan);
     assert_true(fit->pixels == INT64_C(20) * BW_ATLAS_CORE &&
                 fit->omitted_pixels == COLUMNS - fit->pixels);
     assert_int_equal(fit->classes[1].pixels, 1);
+    assert_int_equal(bw_terrain_trainer_model(plan)->kept_count, 2);
     bw_terrain_trainer_destroy(plan);
 }
 
@@ -314,6 +376,8 @@ int main(void)
         JOB_TEST(misses_equal_false_alarms_at_the_threshold),
         JOB_TEST(a_threshold_weighs_its_sample_and_lies_in_a_gap),
         JOB_TEST(resuming_matches_colours_keeps_what_was_learnt_and_adds_a_class),
+        JOB_TEST(a_few_labels_of_one_class_are_learnt_and_nothing_is_forgotten),
+        JOB_TEST(fresh_labels_on_the_same_ground_replace_the_kept_ones),
         JOB_TEST(a_small_device_gets_tiles_of_every_class),
         JOB_TEST(a_run_repeats_to_the_byte_even_after_a_cancelled_one),
     };

@@ -105,12 +105,13 @@ static json_t *describe_terrain_model(const bw_terrain_model *model, const char 
         thresholds = append_json(thresholds, json_real(model->thresholds[i]));
     }
     // clang-format off
-    return json_pack("{ss ss si s[iii] ss so so}",
+    return json_pack("{ss ss si s[iii] ss si so so}",
                      "kind", "terrain_model",
                      "format", format,
                      "bands", sizes->channels,
                      "layers", sizes->first_maps, sizes->second_maps, sizes->hidden,
                      "targets", bw_terrain_targets_name(model->targets),
+                     "kept_tiles", model->kept_count,
                      "thresholds", thresholds,
                      "classes", classes_to_json(model->classes, sizes->classes));
     // clang-format on

@@ -62,6 +62,7 @@ static bw_status check_files(mapping_job *self, operand_list images, bw_error *e
         TRY(parse_class_weights(self->weights_text.text, self->model->classes, classes,
                                 self->weights, error));
     }
+    job->read_options.apply_alpha = true;
     TRY(bw_raster_read(images.values[0], &job->read_options, &self->image, error));
     for (int i = 0; i < OUTPUTS; i++) {
         TRY(job_reserve(job, self->paths[i], i == CLASSES ? BW_OUTPUT_MAP : BW_OUTPUT_VALUES,

@@ -109,6 +109,7 @@ static bw_status read_inputs(route_job *self, const char *path, bw_error *error)
     TRY(job_protect(&self->job, self->image_path, error));
     options = bw_read_defaults();
     options.role = BW_READ_CUBE;
+    options.apply_alpha = true;
     return self->image_path ? bw_raster_read(self->image_path, &options, &self->image, error)
                             : BW_OK;
 }

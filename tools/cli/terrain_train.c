@@ -27,7 +27,9 @@ static const cli_option train_options[] = {
     {"output", "MODEL", .letter = 'o', OWN(model_path), .required = true,
      .help = "The model to write, as safetensors"},
     {"resume", "MODEL", OWN(resume_path),
-     .help = "Go on from this model, with fresh labels that may have new classes"},
+     .help = "Go on from this model, with fresh labels of any of its classes or new ones"},
+    {"keep", "N", OWN(options.keep), .minimum = 0, .maximum = BW_TERRAIN_MAX_KEPT,
+     .help = "How many tiles of the images the model keeps, so that --resume doesn't forget them"},
     {"patterns", "N", OWN(options.patterns), .minimum = 1, .maximum = INT32_MAX,
      .help = "How many patterns to learn from (default 200 for each labelled pixel, up to a "
              "million)"},
@@ -63,12 +65,12 @@ static void print_fit(const bw_terrain_model *model, const bw_terrain_fit *fit)
         printf("%" PRId64 " labelled pixels are no-data or found no room, and were left out\n",
                fit->omitted_pixels);
     }
-    puts("Label      Pixels  Threshold  Error there  Name");
+    puts("Label      Pixels        Kept  Threshold  Error there  Name");
     for (int32_t i = 0; i < model->sizes.classes; i++) {
         const bw_terrain_class_fit *own = &fit->classes[i];
         const char *name = model->classes[i].name;
-        printf("%5d  %10" PRId64 "  %9.3f  ", model->classes[i].label, own->pixels,
-               model->thresholds[i]);
+        printf("%5d  %10" PRId64 "  %10" PRId64 "  %9.3f  ", model->classes[i].label, own->pixels,
+               own->kept_pixels, model->thresholds[i]);
         if (isnan(own->equal_error)) {
             printf("%11s", "-");
         } else {
@@ -76,20 +78,6 @@ static void print_fit(const bw_terrain_model *model, const bw_terrain_fit *fit)
         }
         printf("%s%s%s\n", name ? "  " : "", name ? PRINTABLE(name) : "",
                own->is_new ? "  (new)" : "");
-    }
-}
-
-static void warn_of_absent_classes(const bw_terrain_model *model, const bw_terrain_fit *fit)
-{
-    int32_t absent = 0;
-    for (int32_t i = 0; i < model->sizes.classes; i++) {
-        absent += fit->classes[i].pixels == 0;
-    }
-    if (absent) {
-        fprintf(stderr,
-                "bandwise: %d of the model's classes had no pixels, so it learnt to avoid them; "
-                "give labels for those too, such as the earlier ones\n",
-                absent);
     }
 }
 
@@ -101,6 +89,7 @@ static bw_status read_inputs(terrain_train_job *self, operand_list paths, bw_err
     if (self->resume_path) {
         TRY(bw_terrain_model_read(self->resume_path, &self->resumed, error));
     }
+    job->read_options.apply_alpha = true;
     const bw_read_options options = with_label_settings(job->read_options, &self->labels);
     TRY(read_pairs(paths, &options, &self->pairs, error));
     self->scenes = calloc(self->pairs.count, sizeof *self->scenes);
@@ -136,7 +125,6 @@ static bw_status train(terrain_train_job *self, operand_list paths, bw_error *er
                   model->sizes.classes, fit->patterns, fit->pixels);
     if (!job->quiet) {
         print_fit(model, fit);
-        warn_of_absent_classes(model, fit);
     }
     return job_commit(job, job->report_path, error);
 }

@@ -36,7 +36,7 @@ def read_tensors(path: Path) -> tuple[dict[str, Array], dict[str, str]]:
         header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
         data = file.read()
     metadata = header.pop("__metadata__")
-    types = {"F64": "<f8", "F32": "<f4", "I32": "<i4"}
+    types = {"F64": "<f8", "F32": "<f4", "I32": "<i4", "I16": "<i2"}
     tensors = {}
     for name, entry in header.items():
         values = np.frombuffer(data[slice(*entry["data_offsets"])], types[entry["dtype"]])

@@ -69,6 +69,7 @@ typedef struct bw_metadata {
     const bw_class *classes; /* the legend of a label map, in ascending label order */
     int32_t class_count;
     bool palette_only; /* the legend is just a picture's palette, whose order may mean nothing */
+    bool has_alpha;    /* the file calls its last band alpha, as many do near infrared */
     bw_georeference georeference;
     const char *preprocessing; /* what bandwise has done to a cube: see calibrate.h */
 } bw_metadata;

@@ -32,6 +32,9 @@
 #define BW_TERRAIN_MAX_FIRST_MAPS 32
 #define BW_TERRAIN_MAX_SECOND_MAPS 128
 #define BW_TERRAIN_MAX_HIDDEN 512
+#define BW_TERRAIN_MAX_KEPT 1024
+#define BW_TERRAIN_KEPT_SIDE 96
+#define BW_TERRAIN_KEPT_UNIT 512
 
 typedef struct bw_terrain_sizes {
     int32_t channels; /* 3 or 4 */
@@ -62,6 +65,11 @@ typedef struct bw_terrain_model {
     float centre[BW_TERRAIN_MAX_CHANNELS], scale[BW_TERRAIN_MAX_CHANNELS];
     bw_terrain_layer layers[BW_TERRAIN_LAYERS];
     float *thresholds; /* for each class, strictly between -1 and 1 */
+    /* Square tiles of the training images, which only resuming reads. A pixel is its channels as
+     * they enter, times BW_TERRAIN_KEPT_UNIT, and then its class's place from 1, or 0. That is
+     * negative where the pixel is no pattern's centre. */
+    int16_t *kept;
+    int32_t kept_count;
     struct bw_arena *owned;
 } bw_terrain_model;
 

@@ -6,7 +6,10 @@
  * on a sample of the labelled pixels. In a label map 0 and no-data are unlabelled.
  *
  * Only the tiles of an image that have labels are read. If those are more than the device can
- * hold, or than about 8 million pixels, it learns from a seeded choice that covers every class. */
+ * hold, or than about 8 million pixels, it learns from a seeded choice that covers every class.
+ *
+ * A model keeps some of those tiles, and resuming shows them beside the fresh labels. So those may
+ * be few, and of one class. If it has kept none, they must have all of its classes. */
 #ifndef BANDWISE_TERRAIN_TRAIN_H
 #define BANDWISE_TERRAIN_TRAIN_H
 
@@ -22,8 +25,10 @@ typedef struct bw_terrain_train_options {
     const bw_terrain_model *resume;
     int32_t first_maps, second_maps, hidden; /* the published sizes by default */
     bw_terrain_targets targets;
+    int32_t keep; /* the most tiles in the model, if it has no more classes; 0: none; default 64 */
 
-    int32_t patterns; /* to learn from; 0: 200 for each labelled pixel, up to a million */
+    int32_t patterns; /* to learn from; 0: 200 for each labelled pixel, up to a million; and at
+                         least 50,000 beside kept tiles */
     int32_t batch;    /* patterns in a step; default 64 */
     double rate;      /* at its highest; 0: 0.002, or a quarter of that to resume */
     /* A class is drawn in proportion to its pixels to the power of 1 - balance. So 0 draws all
@@ -34,14 +39,14 @@ typedef struct bw_terrain_train_options {
 } bw_terrain_train_options;
 
 typedef struct bw_terrain_class_fit {
-    int64_t pixels;     /* 0: the class is only the resumed model's, and keeps its threshold */
-    double equal_error; /* the rate of misses and of false alarms at its threshold */
-    bool is_new;        /* to the resumed model */
+    int64_t pixels, kept_pixels; /* from the scenes, and from the resumed model's tiles */
+    double equal_error;          /* the rate of misses and of false alarms at its threshold */
+    bool is_new;                 /* to the resumed model */
 } bw_terrain_class_fit;
 
 typedef struct bw_terrain_fit {
     int64_t patterns;
-    int64_t pixels;         /* labelled, valid and in use */
+    int64_t pixels;         /* of the scenes: labelled, valid and in use */
     int64_t omitted_pixels; /* labelled, but no-data or in tiles for which there was no room */
     double first_cost, last_cost; /* half a pattern's squared error, at the start and the end */
     double accuracy; /* the share of the training pixels that a map gets right, from the sample */

@@ -73,29 +73,55 @@ static void fill_row(const bw_atlas *atlas, const bw_atlas_tile *tile, int64_t r
     }
 }
 
-/* Counts each output's corners in `next`, and lists them from there on if `corners` isn't NULL. */
-static void list_corners(const bw_atlas *atlas, int64_t *next, int32_t *corners)
+/* Counts each output's corners that have this role in `next`, and lists them from there on if
+ * `corners` isn't NULL. */
+static void find_corners(const bw_atlas *atlas, uint8_t role, int64_t *next, int32_t *corners)
 {
-    for (int64_t i = 0; i < atlas->tile_count; i++) {
-        const bw_atlas_tile *tile = &atlas->tiles[i];
-        const bw_raster *image = atlas->scenes[tile->scene].cube;
-        const int64_t rows = bw_min(image->rows - tile->row, BW_ATLAS_CORE);
-        const int64_t columns = bw_min(image->columns - tile->column, BW_ATLAS_CORE);
-        for (int64_t row = 0; row < rows; row++) {
-            for (int64_t column = 0; column < columns; column++) {
+    for (int64_t i = 0; i < atlas->tile_count + atlas->kept_count; i++) {
+        for (int64_t row = 0; row < BW_ATLAS_CORE; row++) {
+            for (int64_t column = 0; column < BW_ATLAS_CORE; column++) {
                 const int64_t corner = i * BW_ATLAS_TILE + row * BW_ATLAS_SIDE + column;
-                const uint8_t output = atlas->labels[corner + CENTRE];
-                if (corners && output != BW_NO_OUTPUT) {
-                    corners[next[output]] = (int32_t)corner;
+                if (atlas->roles[corner + CENTRE] == role) {
+                    const int64_t place = next[atlas->labels[corner + CENTRE]]++;
+                    if (corners) {
+                        corners[place] = (int32_t)corner;
+                    }
                 }
-                next[output]++;
             }
+        }
+    }
+}
+
+void bw_atlas_list_corners(bw_atlas *atlas)
+{
+    int64_t next[BW_MAX_CLASSES] = {0};
+    find_corners(atlas, BW_FRESH_CENTRE, next, NULL);
+    memcpy(atlas->fresh, next, sizeof next);
+    find_corners(atlas, BW_KEPT_CENTRE, next, NULL);
+    for (int32_t output = 0; output < BW_MAX_CLASSES; output++) {
+        atlas->starts[output + 1] = atlas->starts[output] + next[output];
+    }
+    memcpy(next, atlas->starts, sizeof next);
+    find_corners(atlas, BW_FRESH_CENTRE, next, atlas->corners);
+    find_corners(atlas, BW_KEPT_CENTRE, next, atlas->corners);
+}
+
+static void mark_centres(const bw_atlas *atlas, int64_t index)
+{
+    const bw_atlas_tile *tile = &atlas->tiles[index];
+    const bw_raster *image = atlas->scenes[tile->scene].cube;
+    for (int64_t row = 0; row < bw_min(image->rows - tile->row, BW_ATLAS_CORE); row++) {
+        const int64_t first = index * BW_ATLAS_TILE + CENTRE + row * BW_ATLAS_SIDE;
+        const int64_t end = first + bw_min(image->columns - tile->column, BW_ATLAS_CORE);
+        for (int64_t i = first; i < end; i++) {
+            atlas->roles[i] = atlas->labels[i] == BW_NO_OUTPUT ? BW_NO_CENTRE : BW_FRESH_CENTRE;
         }
     }
 }
 
 bw_status bw_atlas_fill(bw_atlas *atlas, bw_context *context, bw_error *error)
 {
+    memset(atlas->roles, BW_NO_CENTRE, (size_t)(bw_atlas_floats(atlas) / atlas->channels));
     for (int64_t i = 0; i < atlas->tile_count; i++) {
         BW_TRY(bw_progress_report(context, "reading images", (double)i / (double)atlas->tile_count,
                                   error));
@@ -104,14 +130,9 @@ bw_status bw_atlas_fill(bw_atlas *atlas, bw_context *context, bw_error *error)
             fill_row(atlas, &atlas->tiles[i], row, atlas->values + first * atlas->channels,
                      atlas->labels + first);
         }
+        mark_centres(atlas, i);
     }
-    int64_t next[BW_NO_OUTPUT + 1] = {0};
-    list_corners(atlas, next, NULL);
-    for (int32_t output = 0; output < BW_MAX_CLASSES; output++) {
-        atlas->starts[output + 1] = atlas->starts[output] + next[output];
-    }
-    memcpy(next, atlas->starts, sizeof next);
-    list_corners(atlas, next, atlas->corners);
+    bw_atlas_list_corners(atlas);
     return BW_OK;
 }
 

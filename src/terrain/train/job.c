@@ -12,7 +12,9 @@
 #include <string.h>
 
 enum { ROUND_PATTERNS = 8192, PATTERNS_PER_PIXEL = 200, MOST_PATTERNS = 1000000 };
+enum { LEAST_REHEARSAL = 50000, DEFAULT_KEEP = 64 };
 #define DEFAULT_RATE 0.002
+#define MOST_ODDS 3.0 /* of fresh patterns against kept ones, or the other way */
 #define WARM_UP_SHARE 0.05
 
 struct bw_terrain_trainer {
@@ -40,6 +42,7 @@ bw_terrain_train_options bw_terrain_train_defaults(void)
     return (bw_terrain_train_options){.first_maps = sizes.first_maps,
                                       .second_maps = sizes.second_maps,
                                       .hidden = sizes.hidden,
+                                      .keep = DEFAULT_KEEP,
                                       .batch = 64,
                                       .balance = 0.5,
                                       .augment = true};
@@ -55,6 +58,10 @@ static bw_status check_options(const bw_terrain_train_options *options, bw_error
           options->balance <= 1)) {
         return BW_FAIL(error, BW_ERROR_ARGUMENT, "the rate and the balance must be from 0 to 1");
     }
+    if (options->keep < 0 || options->keep > BW_TERRAIN_MAX_KEPT) {
+        return BW_FAIL(error, BW_ERROR_ARGUMENT, "a model keeps 0 to %d tiles",
+                       BW_TERRAIN_MAX_KEPT);
+    }
     if (options->patterns < 0 || !bw_terrain_targets_name(options->targets)) {
         return BW_FAIL(error, BW_ERROR_ARGUMENT, "the patterns or the targets are out of range");
     }
@@ -65,13 +72,17 @@ static bw_status prepare(bw_terrain_trainer *self, const bw_scene *scenes, int32
                          bw_error *error)
 {
     bw_plan *plan = &self->plan;
-    const bw_terrain_train_options *options = &self->options;
+    bw_terrain_train_options *options = &self->options;
     BW_TRY(check_options(options, error));
     BW_TRY(bw_context_require_device(plan->context, error));
     scenes = bw_arena_copy(&plan->arena, scenes, count, sizeof *scenes);
     BW_TRY(scenes ? BW_OK : BW_FAIL_MEMORY(error));
-    BW_TRY(bw_atlas_create(&self->atlas, plan, scenes, count, options->seed, error));
+    const int32_t kept = options->resume ? options->resume->kept_count : 0;
+    BW_TRY(bw_atlas_create(&self->atlas, plan, scenes, count, kept, options->seed, error));
     BW_TRY(bw_terrain_start(&self->atlas, options, &self->model, &self->fit, error));
+    const int64_t wanted = options->keep ? bw_max(options->keep, self->model->sizes.classes) : 0;
+    options->keep = (int32_t)bw_min(wanted, self->atlas.tile_count + kept);
+    BW_TRY(bw_terrain_allocate_kept(self->model, options->keep, error));
 
     BW_TRY(bw_terrain_gradient_create(&self->network, plan, &self->model->sizes, options->batch,
                                       error));
@@ -118,27 +129,46 @@ bw_status bw_terrain_trainer_create(bw_context *context, const bw_scene *scenes,
     return status;
 }
 
+/* A network learns to avoid a class that it is never shown. */
+static bw_status count_examples(bw_terrain_trainer *self, bw_error *error)
+{
+    const bw_atlas *atlas = &self->atlas;
+    const bw_terrain_model *resumed = self->options.resume;
+    const char *name = bw_raster_name(atlas->scenes->cube, "the image");
+    int32_t present = 0;
+    self->fit.pixels = 0;
+    for (int32_t i = 0; i < self->model->sizes.classes; i++) {
+        bw_terrain_class_fit *own = &self->fit.classes[i];
+        const int64_t examples = bw_atlas_examples(atlas, i);
+        self->fit.pixels += own->pixels = atlas->fresh[i];
+        own->kept_pixels = examples - own->pixels;
+        present += examples > 0;
+        if (resumed && !resumed->kept_count && !own->is_new && !examples) {
+            return BW_FAIL(error, BW_ERROR_DATA,
+                           "%s: it has kept no tiles, so it would forget its class %d, which the "
+                           "labels lack; give the earlier labels too",
+                           bw_terrain_model_name(resumed), self->model->classes[i].label);
+        }
+    }
+    self->fit.omitted_pixels = atlas->labelled_pixels - self->fit.pixels;
+    if (present < 2 || !self->fit.pixels) {
+        return BW_FAIL(error, BW_ERROR_DATA, "%s: %s labelled where it has data; give more labels",
+                       name, self->fit.pixels ? "fewer than two classes are" : "no pixel is");
+    }
+    return BW_OK;
+}
+
 static bw_status load(bw_terrain_trainer *self, bw_error *error)
 {
     bw_atlas *atlas = &self->atlas;
     BW_TRY(bw_atlas_fill(atlas, self->plan.context, error));
-    self->fit.pixels = atlas->starts[BW_MAX_CLASSES];
-    self->fit.omitted_pixels = atlas->labelled_pixels - self->fit.pixels;
-    int32_t present = 0;
-    for (int32_t i = 0; i < self->model->sizes.classes; i++) {
-        self->fit.classes[i].pixels = bw_atlas_examples(atlas, i);
-        present += self->fit.classes[i].pixels > 0;
-    }
-    if (present < 2) {
-        return BW_FAIL(
-            error, BW_ERROR_DATA,
-            "%s: fewer than two classes are labelled where it has data; give more labels",
-            bw_raster_name(atlas->scenes->cube, "the image"));
-    }
-    if (!self->options.resume) {
+    if (!self->options.resume && atlas->starts[BW_MAX_CLASSES]) {
         bw_atlas_measure(atlas, self->model);
     }
     bw_atlas_scale(atlas, self->model);
+    BW_TRY(atlas->kept_count ? bw_atlas_recall(atlas, self->options.resume, error) : BW_OK);
+    BW_TRY(count_examples(self, error));
+    bw_atlas_keep(atlas, self->options.keep, self->options.seed, self->model);
     BW_TRY(bw_plan_write(&self->plan, self->call.atlas, atlas->values, bw_atlas_floats(atlas),
                          sizeof(float), error));
     BW_TRY(bw_plan_write(&self->plan, self->call.parameters, self->first_parameters,
@@ -147,36 +177,56 @@ static bw_status load(bw_terrain_trainer *self, bw_error *error)
                               error);
 }
 
-/* `share`, from 0 to below 1, says how far through the output's examples it is. */
-static bw_pick pick_of(const bw_terrain_trainer *self, int32_t output, double share, int32_t pose)
+/* `index` is among the output's examples. */
+static bw_pick pick_of(const bw_terrain_trainer *self, int32_t output, double index, int32_t pose)
 {
     const bw_atlas *atlas = &self->atlas;
-    const int64_t index = (int64_t)(share * (double)bw_atlas_examples(atlas, output));
-    const int32_t corner = atlas->corners[atlas->starts[output] + index];
+    const int32_t corner = atlas->corners[atlas->starts[output] + (int64_t)index];
     const uint64_t positives = self->model->targets == BW_TERRAIN_CENTRE
                                    ? UINT64_C(1) << output
                                    : bw_atlas_present(atlas, corner);
     return (bw_pick){corner, pose, {(uint32_t)positives, (uint32_t)(positives >> 32)}};
 }
 
+/* Running sums of the odds of each class's fresh pixels, and then of each one's kept pixels.
+ * Neither kind may drown the other, however few it is. Returns the total. */
+static double sum_odds(const bw_terrain_trainer *self, double *odds)
+{
+    const int32_t classes = self->model->sizes.classes;
+    double totals[2] = {0, 0}, total = 0;
+    for (int32_t i = 0; i < 2 * classes; i++) {
+        const bw_terrain_class_fit *own = &self->fit.classes[i % classes];
+        const double pixels = (double)(i < classes ? own->pixels : own->kept_pixels);
+        totals[i / classes] += odds[i] = pixels > 0 ? pow(pixels, 1 - self->options.balance) : 0;
+    }
+    const double ratio = totals[1] / totals[0];
+    const double boost = ratio > 0 ? fmax(1 / MOST_ODDS, fmin(ratio, MOST_ODDS)) / ratio : 0;
+    for (int32_t i = 0; i < 2 * classes; i++) {
+        odds[i] = total += odds[i] * (i < classes ? 1 : boost);
+    }
+    return total;
+}
+
 static void draw_picks(bw_terrain_trainer *self, int64_t count)
 {
-    double odds[BW_MAX_CLASSES] = {0}, total = 0;
-    for (int32_t i = 0; i < self->model->sizes.classes; i++) {
-        const double pixels = (double)self->fit.classes[i].pixels;
-        odds[i] = total += pixels > 0 ? pow(pixels, 1 - self->options.balance) : 0;
-    }
+    const int32_t classes = self->model->sizes.classes;
+    double odds[2 * BW_MAX_CLASSES] = {0};
+    const double total = sum_odds(self, odds);
     int32_t pose = 0;
     for (int64_t i = 0; i < count; i++) {
         if (self->options.augment && i % self->options.batch % BW_POSE_RUN == 0) {
             pose = (int32_t)(bw_random_next(&self->random) % BW_POSES);
         }
         const double drawn = bw_random_unit(&self->random) * total;
-        int32_t output = 0;
-        while (odds[output] <= drawn && odds[output] < total) {
-            output++;
+        int32_t group = 0;
+        while (odds[group] <= drawn && odds[group] < total) {
+            group++;
         }
-        self->picks[i] = pick_of(self, output, bw_random_unit(&self->random), pose);
+        const bw_terrain_class_fit *own = &self->fit.classes[group % classes];
+        const double share = bw_random_unit(&self->random), fresh = (double)own->pixels;
+        const double index =
+            group < classes ? share * fresh : fresh + floor(share * (double)own->kept_pixels);
+        self->picks[i] = pick_of(self, group % classes, index, pose);
     }
 }
 
@@ -218,7 +268,8 @@ static bw_status learn_round(bw_terrain_trainer *self, int64_t count, int64_t st
 static bw_status learn(bw_terrain_trainer *self, bw_error *error)
 {
     const bw_terrain_train_options *options = &self->options;
-    const int64_t usual = bw_min(PATTERNS_PER_PIXEL * self->fit.pixels, MOST_PATTERNS);
+    const int64_t usual = bw_clamp(PATTERNS_PER_PIXEL * self->fit.pixels,
+                                   self->atlas.kept_count ? LEAST_REHEARSAL : 0, MOST_PATTERNS);
     const int64_t steps =
         bw_divide_up(options->patterns ? options->patterns : usual, options->batch);
     const int64_t round = bw_min(self->capacity / options->batch, BW_UPDATE_RECORDS);
@@ -240,7 +291,7 @@ static bw_status learn(bw_terrain_trainer *self, bw_error *error)
 static int64_t sample_size(const bw_terrain_trainer *self, int32_t output)
 {
     const int64_t room = bw_min(ROUND_PATTERNS, self->fit.patterns) / self->model->sizes.classes;
-    return bw_min(self->fit.classes[output].pixels, bw_max(room, 1));
+    return bw_min(bw_atlas_examples(&self->atlas, output), bw_max(room, 1));
 }
 
 /* Runs the network on a sample that is spread evenly through each class, and gives its size. */
@@ -249,7 +300,8 @@ static bw_status respond(bw_terrain_trainer *self, int64_t *count, bw_error *err
     for (int32_t output = 0; output < self->model->sizes.classes; output++) {
         for (int64_t i = 0, size = sample_size(self, output); i < size; i++) {
             const double share = ((double)i + 0.5) / (double)size;
-            self->picks[(*count)++] = pick_of(self, output, share, 0);
+            self->picks[(*count)++] =
+                pick_of(self, output, share * (double)bw_atlas_examples(&self->atlas, output), 0);
         }
     }
     const int64_t padded = bw_round_up(*count, self->options.batch);
@@ -276,7 +328,8 @@ static double judge(bw_terrain_trainer *self, int32_t judged, int64_t count)
         const int64_t size = sample_size(self, (int32_t)output);
         for (const int64_t end = i + size; i < end; i++) {
             const float own = self->outputs[judged * pitch + i];
-            const float weight = (float)self->fit.classes[output].pixels / (float)size;
+            const float weight =
+                (float)bw_atlas_examples(&self->atlas, (int32_t)output) / (float)size;
             self->responses[i] = (bw_response){
                 own, weight, self->picks[i].positives[judged / 32] >> (judged % 32) & 1};
             bool wins = output == judged;
@@ -308,7 +361,7 @@ static bw_status train(bw_terrain_trainer *self, bw_error *error)
     BW_TRY(bw_step_end(step, status, error));
     self->fit.accuracy = 0;
     for (int32_t i = 0; i < self->model->sizes.classes; i++) {
-        self->fit.accuracy += judge(self, i, count) / (double)self->fit.pixels;
+        self->fit.accuracy += judge(self, i, count) / (double)self->atlas.starts[BW_MAX_CLASSES];
     }
     return bw_terrain_model_check(self->model, error);
 }

@@ -69,18 +69,15 @@ static bw_status match_classes(const bw_atlas *atlas, const bw_terrain_model *re
         any_known |= best > 0;
         BW_TRY(best ? BW_OK : add_new_class(list, atlas->classes[i], name, error));
     }
-    if (resumed && !any_known) {
+    if (resumed && !any_known && atlas->class_count > 1) {
         return BW_FAIL(error, BW_ERROR_DATA,
                        "%s: none of its classes is one of %s; give the earlier labels too, or name "
                        "the classes alike with --palette",
                        name, bw_terrain_model_name(resumed));
     }
-    if (atlas->class_count < 2) {
-        return BW_FAIL(error, BW_ERROR_DATA, "%s: it has only one class; %s", name,
-                       resumed ? "give the earlier labels too, or the model would forget the others"
-                               : "label at least two");
-    }
-    return BW_OK;
+    return list->count > 1 ? BW_OK
+                           : BW_FAIL(error, BW_ERROR_DATA,
+                                     "%s: it has only one class; label at least two", name);
 }
 
 /* Outputs are in the order of their labels. */
@@ -143,6 +140,9 @@ bw_status bw_terrain_start(bw_atlas *atlas, const bw_terrain_train_options *opti
     }
     for (int32_t i = 0; i < atlas->class_count; i++) {
         atlas->outputs[i] = (uint8_t)output_of(&list, list.entries[i]);
+    }
+    for (int32_t i = 0; i < list.old_count; i++) {
+        atlas->resumed_outputs[i] = (uint8_t)output_of(&list, i);
     }
     if (resumed) {
         inherit(resumed, &list, *model);

@@ -114,27 +114,29 @@ static void swap_tiles(bw_atlas_tile *one, bw_atlas_tile *other)
     *other = kept;
 }
 
-/* The classes take turns at choosing, among shuffled tiles, the next that holds them. */
-static void choose_tiles(bw_atlas *atlas, int64_t most, uint64_t seed)
+int64_t bw_atlas_choose(bw_atlas_tile *tiles, int64_t count, int64_t most, int32_t classes,
+                        uint64_t seed)
 {
-    bw_atlas_tile *tiles = atlas->tiles;
-    for (int64_t i = atlas->tile_count - 1; i > 0; i--) {
+    if (count <= most) {
+        return count;
+    }
+    for (int64_t i = count - 1; i > 0; i--) {
         swap_tiles(&tiles[i], &tiles[bw_random_next(&seed) % (uint64_t)(i + 1)]);
     }
     uint64_t exhausted = 0;
     for (int64_t chosen = 0, turn = 0; chosen < most; turn++) {
-        const uint64_t bit = UINT64_C(1) << (turn % atlas->class_count);
-        int64_t next = exhausted & bit ? atlas->tile_count : chosen;
-        while (next < atlas->tile_count && !(tiles[next].classes & bit)) {
+        const uint64_t bit = UINT64_C(1) << (turn % classes);
+        int64_t next = exhausted & bit ? count : chosen;
+        while (next < count && !(tiles[next].classes & bit)) {
             next++;
         }
-        if (next < atlas->tile_count) {
+        if (next < count) {
             swap_tiles(&tiles[chosen++], &tiles[next]);
         } else {
             exhausted |= bit;
         }
     }
-    atlas->tile_count = most;
+    return most;
 }
 
 static bw_status make_room(bw_atlas *atlas, bw_plan *plan, uint64_t seed, bw_error *error)
@@ -142,23 +144,26 @@ static bw_status make_room(bw_atlas *atlas, bw_plan *plan, uint64_t seed, bw_err
     const bw_device_info *device = &plan->context->info;
     const int64_t bytes = bw_min(device->max_allocation, device->memory / DEVICE_SHARE);
     const int64_t tile_bytes = (int64_t)sizeof(float) * BW_ATLAS_TILE * atlas->channels;
-    const int64_t most = bw_clamp(bytes / tile_bytes, atlas->class_count, MOST_TILES);
-    if (atlas->tile_count > most) {
-        choose_tiles(atlas, most, seed);
-    }
-    int64_t pixels = 0;
+    const int64_t most =
+        bw_clamp(bytes / tile_bytes - atlas->kept_count, atlas->class_count, MOST_TILES);
+    atlas->tile_count =
+        bw_atlas_choose(atlas->tiles, atlas->tile_count, most, atlas->class_count, seed);
+    const int64_t tiles = atlas->tile_count + atlas->kept_count;
+    int64_t pixels = atlas->kept_count * BW_ATLAS_CORE * BW_ATLAS_CORE;
     for (int64_t i = 0; i < atlas->tile_count; i++) {
         pixels += atlas->tiles[i].pixels;
     }
     BW_TRY(BW_PLAN_ARRAY(plan, atlas->values, bw_atlas_floats(atlas), error));
-    BW_TRY(BW_PLAN_ARRAY(plan, atlas->labels, atlas->tile_count * BW_ATLAS_TILE, error));
+    BW_TRY(BW_PLAN_ARRAY(plan, atlas->labels, tiles * BW_ATLAS_TILE, error));
+    BW_TRY(BW_PLAN_ARRAY(plan, atlas->roles, tiles * BW_ATLAS_TILE, error));
+    BW_TRY(BW_PLAN_ARRAY(plan, atlas->candidates, tiles, error));
     return BW_PLAN_ARRAY(plan, atlas->corners, pixels, error);
 }
 
 bw_status bw_atlas_create(bw_atlas *atlas, bw_plan *plan, const bw_scene *scenes, int32_t count,
-                          uint64_t seed, bw_error *error)
+                          int32_t kept_count, uint64_t seed, bw_error *error)
 {
-    *atlas = (bw_atlas){.scenes = scenes, .scene_count = count};
+    *atlas = (bw_atlas){.scenes = scenes, .scene_count = count, .kept_count = kept_count};
     int64_t tiles = 0;
     for (int32_t i = 0; i < count; i++) {
         BW_TRY(check_image(atlas, scenes[i].cube, error));

@@ -118,6 +118,8 @@ static bw_status read_dataset(bw_gdal_guard *guard, const bw_read_options *optio
                              GDALGetRasterColorTable(GDALGetRasterBand(*dataset, 1));
     BW_TRY(read_samples(guard, *dataset, has_palette || !options->metadata_only, raster, error));
     BW_TRY(bw_gdal_read_bands(guard->path, *dataset, raster, error));
+    GDALRasterBandH last = GDALGetRasterBand(*dataset, (int)raster->bands);
+    raster->metadata.has_alpha = GDALGetRasterColorInterpretation(last) == GCI_AlphaBand;
     BW_TRY(bw_gdal_read_place(*dataset, raster, error));
     return raster->bands == 1 ? bw_gdal_read_legend(guard->path, *dataset, raster, error) : BW_OK;
 }
