@@ -2,9 +2,9 @@
  *
  * A cell's priority is its distance from the start, plus an estimate of the rest: the steps to the
  * goal, at a little under the map's least cost. Any step into a cell raises the priority by at
- * least half of what that cell costs above this rate. So its priority may be rounded down by as
- * much, and still no cell that follows it out of the queue can improve it. That leaves few distinct
- * keys, at any scale of costs, and cells leave the queue in long runs. */
+ * least the mean of that cell's cost and the least, less this rate. So its priority may be rounded
+ * down by as much, and still no cell that follows it out of the queue can improve it. That leaves
+ * few distinct keys, at any scale of costs, and cells leave the queue in long runs. */
 #include "host/numbers.h"
 #include "host/raster.h"
 #include "host/timing.h"
@@ -39,8 +39,8 @@ typedef struct search {
     /* The map, in a frame of impassable cells. One column of it serves both sides. */
     int32_t pitch, offsets[DIRECTIONS];
     node *nodes;
-    uint8_t *arrivals; /* the direction of the best step into each */
-    double rate;       /* of the estimate */
+    uint8_t *arrivals;       /* the direction of the best step into each */
+    double least_cost, rate; /* the map's, and the estimate's */
     int64_t settled;
     bw_frontier frontier;
     bw_arena *scratch;
@@ -75,7 +75,7 @@ static bw_status load_row(search *self, int32_t row, double *stored, bw_error *e
     const double no_data = bw_raster_no_data(map);
     const double gain = bw_raster_gain(map, 0), offset = bw_raster_offset(map, 0);
     node *nodes = self->nodes + index_of(self, (bw_cell){row, 0});
-    double least = self->rate;
+    double least = self->least_cost;
     bw_raster_read_run(map, row * map->row_stride, map->column_stride, map->columns, stored);
     for (int32_t column = 0; column < map->columns; column++) {
         const double cost = stored[column] * gain + offset;
@@ -92,7 +92,7 @@ static bw_status load_row(search *self, int32_t row, double *stored, bw_error *e
         nodes[column] = (node){INFINITY, cost / 2};
         least = cost < least ? cost : least;
     }
-    self->rate = least;
+    self->least_cost = least;
     fill_impassable(nodes + map->columns, self->pitch - map->columns);
     return BW_OK;
 }
@@ -113,11 +113,11 @@ static bw_status load(search *self, bw_error *error)
     }
     fill_impassable(self->nodes, pitch + 1);
     fill_impassable(self->nodes + count - pitch, pitch);
-    self->rate = INFINITY;
+    self->least_cost = INFINITY;
     for (int32_t row = 0; row < rows; row++) {
         BW_TRY(load_row(self, row, stored, error));
     }
-    self->rate *= ESTIMATE_SHARE;
+    self->rate = ESTIMATE_SHARE * self->least_cost;
     return BW_OK;
 }
 
@@ -129,15 +129,19 @@ static inline uint64_t bits_of(double value)
     return bits & INT64_MAX;
 }
 
-static inline uint64_t key_of(const search *self, int32_t index)
+static inline double estimate(const search *self, int32_t index)
 {
-    const node *own = &self->nodes[index];
     const bw_cell cell = cell_at(self, index);
     const int32_t down = abs(cell.row - self->goal.row);
     const int32_t across = abs(cell.column - self->goal.column);
-    const double steps = down + across + (M_SQRT2 - 2) * (double)bw_min(down, across);
-    const uint64_t priority = bits_of(own->distance + self->rate * steps);
-    const uint64_t slack = bits_of(own->half_cost - self->rate / 2);
+    return self->rate * (down + across + (M_SQRT2 - 2) * (double)bw_min(down, across));
+}
+
+static inline uint64_t key_of(const search *self, int32_t index)
+{
+    const node *own = &self->nodes[index];
+    const uint64_t priority = bits_of(own->distance + (self->rate > 0 ? estimate(self, index) : 0));
+    const uint64_t slack = bits_of(own->half_cost + (self->least_cost / 2 - self->rate));
     const int64_t finer = (int64_t)(priority >> MANTISSA_BITS) - (int64_t)(slack >> MANTISSA_BITS);
     const int64_t spare_bits = slack >> MANTISSA_BITS ? MANTISSA_BITS - finer : 0;
     const uint64_t mask = UINT64_MAX << bw_clamp(spare_bits, 0, MANTISSA_BITS);
@@ -233,6 +237,29 @@ static void settle(search *self, const bw_frontier_entry *entries, int64_t count
     }
 }
 
+/* Once the route is known to cost far more than any estimate, that spares few cells, and only
+ * makes the runs shorter. */
+static void drop_estimate_if_idle(search *self)
+{
+    const double greatest = self->rate * (double)(self->map->rows + self->map->columns);
+    if (self->rate == 0 || self->frontier.last_key < bits_of(2 * greatest)) {
+        return;
+    }
+    bw_frontier old = self->frontier;
+    self->frontier = (bw_frontier){0};
+    self->rate = 0;
+    while (bw_frontier_take(&old)) {
+        for (int64_t i = 0; i < old.taken.count; i++) {
+            const int32_t cell = old.taken.entries[i].cell;
+            if (self->nodes[cell].distance != CLOSED) {
+                bw_frontier_add(&self->frontier, key_of(self, cell), cell);
+            }
+        }
+    }
+    self->frontier.out_of_memory |= old.out_of_memory;
+    bw_frontier_release(&old);
+}
+
 static bw_status explore(search *self, bw_error *error)
 {
     const node *goal = &self->nodes[index_of(self, self->goal)];
@@ -244,6 +271,7 @@ static bw_status explore(search *self, bw_error *error)
         for (int64_t first = 0; first < taken->count; first += RUN) {
             settle(self, taken->entries + first, bw_min(RUN, taken->count - first));
         }
+        drop_estimate_if_idle(self);
         if (self->settled >= reported) {
             reported += CELLS_PER_REPORT;
             BW_TRY(bw_progress_report(self->context, "searching", (double)self->settled / cells,

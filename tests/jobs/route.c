@@ -85,6 +85,25 @@ TEST_CASE(routes_are_the_cheapest_at_every_scale_of_costs)
     assert_true(found > 500 && blocked > 100);
 }
 
+/* Winding routes cost so much that the estimate is dropped on the way. */
+TEST_CASE(routes_through_a_maze_are_the_cheapest)
+{
+    enum { SIDE = 48, CELLS = SIDE * SIDE };
+    double *costs = new_doubles(CELLS);
+    const bw_raster map = bw_raster_view(costs, BW_FLOAT64, SIDE, SIDE, 1, BW_BIP);
+    for (int kind = 0; kind < KINDS; kind++) {
+        for (int32_t i = 0; i < CELLS; i++) {
+            const int32_t row = i / SIDE, gap = row % 12 == 5 ? SIDE - 1 : 0;
+            costs[i] = row % 6 == 5 && i % SIDE != gap ? INFINITY : draw_cost(kind);
+        }
+        double *best = oracle_route_costs(costs, SIDE, SIDE, 0);
+        for (int64_t row = 2; row < SIDE; row += 2) {
+            assert_true(check_route(&map, best, 0, row * SIDE + draw_below(SIDE)));
+        }
+        free(best);
+    }
+}
+
 TEST_CASE(the_estimate_spares_most_of_a_flat_map)
 {
     enum { SIDE = 200, CELLS = SIDE * SIDE };
@@ -155,6 +174,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         JOB_TEST(routes_are_the_cheapest_at_every_scale_of_costs),
+        JOB_TEST(routes_through_a_maze_are_the_cheapest),
         JOB_TEST(the_estimate_spares_most_of_a_flat_map),
         JOB_TEST(stored_order_gain_offset_and_no_data_count),
         JOB_TEST(a_search_needs_no_device_and_can_be_cancelled),
