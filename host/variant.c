@@ -258,3 +258,8 @@ bw_status bw_variant_choose(bw_step *step, bw_error *error)
     }
     return BW_OK;
 }
+
+bool bw_step_is_forced(const bw_step *step)
+{
+    return step->plan->context->chooser || strcmp(step->origin, "forced") == 0;
+}

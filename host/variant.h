@@ -113,4 +113,7 @@ bool bw_step_adopt(bw_step *step, const bw_setting *setting);
  * has forced, then by saved measurements, then by the default for the device's class. */
 bw_status bw_variant_choose(bw_step *step, bw_error *error);
 
+/* Whether the user or the context's chooser asked for the step's variant, which must then run. */
+bool bw_step_is_forced(const bw_step *step);
+
 #endif

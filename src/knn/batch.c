@@ -20,14 +20,22 @@ bw_status bw_knn_batch_create(bw_knn *knn, bw_error *error)
     return BW_PLAN_ARRAY(plan, batch->leaf_starts, knn->roster.count / BW_LEAF + 2, error);
 }
 
-static void read_query(const bw_knn *knn, int32_t query, int32_t worker)
+/* An invalid one is answered at once. */
+static bool read_query(const bw_knn *knn, int32_t query, int32_t worker)
 {
     const bw_knn_batch *batch = &knn->batch;
     batch->homes[query] = 0;
     if (!bw_knn_read_point(knn, batch->first_pixel + query, &batch->points, query)) {
         batch->homes[query] = BW_NO_POINT;
         bw_knn_answer(knn, query, NULL, worker);
-    } else if (knn->nearest.view.sketch) {
+    }
+    return batch->homes[query] != BW_NO_POINT;
+}
+
+static void find_home(const bw_knn *knn, int32_t query, int32_t worker)
+{
+    const bw_knn_batch *batch = &knn->batch;
+    if (read_query(knn, query, worker) && knn->nearest.view.sketch) {
         bw_space_sketch(&knn->space, &batch->points, query);
         batch->homes[query] =
             bw_knn_tree_home(&knn->index.tree, batch->points.sketches + (int64_t)query * BW_SKETCH);
@@ -83,9 +91,29 @@ static void answer_query(const bw_knn *knn, int32_t place, int32_t worker)
 static bw_status prepare_queries(bw_knn *knn, bw_error *error)
 {
     bw_knn_batch *batch = &knn->batch;
-    BW_TRY(bw_knn_for_each(knn, activity, batch->count, 1, read_query, error));
+    BW_TRY(bw_knn_index_place(knn, error));
+    BW_TRY(bw_knn_for_each(knn, activity, batch->count, 1, find_home, error));
     sort_by_home(batch, knn->nearest.view.leaves);
     return bw_knn_for_each(knn, activity, batch->valid, 1, place_query, error);
+}
+
+static void scan_query(const bw_knn *knn, int32_t query, int32_t worker)
+{
+    if (read_query(knn, query, worker)) {
+        bw_neighbour neighbours[BW_KNN_MAX_K];
+        bw_knn_rank_by_scan(knn, query, neighbours);
+        bw_knn_answer(knn, query, neighbours, worker);
+    }
+}
+
+static bw_status scan_queries(bw_knn *knn, bw_error *error)
+{
+    const bw_knn_batch *batch = &knn->batch;
+    BW_TRY(bw_knn_for_each(knn, activity, batch->count, knn->options.k, scan_query, error));
+    for (int32_t query = 0; query < batch->count; query++) {
+        knn->facts.valid_queries += batch->homes[query] != BW_NO_POINT;
+    }
+    return BW_OK;
 }
 
 bw_status bw_knn_batch_search(bw_knn *knn, int64_t first_pixel, int32_t count, bw_error *error)
@@ -94,6 +122,10 @@ bw_status bw_knn_batch_search(bw_knn *knn, int64_t first_pixel, int32_t count, b
     bw_knn_batch *batch = &knn->batch;
     batch->first_pixel = first_pixel;
     batch->count = count;
+    if (bw_knn_scan_pays(knn, count)) {
+        bw_stage_begin(context, "scan", "host");
+        return bw_stage_end(context, scan_queries(knn, error), error);
+    }
     bw_stage_begin(context, "queries", "host");
     BW_TRY(bw_stage_end(context, prepare_queries(knn, error), error));
     if (batch->valid == 0) {

@@ -1,4 +1,5 @@
 /* Ranks a query's candidates by their float64 distances, and votes. */
+#include "src/knn/distance.h"
 #include "src/knn/plan.h"
 
 #include <math.h>
@@ -13,11 +14,10 @@ typedef struct ranking {
     bw_neighbour *neighbours;
 } ranking;
 
-#define SUM_TERMS(term)                                                                            \
+#define SUM_TERMS(metric)                                                                          \
     for (int64_t i = 0; i < features; i++) {                                                       \
         for (int j = 0; j < AT_ONCE; j++) {                                                        \
-            const double a = query[i], b = rows[j][i];                                             \
-            sums[j] += (term);                                                                     \
+            sums[j] += bw_knn_term(metric, query[i], rows[j][i]);                                  \
         }                                                                                          \
     }
 
@@ -31,9 +31,9 @@ static void measure(const ranking *ranks, const int32_t points[AT_ONCE], double 
         rows[j] = knn->index.points.values + points[j] * features;
     }
     switch (knn->options.metric) {
-    case BW_KNN_EUCLIDEAN: SUM_TERMS((a - b) * (a - b)) break;
-    case BW_KNN_MANHATTAN: SUM_TERMS(fabs(a - b)) break;
-    case BW_KNN_COSINE: SUM_TERMS(a * b) break;
+    case BW_KNN_EUCLIDEAN: SUM_TERMS(BW_KNN_EUCLIDEAN) break;
+    case BW_KNN_MANHATTAN: SUM_TERMS(BW_KNN_MANHATTAN) break;
+    case BW_KNN_COSINE: SUM_TERMS(BW_KNN_COSINE) break;
     }
     for (int j = 0; j < AT_ONCE; j++) {
         distances[j] = sums[j];
@@ -41,7 +41,7 @@ static void measure(const ranking *ranks, const int32_t points[AT_ONCE], double 
     for (int j = 0; j < AT_ONCE && knn->options.metric == BW_KNN_COSINE; j++) {
         const double lengths =
             knn->batch.points.lengths[ranks->query] * knn->index.points.lengths[points[j]];
-        distances[j] = lengths > 0 ? fmin(fmax(1 - distances[j] / lengths, 0), 2) : 1;
+        distances[j] = bw_knn_cosine_distance(distances[j], lengths);
     }
 }
 
@@ -51,7 +51,7 @@ static bool precedes(bw_neighbour a, bw_neighbour b)
 }
 
 /* Enters a point and as many of its twins as have a place. */
-static void enter(ranking *ranks, bw_neighbour entry)
+static inline void enter(ranking *ranks, bw_neighbour entry)
 {
     const int32_t k = ranks->knn->options.k;
     bw_neighbour *neighbours = ranks->neighbours;
@@ -117,6 +117,15 @@ bool bw_knn_confirm(const bw_knn *knn, int32_t place, bw_neighbour *neighbours)
     }
     rank(&ranks, NULL, view->references);
     return true;
+}
+
+void bw_knn_rank_by_scan(const bw_knn *knn, int32_t query, bw_neighbour *neighbours)
+{
+    bw_neighbour close[BW_KNN_MOST_SCANNED];
+    ranking ranks = {knn, query, 0, neighbours};
+    for (int32_t i = 0, count = bw_knn_scan(knn, query, close); i < count; i++) {
+        enter(&ranks, close[i]);
+    }
 }
 
 static int32_t vote(const bw_knn *knn, const bw_neighbour *neighbours, int32_t *votes)

@@ -19,6 +19,7 @@ bw_status bw_knn_index_create(bw_knn *knn, bw_error *error)
     BW_TRY(BW_PLAN_ARRAY(plan, index->next_twin, count, error));
     BW_TRY(BW_PLAN_ARRAY(plan, index->buckets, index->bucket_count, error));
     BW_TRY(BW_PLAN_ARRAY(plan, index->slots, count, error));
+    BW_TRY(bw_knn_scan_create(knn, error));
     return bw_knn_tree_create(&index->tree, plan, count, error);
 }
 
@@ -102,11 +103,30 @@ static void place_reference(const bw_knn *knn, int32_t slot, int32_t worker)
     }
 }
 
+bw_status bw_knn_index_place(bw_knn *knn, bw_error *error)
+{
+    bw_knn_store *index = &knn->index;
+    if (index->placed) {
+        return BW_OK;
+    }
+    const int32_t count = knn->facts.distinct_references;
+    bw_space_fit(&knn->space, &index->points, index->slots, count);
+    index->doubt = bw_nearest_lay_out(&knn->nearest, count, knn->space.sketch);
+    if (knn->nearest.view.sketch) {
+        BW_TRY(bw_knn_for_each(knn, activity, count, 1, sketch_reference, error));
+        BW_TRY(bw_knn_tree_build(&index->tree, index->points.sketches, index->slots, count,
+                                 knn->nearest.index + knn->nearest.view.boxes, error));
+    }
+    BW_TRY(bw_knn_for_each(knn, activity, count, 1, place_reference, error));
+    index->placed = true;
+    return BW_OK;
+}
+
 bw_status bw_knn_index_build(bw_knn *knn, bw_error *error)
 {
     bw_knn_store *index = &knn->index;
     const bw_knn_facts *facts = &knn->facts;
-    index->built = false;
+    index->built = index->placed = false;
     BW_TRY(bw_knn_for_each(knn, activity, knn->roster.count, 1, read_reference, error));
     list_distinct(knn);
     if (facts->references < knn->options.k) {
@@ -117,15 +137,11 @@ bw_status bw_knn_index_build(bw_knn *knn, bw_error *error)
             bw_raster_name(knn->input, "the references"), knn->options.k, facts->references,
             knn->roster.count);
     }
-    const int32_t count = facts->distinct_references;
-    bw_space_fit(&knn->space, &index->points, index->slots, count);
-    index->doubt = bw_nearest_lay_out(&knn->nearest, count, knn->space.sketch);
-    if (knn->nearest.view.sketch) {
-        BW_TRY(bw_knn_for_each(knn, activity, count, 1, sketch_reference, error));
-        BW_TRY(bw_knn_tree_build(&index->tree, index->points.sketches, index->slots, count,
-                                 knn->nearest.index + knn->nearest.view.boxes, error));
+    if (index->blocks) {
+        bw_knn_scan_lay_out(knn);
+    } else {
+        BW_TRY(bw_knn_index_place(knn, error));
     }
-    BW_TRY(bw_knn_for_each(knn, activity, count, 1, place_reference, error));
     index->built = true;
     return BW_OK;
 }

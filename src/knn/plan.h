@@ -8,6 +8,7 @@
 #include "src/ops/nearest.h"
 
 #define BW_NO_POINT (-1)
+#define BW_KNN_MOST_SCANNED 1024 /* references; a power of two */
 
 /* The pixels that may be references, in ascending order, and their classes. */
 typedef struct bw_roster {
@@ -32,7 +33,11 @@ typedef struct bw_knn_store {
     int32_t *slots; /* the point in each of the device's places */
     bw_knn_tree tree;
     bw_doubt doubt;
-    bool built;
+    /* For the host's scan, or NULL: blocks of points side by side, with a row for each feature and
+     * one for the lengths, and the point in each of their places. */
+    double *blocks;
+    int32_t *scanned;
+    bool built, placed; /* the second: for the device */
 } bw_knn_store;
 
 typedef struct bw_neighbour {
@@ -86,12 +91,27 @@ bw_status bw_knn_for_each(const bw_knn *knn, const char *activity, int32_t count
 bw_status bw_knn_index_create(bw_knn *knn, bw_error *error);
 bw_status bw_knn_index_build(bw_knn *knn, bw_error *error);
 
+/* Makes the device's form of the index, unless it is there. One that the host can scan gets it only
+ * when a batch needs it. */
+bw_status bw_knn_index_place(bw_knn *knn, bw_error *error);
+
+bw_status bw_knn_scan_create(bw_knn *knn, bw_error *error);
+void bw_knn_scan_lay_out(const bw_knn *knn);
+bool bw_knn_scan_pays(const bw_knn *knn, int32_t queries);
+
+/* Lists distinct references, nearly in order, that include the query's k nearest. Returns how many.
+ */
+int32_t bw_knn_scan(const bw_knn *knn, int32_t query, bw_neighbour *close);
+
 bw_status bw_knn_batch_create(bw_knn *knn, bw_error *error);
 bw_status bw_knn_batch_search(bw_knn *knn, int64_t first_pixel, int32_t count, bw_error *error);
 
 /* The k nearest of the query at this place of the batch's order, nearest first. Returns whether
  * every reference had to be measured. */
 bool bw_knn_confirm(const bw_knn *knn, int32_t place, bw_neighbour *neighbours);
+
+/* The k nearest of a query of the batch, without the device. */
+void bw_knn_rank_by_scan(const bw_knn *knn, int32_t query, bw_neighbour *neighbours);
 
 /* Votes, and fills in the query's pixel of the result. `neighbours` is NULL for an invalid one. */
 void bw_knn_answer(const bw_knn *knn, int32_t query, const bw_neighbour *neighbours,

@@ -5,13 +5,15 @@
 
 #include <stdint.h>
 
-/* Has a static function compiled for AVX2 as well, and the choice made as the program loads. That
- * is before ThreadSanitizer is ready. */
+/* Has a static function compiled for AVX2 as well, or also for AVX-512, and the choice made as the
+ * program loads. That is before ThreadSanitizer is ready. */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) &&                            \
     !defined(__SANITIZE_THREAD__)
 #define BW_WIDE __attribute__((target_clones("avx2", "default")))
+#define BW_WIDEST __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
 #define BW_WIDE
+#define BW_WIDEST
 #endif
 
 double bw_dot(const double *a, const double *b, int32_t n);

@@ -3,6 +3,7 @@
 #include "tests/oracles/nearest.h"
 
 #include <bandwise/knn.h>
+#include <bandwise/report.h>
 
 #include <math.h>
 
@@ -39,6 +40,23 @@ static bw_raster make_labels(double *points)
     return bw_raster_view(labels, BW_INT32, ROWS, COLUMNS, 1, BW_BSQ);
 }
 
+static bool has_stage(const char *name)
+{
+    bw_report report;
+    bw_context_report(job.context, &report);
+    bool found = false;
+    for (int32_t i = 0; i < report.stage_count; i++) {
+        found |= strcmp(report.stages[i].name, name) == 0;
+    }
+    return found;
+}
+
+/* The default one, which when forced keeps small searches from the host. */
+static const char *device_variant(void)
+{
+    return bw_context_device(job.context)->device_class == BW_DEVICE_CPU ? "task" : "data";
+}
+
 static void assert_matches_oracle(const bw_knn_result *result, const double *references,
                                   const int32_t *labels, const double *queries,
                                   bw_knn_metric metric)
@@ -61,6 +79,7 @@ static void assert_matches_oracle(const bw_knn_result *result, const double *ref
 
 TEST_CASE(one_index_answers_many_cubes_as_brute_force_does)
 {
+    use_variants(device_variant(), false);
     for (bw_knn_metric metric = BW_KNN_EUCLIDEAN; metric <= BW_KNN_MANHATTAN; metric++) {
         double *references = NULL, *queries = NULL;
         const bw_raster cube = make_cube(&references), labels = make_labels(references);
@@ -76,11 +95,97 @@ TEST_CASE(one_index_answers_many_cubes_as_brute_force_does)
             succeeds(bw_knn_search(knn, &other, &result, &fault));
             assert_matches_oracle(&result, references, labels.data, queries, metric);
         }
+        assert_true(has_stage("nearest") && !has_stage("scan"));
         assert_int_equal(bw_knn_latest_facts(knn)->features, BANDS - 1);
         assert_int_equal(bw_knn_latest_facts(knn)->valid_queries, PIXELS - 20);
         bw_knn_result_release(&result);
         bw_knn_destroy(knn);
     }
+}
+
+/* Whole numbers below `levels`, each with up to `jitter` more. A few points are huge or invalid. */
+typedef struct table_case {
+    int32_t references, features, k, levels;
+    double jitter;
+} table_case;
+
+static bw_raster make_table(const table_case *which, int64_t rows)
+{
+    double *values = new_doubles(rows * which->features);
+    for (int64_t i = 0; i < rows * which->features; i++) {
+        const double value = (double)(bw_random_next(&job.random) % (uint64_t)which->levels) +
+                             which->jitter * bw_random_unit(&job.random);
+        values[i] = i % 997 == 40 ? NAN : i % 499 == 9 ? 1e30 * value : value;
+    }
+    return bw_raster_view(values, BW_FLOAT64, rows, 1, which->features, BW_BIP);
+}
+
+static void assert_search_is_exact(bw_knn *knn, const bw_raster *references,
+                                   const bw_raster *queries, const bw_knn_options *options)
+{
+    bw_knn_result result;
+    succeeds(bw_knn_result_create(knn, queries, &result, &fault));
+    bw_context_reset_report(job.context);
+    succeeds(bw_knn_search(knn, queries, &result, &fault));
+    oracle_neighbour *ranked = fixture_array(&job.arena, references->rows, sizeof *ranked);
+    int64_t valid_queries = 0;
+    for (int64_t query = 0; query < queries->rows; query++) {
+        const double *values = (const double *)queries->data + query * queries->bands;
+        oracle_rank(references->data, references->rows, (int32_t)references->bands, values,
+                    (oracle_metric)options->metric, ranked);
+        const bool valid = isfinite(ranked[0].distance);
+        valid_queries += valid;
+        for (int32_t i = 0; i < options->k; i++) {
+            const int64_t place = query * options->k + i;
+            const double distance = ((const double *)result.distances.data)[place];
+            assert_int_equal(((const int64_t *)result.neighbours.data)[place],
+                             valid ? ranked[i].index : -1);
+            assert_true(valid ? distance == ranked[i].distance : isnan(distance));
+        }
+    }
+    assert_int_equal(bw_knn_latest_facts(knn)->valid_queries, valid_queries);
+    bw_knn_result_release(&result);
+}
+
+TEST_CASE(the_host_scans_small_tables_exactly)
+{
+    static const table_case cases[] = {
+        {1, 1, 1, 9, 1},       {20, 1, 20, 9, 1},     {150, 4, 10, 9, 1},    {32, 1, 32, 9, 1},
+        {33, 7, 32, 9, 1},     {97, 16, 33, 9, 1},    {200, 2, 25, 2, 0},    {301, 3, 9, 6, 0},
+        {1024, 2, 5, 2, 1e-9}, {1024, 5, 1000, 9, 1}, {70, 301, 3, 2, 1e-12}};
+    for (size_t i = 0; i < 3 * sizeof cases / sizeof *cases; i++) {
+        const table_case *which = &cases[i / 3];
+        const bw_knn_options options = {
+            .k = which->k, .metric = (bw_knn_metric)(i % 3), .batch = 30};
+        const bw_raster references = make_table(which, which->references);
+        const bw_raster queries = make_table(which, 47);
+        bw_knn *knn = NULL;
+        succeeds(bw_knn_create(job.context, &references, NULL, &options, &knn, &fault));
+        succeeds(bw_knn_index(knn, &references, &fault));
+        assert_search_is_exact(knn, &references, &queries, &options);
+        assert_true(has_stage("scan") && !has_stage("nearest"));
+        bw_knn_destroy(knn);
+    }
+}
+
+TEST_CASE(a_small_index_serves_both_the_host_and_the_device)
+{
+    const table_case which = {1000, 16, 4, 9, 1};
+    const bw_knn_options options = {.k = which.k, .batch = 700};
+    const bw_raster few = make_table(&which, 20), many = make_table(&which, options.batch);
+    bw_knn *knn = NULL;
+    for (int round = 0; round < 2; round++) {
+        const bw_raster references = make_table(&which, which.references);
+        if (!knn) {
+            succeeds(bw_knn_create(job.context, &references, NULL, &options, &knn, &fault));
+        }
+        succeeds(bw_knn_index(knn, &references, &fault));
+        assert_search_is_exact(knn, &references, &many, &options);
+        assert_true(has_stage("nearest") && !has_stage("scan"));
+        assert_search_is_exact(knn, &references, &few, &options);
+        assert_true(has_stage("scan") && !has_stage("nearest"));
+    }
+    bw_knn_destroy(knn);
 }
 
 static bool count_down(void *user, const bw_progress *progress)
@@ -92,6 +197,7 @@ TEST_CASE(a_cancelled_plan_stays_usable)
 {
     static int calls = -1;
     bw_context_options wanted = bw_context_defaults();
+    wanted.variants = device_variant();
     wanted.progress = count_down;
     wanted.progress_user = &calls;
     reopen_context(&wanted);
@@ -143,6 +249,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         JOB_TEST(one_index_answers_many_cubes_as_brute_force_does),
+        JOB_TEST(the_host_scans_small_tables_exactly),
+        JOB_TEST(a_small_index_serves_both_the_host_and_the_device),
         JOB_TEST(a_cancelled_plan_stays_usable),
         JOB_TEST(what_does_not_fit_is_refused),
     };

@@ -51,7 +51,7 @@ typedef struct bw_knn_facts {
     int32_t references; /* in the index: those that are labelled and valid */
     int32_t distinct_references;
     int64_t valid_queries; /* of the latest search */
-    /* Those of them that had so many near ties that the host measured every reference. */
+    /* Those of them that had so many near ties that the device's candidates weren't enough. */
     int64_t rescanned_queries;
 } bw_knn_facts;
 
