@@ -33,7 +33,7 @@ typedef struct bw_clock {
     bw_stage stages[BW_REPORT_MAX_STAGES];
     bw_series runs;
     bw_energy *energy;        /* borrowed; NULL: none */
-    bw_span all_runs;         /* on its clock */
+    bw_time_span all_runs;    /* on its clock */
     double stage_sensor_time; /* likewise, at the open stage's start */
 } bw_clock;
 
@@ -44,6 +44,8 @@ struct bw_context {
     /* Plans obey these limits rather than the driver's, so a test can impose a smaller device. */
     bw_device_info info;
     int32_t threads;
+    /* The device's, however few `threads` are. Sums that are divided by this keep their bytes. */
+    int32_t all_compute_units;
     int64_t device_bytes; /* in the buffers of all of its plans */
     int64_t memory;       /* the limit on the host */
     bool memory_given;

@@ -120,7 +120,7 @@ void bw_stage_leave(bw_context *context)
         const double seconds = bw_now() - clock->stage_start;
         if (clock->energy) {
             bw_spans_add(&clock->open_stage->spans, clock->energy,
-                         (bw_span){clock->stage_sensor_time, sensor_time(clock)});
+                         (bw_time_span){clock->stage_sensor_time, sensor_time(clock)});
         }
         current->calls++;
         current->seconds += seconds;
@@ -200,7 +200,7 @@ void bw_context_report(const bw_context *context, bw_report *report)
         }
     }
     report_shares(context, report);
-    bw_span all_runs = clock->all_runs;
+    bw_time_span all_runs = clock->all_runs;
     const bw_spans spans = bw_single_span(&all_runs);
     measure_energy(clock, &spans, report->runs, &report->energy);
     if (clock->energy && report->runs > 0) {

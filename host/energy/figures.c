@@ -26,7 +26,7 @@ static tally add_up(const bw_history *history, const bw_spans *spans)
 {
     tally sum = {0};
     for (int64_t i = 0; i < spans->sums.kept; i++) {
-        const bw_span span = spans->kept[i];
+        const bw_time_span span = spans->kept[i];
         const bw_history_point first = bw_history_at(history, span.start);
         const bw_history_point last = bw_history_at(history, span.end);
         sum.seconds += span.end - span.start;
@@ -161,7 +161,7 @@ void bw_spans_measure(const bw_spans *spans, bw_energy *energy, int64_t runs,
 
 void bw_energy_between(bw_energy *energy, double start, double end, bw_energy_usage *usage)
 {
-    bw_span span = {start, fmax(start, end)};
+    bw_time_span span = {start, fmax(start, end)};
     const bw_spans spans = bw_single_span(&span);
     bw_spans_measure(&spans, energy, 1, usage);
 }

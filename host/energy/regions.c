@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-void bw_spans_add(bw_spans *spans, const bw_energy *energy, bw_span span)
+void bw_spans_add(bw_spans *spans, const bw_energy *energy, bw_time_span span)
 {
     spans->sums.extent.start = spans->sums.count ? spans->sums.extent.start : span.start;
     spans->sums.extent.end = span.end;
@@ -16,7 +16,7 @@ void bw_spans_add(bw_spans *spans, const bw_energy *energy, bw_span span)
     }
     if (spans->sums.kept == spans->room) {
         const int64_t room = 2 * spans->room + 16;
-        bw_span *kept = realloc(spans->kept, (size_t)room * sizeof *kept);
+        bw_time_span *kept = realloc(spans->kept, (size_t)room * sizeof *kept);
         if (!kept) {
             return;
         }
@@ -58,7 +58,7 @@ bw_status bw_energy_region_end(bw_energy *energy, const char *name, bw_error *er
     if (!region || isnan(region->start)) {
         return BW_FAIL(error, BW_ERROR_ARGUMENT, "the region '%s' has not begun", name);
     }
-    bw_spans_add(&region->spans, energy, (bw_span){region->start, bw_energy_now(energy)});
+    bw_spans_add(&region->spans, energy, (bw_time_span){region->start, bw_energy_now(energy)});
     region->start = NAN;
     return BW_OK;
 }

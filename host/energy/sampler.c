@@ -144,7 +144,7 @@ bw_status bw_energy_open(const bw_energy_options *options, bw_energy_clock clock
     pthread_condattr_destroy(&monotonic);
     pthread_mutex_init(&made->lock, NULL);
     const bw_status status = find_sensors(made, options, error);
-    made->life = (bw_span){bw_energy_now(made), INFINITY};
+    made->life = (bw_time_span){bw_energy_now(made), INFINITY};
     if (status == BW_OK) {
         *energy = made;
     } else {
@@ -206,7 +206,7 @@ void bw_energy_measure_idle(bw_energy *energy, double seconds)
     const double needed = fmax((BW_SHORTEST_PERIODS + 2.1) * period, 0.3);
     const struct timespec pause = to_timespec(seconds > 0 ? fmin(seconds, 1e6) : needed);
     nanosleep(&pause, NULL);
-    energy->idle = (bw_span){start + period, bw_energy_now(energy) - period};
+    energy->idle = (bw_time_span){start + period, bw_energy_now(energy) - period};
 }
 
 void bw_energy_stop(bw_energy *energy)

@@ -29,8 +29,8 @@ struct bw_energy {
     double interval;
 
     /* The caller's alone, so that marking never waits for a sensor. */
-    bw_span life; /* it ends at infinity until the stop */
-    bw_span idle;
+    bw_time_span life; /* it ends at infinity until the stop */
+    bw_time_span idle;
     bw_energy_named_region *regions;
     bw_arena *arena;
     bool has_thread;

@@ -6,25 +6,25 @@
 
 #include <math.h>
 
-typedef struct bw_span {
+typedef struct bw_time_span {
     double start, end;
-} bw_span;
+} bw_time_span;
 
 /* Putting back an earlier one forgets the spans since. */
 typedef struct bw_span_sums {
     int64_t count, kept;
     double seconds;
-    bw_span extent;
+    bw_time_span extent;
 } bw_span_sums;
 
 typedef struct bw_spans {
     bw_span_sums sums;
-    bw_span *kept; /* to free() */
+    bw_time_span *kept; /* to free() */
     int64_t room;
 } bw_spans;
 
 /* It borrows `span`. */
-static inline bw_spans bw_single_span(bw_span *span)
+static inline bw_spans bw_single_span(bw_time_span *span)
 {
     return (bw_spans){{1, 1, span->end - span->start, *span}, span, 1};
 }
@@ -37,7 +37,7 @@ static inline bw_energy_figure bw_no_energy(bw_energy_state state, const char *r
 
 /* A span that falls between readings is only counted, so a fast loop takes no memory. So is one for
  * which memory runs out. */
-void bw_spans_add(bw_spans *spans, const bw_energy *energy, bw_span span);
+void bw_spans_add(bw_spans *spans, const bw_energy *energy, bw_time_span span);
 
 /* The spans that weren't kept are taken to have the mean power of the rest. Seconds and joules are
  * divided by `runs`. */

@@ -32,7 +32,7 @@ TEST_CASE(regions_nest_and_add_up_and_are_taken_against_idle)
     rig_stall(&bench, 5);
 
     assert_true(isnan(region(&bench, "busy").total.joules_above_idle));
-    bench.energy->idle = (bw_span){EPOCH, EPOCH + 1};
+    bench.energy->idle = (bw_time_span){EPOCH, EPOCH + 1};
     assert_within(region(&bench, "busy").total.joules, 160, 0.01);
     assert_within(region(&bench, "busy").total.joules_above_idle, 120, 0.01);
     assert_within(region(&bench, "quiet").total.joules, 50, 0.01);
@@ -100,7 +100,7 @@ TEST_CASE(a_report_gives_the_energy_of_one_run_by_stage_and_rail)
     assert_no_figure(&report.energy.total, BW_ENERGY_NOT_MEASURED, "not asked for");
 
     bw_context_use_energy(context, bench.energy);
-    bench.energy->idle = (bw_span){EPOCH, EPOCH + 1};
+    bench.energy->idle = (bw_time_span){EPOCH, EPOCH + 1};
     run_stages(&bench, context, BW_CANCELLED);
     for (int i = 0; i < 8; i++) {
         run_stages(&bench, context, BW_OK);
