@@ -1,3 +1,4 @@
+#include "host/level.h"
 #include "host/raster.h"
 #include "host/timing.h"
 #include "src/hyperspectral/result.h"
@@ -39,6 +40,7 @@ static bw_status prepare(bw_knn *knn, const bw_raster *references, const bw_rast
     BW_TRY(bw_space_create(&knn->space, &knn->plan, options->metric, size.features, error));
     BW_TRY(bw_knn_index_create(knn, error));
     BW_TRY(bw_knn_batch_create(knn, error));
+    BW_TRY(BW_PLAN_ARRAY(&knn->plan, knn->probe.typical, size.features, error));
     knn->workers = bw_context_threads(knn->plan.context);
     return BW_PLAN_ARRAY(&knn->plan, knn->votes, knn->workers * bw_knn_votes_pitch(knn), error);
 }
@@ -146,6 +148,29 @@ static bw_status check_result(const bw_knn *knn, const bw_raster *queries,
                : BW_OK;
 }
 
+/* A table's rows may lie anywhere, but a whole cube far from its references is in other units. */
+static bw_status check_units(bw_knn *knn, const bw_raster *queries, bw_error *error)
+{
+    enum { SAMPLES = 64 };
+    if (queries->columns == 1 || !knn->facts.classes || knn->options.metric == BW_KNN_COSINE) {
+        return BW_OK;
+    }
+    const int32_t features = knn->facts.features;
+    double levels[SAMPLES];
+    for (int64_t i = 0; i < SAMPLES; i++) {
+        const int64_t point = knn->index.slots[i * knn->facts.distinct_references / SAMPLES];
+        levels[i] = bw_pixel_level(knn->index.points.values + point * features, features);
+    }
+    const double level = bw_overall_level(levels, SAMPLES);
+    bw_probe_bands(&knn->probe, queries, knn->roster.band_indices, features);
+    return bw_levels_agree(knn->probe.level, level)
+               ? BW_OK
+               : BW_FAIL(error, BW_ERROR_DATA,
+                         "%s has values of about %.3g, but the references of about %.3g; convert "
+                         "them to the same units, or compare shapes with --metric cosine",
+                         bw_raster_name(queries, "the cube of queries"), knn->probe.level, level);
+}
+
 static bw_status search_batches(bw_knn *knn, bw_error *error)
 {
     const int64_t pixels = knn->input->rows * knn->input->columns, batch = knn->nearest.size.batch;
@@ -165,6 +190,7 @@ bw_status bw_knn_search(bw_knn *knn, const bw_raster *queries, const bw_knn_resu
     }
     BW_TRY(bw_roster_check_bands(knn, queries, "the queries", error));
     BW_TRY(check_result(knn, queries, result, error));
+    BW_TRY(check_units(knn, queries, error));
     knn->input = queries;
     knn->result = result;
     bw_run_begin(knn->plan.context);

@@ -3,6 +3,7 @@
 #ifndef BW_KNN_PLAN_H
 #define BW_KNN_PLAN_H
 
+#include "src/hyperspectral/probe.h"
 #include "src/knn/space.h"
 #include "src/knn/tree.h"
 #include "src/ops/nearest.h"
@@ -66,6 +67,7 @@ struct bw_knn {
     bw_knn_store index;
     bw_knn_batch batch;
     int32_t workers;
+    bw_probe probe;
     int32_t *votes; /* zeros, for each worker and class */
 
     /* Of the call in progress. */

@@ -71,6 +71,10 @@ test_mistakes_are_refused() {
     refuses 2 'would replace the input' knn train.csv test.csv -k 1 -o test.csv
     refuses 2 'the labels are text' knn train.csv test.csv -k 1 -o out.npy
     refuses 1 "no column 'sort'.*id, x, y, kind" knn train.csv test.csv --label-column sort -o out.csv
+    write_raster counts 1 2 1 200 220
+    printf '%s\n' 0.5,oak 0.75,ash >reflectance.csv
+    refuses 1 'counts.hdr has values of about 2.*same units' knn reflectance.csv counts.hdr -k 1 -o out.png
+    bandwise knn reflectance.csv counts.hdr -k 1 -o out.png --metric cosine
     refuses 1 'name their file with --labels' knn cube.hdr cube.hdr -o out.png
 }
 

@@ -121,6 +121,7 @@ TEST_CASE(bad_cells_and_ambiguities_are_named)
         {"1,5,a\n2,3,a\n3,8,b\n4,1,a\n5,5,b\n6,2,a\n7,9,b\n8,4,a\n", "column 1 is ambiguous"},
         {"0,1,2,3,4,5,6,7\n5,3,8,1,9,2,7,1\n4,4,2,6,1,8,3,2\n", "row 1 is ambiguous"},
         {"1.5,0\n2,1\n3,NA\n", "row 3, column 2 holds 'NA'"},
+        {"a,1\nb,5\na,2\nb,6\na,1\nb,7\na,3\nb,5\nMean,3.75\n", "row 9 is ambiguous: 'Mean'"},
         {HEADER, "a header but no row"},
         {",,\n", "every row is empty"},
     };
@@ -162,6 +163,13 @@ TEST_CASE(queries_follow_their_references)
     assert_refused("new.csv", NULL, &references, "no column is headed 'width'");
     write_text("new.csv", "1,2,3,4\n");
     assert_refused("new.csv", NULL, &references, "has 2 features");
+    write_text("new.csv", "1,5,3\n2,3,1\n3,8,9\n4,1,2\n5,5,4\n6,2,7\n7,9,1\n8,4,2\n");
+    assert_refused("new.csv", NULL, &references, "column 1 is ambiguous");
+    bw_dataset_release(&references);
+    write_text("trees.csv", "1.5,2,1\n2.5,1,2\n");
+    succeeds(bw_dataset_read("trees.csv", NULL, NULL, NULL, &references, &fault));
+    write_text("new.csv", "107,1.5,2.5\n");
+    assert_refused("new.csv", NULL, &references, "column 3 is the last, but has fractions");
     bw_dataset_release(&references);
 }
 
@@ -206,6 +214,16 @@ TEST_CASE(pictures_are_scaled_to_the_references_size)
     assert_string_equal(spell_out(&references), "30 40 ash|10 20 oak|");
     write_picture("new.png", 3, (uint8_t[]){30, 60, 120});
     assert_reads_as("new.png", NULL, &references, NULL, "40 100 -|");
+    const bw_raster strokes = bw_raster_view((uint8_t[]){0, 255, 0, 51}, BW_UINT8, 1, 2, 2, BW_BIP);
+    succeeds(bw_raster_write("strokes.png", &strokes, &fault));
+    assert_reads_as("strokes.png", NULL, &references, NULL, "0 204 -|");
+    const bw_raster floats = bw_raster_view((float[]){0, 1}, BW_FLOAT32, 1, 2, 1, BW_BSQ);
+    succeeds(bw_raster_write("floats.npy", &floats, &fault));
+    assert_refused("floats.npy", NULL, &references, "its float32 values can't be compared");
+    bw_raster map = bw_raster_view((uint8_t[]){0, 1}, BW_UINT8, 1, 2, 1, BW_BSQ);
+    map.metadata = (bw_metadata){.classes = &(bw_class){.label = 1}, .class_count = 1};
+    succeeds(bw_raster_write("map.png", &map, &fault));
+    assert_refused("map.png", NULL, &references, "save it as RGB or 8-bit grey");
     assert_refused(".", NULL, NULL, "some pictures have no class");
     bw_dataset_release(&references);
 }

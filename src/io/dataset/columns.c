@@ -229,6 +229,7 @@ static void follow_places(bw_dataset_layout *layout, const bw_dataset_layout *kn
 {
     const int64_t gap = layout->columns < known->columns ? known->label : INT64_MAX;
     layout->label = layout->columns < known->columns ? BW_NO_COLUMN : known->label;
+    layout->label_is_assumed = known->label_is_assumed;
     layout->id = known->id - (known->id > gap);
     layout->feature_count = known->feature_count;
     for (int64_t i = 0; i < known->feature_count; i++) {
@@ -251,6 +252,12 @@ static bw_status assign_queries(bw_dataset_reader *reader, bw_error *error)
     const bool lacks_label =
         known->label != BW_NO_COLUMN && layout->columns == known->columns - 1 &&
         (known->id == BW_NO_COLUMN || is_text(reader, 0) || counts_rows(reader, 0));
+    if (!layout->headings && layout->columns == wanted + 1 && known->id == BW_NO_COLUMN &&
+        known->label != 0 && !reader->options.id_column && counts_rows(reader, 0)) {
+        return BW_FAIL_DATASET(reader, error, "%s",
+                               "column 1 is ambiguous: it counts the rows, as an identifier would; "
+                               "remove it, or add --id-column none if it is a feature");
+    }
     if (!layout->headings &&
         (lacks_label || (layout->columns == known->columns && known->columns > wanted))) {
         follow_places(layout, known);

@@ -32,6 +32,12 @@ bool bw_heading_names_notes(const char *heading)
                                                    "comments", NULL});
 }
 
+bool bw_heading_names_totals(const char *heading)
+{
+    return is_among(heading, (const char *const[]){"total", "totals", "grandtotal", "sum", "mean",
+                                                   "average", NULL});
+}
+
 bool bw_heading_names_ids(const char *heading)
 {
     const size_t length = strlen(heading);

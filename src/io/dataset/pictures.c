@@ -22,8 +22,8 @@ typedef struct album {
 /* Including some that can't be read, so that they are refused rather than passed over. */
 static bool is_picture(const char *name)
 {
-    static const char *const extensions[] = {".png", ".jpg", ".jpeg", ".tif",  ".tiff", ".bmp",
-                                             ".gif", ".pgm", ".ppm",  ".webp", ".heic"};
+    static const char *const extensions[] = {".png", ".jpg", ".jpeg", ".jfif", ".tif",  ".tiff",
+                                             ".bmp", ".gif", ".pgm",  ".ppm",  ".webp", ".heic"};
     for (int32_t i = 0; i < BW_COUNT(extensions); i++) {
         if (strcasecmp(bw_path_extension(name), extensions[i]) == 0) {
             return true;
@@ -117,12 +117,21 @@ static bw_status read_picture(const char *path, bw_raster *image, bw_error *erro
 {
     const bw_read_options options = {.role = BW_READ_CUBE};
     BW_TRY(bw_raster_read(path, &options, image, error));
-    if (image->bands > COLOURS + 1) {
+    const char *fault =
+        image->bands > COLOURS + 1    ? "it has more bands than a picture's grey or colours"
+        : image->metadata.class_count ? "it is a class map, or a TIFF of 1 bit or with a palette; "
+                                        "save it as RGB or 8-bit grey"
+                                      : NULL;
+    if (fault) {
         bw_raster_release(image);
-        return BW_FAIL(error, BW_ERROR_DATA,
-                       "%s: it has more bands than a picture's grey or colours", path);
+        return BW_FAIL(error, BW_ERROR_DATA, "%s: %s", path, fault);
     }
     return BW_OK;
+}
+
+static bool is_unscaled(const bw_raster *image)
+{
+    return image->type != BW_UINT8 && image->type != BW_UINT16;
 }
 
 static bw_status choose_size(const album *pictures, bw_error *error)
@@ -137,6 +146,7 @@ static bw_status choose_size(const album *pictures, bw_error *error)
         const bool same =
             next == pictures->first || (size.rows == common.rows && size.columns == common.columns);
         common = same ? size : (bw_image_shape){0};
+        layout->unscaled = next == pictures->first ? is_unscaled(&image) : layout->unscaled;
         layout->channels = image.bands >= COLOURS ? COLOURS : layout->channels;
         bw_raster_release(&image);
         if (!same && layout->channels == COLOURS) {
@@ -165,6 +175,21 @@ static double overlap(int64_t place, double from, double to)
     return fmin((double)place + 1, to) - fmax((double)place, from);
 }
 
+/* As it shows on white. */
+static void read_colours(const bw_raster *image, bool has_alpha, int64_t row, int64_t column,
+                         double colours[COLOURS])
+{
+    const int64_t first = row * image->row_stride + column * image->column_stride;
+    const double unit = image->type == BW_UINT16 ? 257 : 1, white = UINT8_MAX * unit;
+    const double opacity =
+        has_alpha ? bw_raster_sample(image, row, column, image->bands - 1) / white : 1;
+    bw_raster_read_run(image, first, image->bands >= COLOURS ? image->band_stride : 0, COLOURS,
+                       colours);
+    for (int i = 0; i < COLOURS; i++) {
+        colours[i] = (opacity * colours[i] + (1 - opacity) * white) / unit;
+    }
+}
+
 /* The mean of each colour over the area that one pixel of the smaller picture covers. */
 static void average_area(const bw_raster *image, bw_image_shape size, int64_t pixel,
                          double colours[COLOURS])
@@ -173,7 +198,9 @@ static void average_area(const bw_raster *image, bw_image_shape size, int64_t pi
                  width = (double)image->columns / size.columns;
     const int64_t small_row = pixel / size.columns, small_column = pixel % size.columns;
     const double top = (double)small_row * height, left = (double)small_column * width;
-    const double unit = (image->type == BW_UINT16 ? 257 : 1) * height * width;
+    /* A TIFF's band after the colours may be infrared. */
+    const bool has_alpha =
+        image->bands % 2 == 0 && strncasecmp(bw_path_extension(image->name), ".tif", 4) != 0;
     const int64_t end_row = bw_min((int64_t)ceil(top + height), image->rows);
     const int64_t end_column = bw_min((int64_t)ceil(left + width), image->columns);
     for (int64_t row = (int64_t)top; row < end_row; row++) {
@@ -181,10 +208,9 @@ static void average_area(const bw_raster *image, bw_image_shape size, int64_t pi
             const double weight =
                 overlap(row, top, top + height) * overlap(column, left, left + width);
             double values[COLOURS];
-            bw_raster_read_run(image, row * image->row_stride + column * image->column_stride,
-                               image->bands >= COLOURS ? image->band_stride : 0, COLOURS, values);
+            read_colours(image, has_alpha, row, column, values);
             for (int i = 0; i < COLOURS; i++) {
-                colours[i] += weight * values[i] / unit;
+                colours[i] += weight * values[i] / (height * width);
             }
         }
     }
@@ -195,6 +221,14 @@ static bw_status read_point(const bw_dataset_layout *layout, const char *path, f
 {
     bw_raster image;
     BW_TRY(read_picture(path, &image, error));
+    if (is_unscaled(&image) != layout->unscaled) {
+        const char *type = bw_sample_type_name(image.type);
+        bw_raster_release(&image);
+        return BW_FAIL(error, BW_ERROR_DATA,
+                       "%s: its %s values can't be compared with the first reference's; save all "
+                       "pictures with 8 or 16 bits",
+                       path, type);
+    }
     const bw_image_shape size = layout->picture_size;
     for (int64_t pixel = 0; pixel < (int64_t)size.rows * size.columns; pixel++) {
         double colours[COLOURS] = {0};

@@ -22,6 +22,7 @@ typedef struct bw_dataset_layout {
 
     bw_image_shape picture_size;
     int32_t channels;
+    bool unscaled; /* the pictures have a type whose white is unknown */
 } bw_dataset_layout;
 
 /* A column of a text table, as judged from a sample of its rows. */
@@ -72,6 +73,7 @@ static inline bool bw_column_is_text(const bw_column *column)
 /* headings.c */
 bool bw_heading_names_labels(const char *heading);
 bool bw_heading_names_notes(const char *heading);
+bool bw_heading_names_totals(const char *heading);
 bool bw_heading_names_ids(const char *heading);
 
 /* Such as "column 5 (species)". */

@@ -305,11 +305,28 @@ static bw_status take_header(bw_dataset_reader *reader, bw_error *error)
     return keep_headings(reader, header, error);
 }
 
+/* Under a first column of labels, a row of totals would pass for a class of one point. */
+static bw_status check_last_row(const bw_dataset_reader *reader, bw_error *error)
+{
+    const bw_sheet *sheet = &reader->sheet;
+    const bw_row *last = &sheet->rows[sheet->count - 1];
+    const bw_sheet above = {.rows = sheet->rows, .count = sheet->count - 1};
+    if (reader->references || above.count < TELLING || !bw_heading_names_totals(last->cells) ||
+        occurs_below(&above, 0, last->cells)) {
+        return BW_OK;
+    }
+    return BW_FAIL_DATASET(reader, error,
+                           "row %" PRId64 " is ambiguous: '%.40s' could sum up the others; remove "
+                           "it, or move it up if it is a point",
+                           last->number, last->cells);
+}
+
 bw_status bw_dataset_find_rows(bw_dataset_reader *reader, bw_error *error)
 {
     bw_sheet *sheet = &reader->sheet;
     BW_TRY(bw_dataset_read_sheet(reader->path, &reader->scratch, sheet, error));
     drop_titles(sheet);
+    BW_TRY(check_last_row(reader, error));
     const int64_t typical = typical_row(sheet)->used, second = sheet->rows[sheet->count > 1].used;
     /* One overlong row must not widen the table, but a last column may be mostly empty. */
     reader->layout->columns = bw_max(sheet->rows->used, bw_min(typical, second));
