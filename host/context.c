@@ -82,6 +82,7 @@ static bw_status open_device(bw_context *context, const bw_context_options *opti
     const int32_t threads = options->local_ranks > 1 ? context->threads : options->threads;
     context->backend = found->backend;
     context->info = found->info;
+    context->all_compute_units = found->info.compute_units;
     if (threads && found->info.device_class == BW_DEVICE_CPU) {
         context->info.compute_units = (int32_t)bw_min(threads, found->info.compute_units);
     }

@@ -104,6 +104,20 @@ static bool is_measurement(double stored, double no_data)
     return fabs(stored) <= FLT_MAX && stored != no_data;
 }
 
+/* How many bands from the first on are neighbours. Whether all are is found on vectors. */
+static int32_t count_neighbours(const int32_t *bands, int32_t count)
+{
+    int32_t gaps = bands[count - 1] - bands[0] - (count - 1);
+    for (int32_t i = 0, end = gaps ? 0 : count; i < end; i++) {
+        gaps |= bands[i] - bands[0] - i;
+    }
+    int32_t run = gaps ? 1 : count;
+    while (run < count && bands[run] == bands[0] + run) {
+        run++;
+    }
+    return run;
+}
+
 bool bw_raster_read_pixel(const bw_raster *raster, int64_t row, int64_t column,
                           const int32_t *bands, int32_t band_count, double *values)
 {
@@ -112,9 +126,7 @@ bool bw_raster_read_pixel(const bw_raster *raster, int64_t row, int64_t column,
     const bool may_be_invalid = raster->type >= BW_FLOAT16 || !isnan(no_data);
     for (int32_t first = 0, end = 0; first < band_count; first = end) {
         /* The first band goes alone: most invalid pixels are invalid throughout. */
-        for (end = first + 1; first && end < band_count && bands[end] == bands[end - 1] + 1;) {
-            end++;
-        }
+        end = first ? first + count_neighbours(bands + first, band_count - first) : 1;
         bw_raster_read_run(raster, start + bands[first] * raster->band_stride, raster->band_stride,
                            end - first, values + first);
         for (int32_t i = first; may_be_invalid && i < end; i++) {

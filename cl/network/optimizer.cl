@@ -18,11 +18,20 @@ HELPER int end_of_item(bw_update update)
     return min(first_of_item() + ITEM_FLOATS / LANES, update.count / LANES);
 }
 
+/* On a CPU, much of what an item reads was last written by another core. */
+HELPER lanes read_on(const __global lanes *value)
+{
+#if LANES > 1
+    fetch_ahead(value + 1024 / sizeof(lanes));
+#endif
+    return *value;
+}
+
 HELPER lanes mean_gradient(bw_update update, const __global lanes *gradients, int i)
 {
-    lanes sum = gradients[i];
+    lanes sum = read_on(gradients + i);
     for (int part = 1; part < update.parts; part++) {
-        sum += gradients[(long)part * (update.count / LANES) + i];
+        sum += read_on(gradients + (long)part * (update.count / LANES) + i);
     }
     return sum * update.scale;
 }
@@ -41,12 +50,14 @@ KERNEL(GROUP) adam(UPDATE_PARAMETERS)
     __global lanes *means = state, *squares = state + update.count / LANES;
     for (int i = first_of_item(); i < end_of_item(update); i++) {
         const lanes gradient = mean_gradient(update, gradients, i);
-        const lanes mean = update.momentum * means[i] + (1.0f - update.momentum) * gradient;
-        const lanes square =
-            BW_ADAM_SQUARE_DECAY * squares[i] + (1.0f - BW_ADAM_SQUARE_DECAY) * gradient * gradient;
+        const lanes mean =
+            update.momentum * read_on(means + i) + (1.0f - update.momentum) * gradient;
+        const lanes square = BW_ADAM_SQUARE_DECAY * read_on(squares + i) +
+                             (1.0f - BW_ADAM_SQUARE_DECAY) * gradient * gradient;
         means[i] = mean;
         squares[i] = square;
-        parameters[i] -= update.step * mean / (sqrt(square) + update.epsilon);
+        parameters[i] =
+            read_on(parameters + i) - update.step * mean / (sqrt(square) + update.epsilon);
     }
     if (first_of_item() == 0) {
         const bw_update_record record = {mean_cost(update, costs), update.rate, 0.0f, 0.0f};

@@ -18,7 +18,8 @@ enum { HALF = BW_AUTOENCODER_LAYERS / 2, CODE_STEPS = UINT16_MAX };
 /* The widest matrix of a region: what a CPU's cache holds, and what fills a big GPU. */
 enum { CPU_REGION_FLOATS = 1 << 19, GPU_REGION_FLOATS = 8 << 20 };
 
-#define CODE_NAME "code %d of autoencoder %08" PRIx32
+#define CODE_WORDS " of autoencoder "
+#define CODE_NAME "code %d" CODE_WORDS "%016" PRIx64
 
 struct bw_coder {
     bw_plan plan;
@@ -33,24 +34,53 @@ struct bw_coder {
     int32_t outputs;
     bw_buffer *parameter_buffer, *output_buffer;
     float *parameters, *values, *flags;
-    double *centre, *code_gains;
+    double *centre;
     bool unused[BW_MAX_BANDS]; /* of the cube's */
 
     const bw_raster *result;
     bw_coding_facts facts;
 };
 
-static uint32_t identity_of(const bw_autoencoder *model)
+/* Its upper half is of the biases and the scale, and its lower of the weights. */
+static uint64_t identity_of(const bw_autoencoder *model)
 {
-    bw_hash hash = {0};
+    bw_hash hashes[2] = {0};
     for (int32_t i = 0; i < BW_AUTOENCODER_LAYERS; i++) {
-        bw_hash_add(&hash, model->layers[i].biases,
-                    (size_t)model->layers[i].outputs * sizeof(float));
+        const bw_autoencoder_layer *layer = &model->layers[i];
+        const size_t bytes = (size_t)layer->outputs * sizeof(float);
+        bw_hash_add(&hashes[0], layer->biases, bytes);
+        bw_hash_add(&hashes[1], layer->weights, bytes * (size_t)layer->inputs);
     }
-    bw_hash_add(&hash, (const double[]){model->low, model->high}, 2 * sizeof(double));
-    uint32_t identity = 0;
-    memcpy(&identity, &hash, sizeof identity);
-    return identity;
+    bw_hash_add(&hashes[0], (const double[]){model->low, model->high}, 2 * sizeof(double));
+    uint32_t upper = 0, lower = 0;
+    memcpy(&upper, &hashes[0], sizeof upper);
+    memcpy(&lower, &hashes[1], sizeof lower);
+    return (uint64_t)upper << 32 | lower;
+}
+
+/* Bands that have lost encode's names are taken on trust. A name may end after the upper half. */
+static bw_status check_names(const bw_autoencoder *model, const bw_raster *codes, const char *name,
+                             bw_error *error)
+{
+    const uint64_t identity = identity_of(model);
+    for (int32_t i = 0; codes->metadata.band_names && i < codes->bands; i++) {
+        char own[64];
+        const int length = snprintf(own, sizeof own, CODE_NAME, i + 1, identity);
+        const char *given = codes->metadata.band_names[i];
+        if (!given || !strstr(given, CODE_WORDS) ||
+            strncmp(given, own, strnlen(given, (size_t)length)) == 0) {
+            continue;
+        }
+        return strstr(given, strstr(own, CODE_WORDS))
+                   ? BW_FAIL(error, BW_ERROR_DATA,
+                             "%s: band %d is '%.60s': put the codes back in their order", name,
+                             i + 1, given)
+                   : BW_FAIL(error, BW_ERROR_DATA,
+                             "%s was encoded with another model than %s, or that is damaged: "
+                             "decode it with its own",
+                             name, bw_autoencoder_name(model));
+    }
+    return BW_OK;
 }
 
 static bw_status check_codes(const bw_autoencoder *model, const bw_raster *codes, bw_error *error)
@@ -62,25 +92,42 @@ static bw_status check_codes(const bw_autoencoder *model, const bw_raster *codes
                        "%s has %d bands, but %s makes codes of %d: give what encode wrote with it",
                        name, (int)codes->bands, bw_autoencoder_name(model), model->sizes.code);
     }
-    char own[64];
-    const int length = snprintf(own, sizeof own, CODE_NAME, 1, identity_of(model));
-    const char *given = codes->metadata.band_names ? codes->metadata.band_names[0] : NULL;
-    if (given && strncmp(given, own, (size_t)length - 8) == 0 && strcmp(given, own) != 0) {
+    if (!codes->metadata.gains && codes->type != BW_UINT16 && bw_sample_size(codes->type) <= 2) {
         return BW_FAIL(error, BW_ERROR_DATA,
-                       "%s was encoded with another model than %s: decode it with its own", name,
-                       bw_autoencoder_name(model));
+                       "%s: %s is too narrow for codes: give the uint16 that encode wrote", name,
+                       bw_sample_type_name(codes->type));
     }
-    return BW_OK;
+    return check_names(model, codes, name, error);
 }
 
 /* Codes mean the same in a file that has lost their gain and no-data value. */
 static bw_raster view_of(const bw_coder *coder, const bw_raster *input)
 {
     bw_raster view = *input;
-    if (!coder->encodes && input->type == BW_UINT16) {
-        view.metadata = (bw_metadata){.has_no_data = true, .gains = coder->code_gains};
+    if (!coder->encodes && (input->type == BW_UINT16 || !input->metadata.gains)) {
+        const double no_data = bw_raster_no_data(input);
+        view.metadata = (bw_metadata){.has_no_data = true, .no_data = isnan(no_data) ? 0 : no_data};
     }
     return view;
+}
+
+/* Codes of another type than encode's may be its whole numbers, or lie from 0 to 1. */
+static bw_status find_code_scale(bw_coder *coder, const bw_raster *codes, double *scale,
+                                 bw_error *error)
+{
+    const bw_raster view = view_of(coder, codes);
+    BW_TRY(check_codes(coder->model, codes, error));
+    bw_probe_run(&coder->probe, &coder->cube, &view);
+    *scale = codes->type == BW_UINT16 || coder->probe.level > 2 ? 1.0 / CODE_STEPS : 1;
+    for (int32_t i = 0; i < codes->bands; i++) {
+        const double value = coder->probe.typical[i];
+        if (value < 0 || value * *scale > 1 + 1.0 / CODE_STEPS) {
+            return BW_FAIL(error, BW_ERROR_DATA,
+                           "%s: band %d holds %g, which is no code: give what encode wrote",
+                           bw_raster_name(codes, "the raster of codes"), i + 1, value);
+        }
+    }
+    return BW_OK;
 }
 
 static bw_status create_half(bw_coder *coder, bw_dense *dense, bool encoder, bw_error *error)
@@ -128,10 +175,8 @@ static bw_status prepare(bw_coder *coder, const bw_raster *input, bw_error *erro
     BW_TRY(encodes ? bw_network_check_bands(model, input, error)
                    : check_codes(model, input, error));
     int32_t every_code[BW_MAX_CODE];
-    BW_TRY(BW_PLAN_ARRAY(plan, coder->code_gains, model->sizes.code, error));
     for (int32_t i = 0; i < model->sizes.code; i++) {
         every_code[i] = i;
-        coder->code_gains[i] = 1.0 / CODE_STEPS;
     }
     for (int32_t band = 0, used = 0; band < model->sizes.cube_bands; band++) {
         coder->unused[band] = used == model->sizes.bands || model->band_indices[used] != band;
@@ -169,14 +214,16 @@ bw_status bw_coder_create(bw_context *context, const bw_autoencoder *model, bw_c
 
 static bw_status describe_codes(const bw_coder *coder, bw_raster *codes, bw_error *error)
 {
-    const uint32_t identity = identity_of(coder->model);
+    const uint64_t identity = identity_of(coder->model);
     const char **names = bw_arena_zeroed(&codes->owned, codes->bands, sizeof *names);
-    bool made = names && BW_ARENA_KEEP(&codes->owned, coder->code_gains, codes->bands,
-                                       codes->metadata.gains);
+    double *gains = bw_arena_zeroed(&codes->owned, codes->bands, sizeof *gains);
+    bool made = names && gains;
     for (int32_t i = 0; made && i < codes->bands; i++) {
+        gains[i] = 1.0 / CODE_STEPS;
         made = (names[i] = bw_arena_format(&codes->owned, CODE_NAME, i + 1, identity)) != NULL;
     }
     codes->metadata.band_names = names;
+    codes->metadata.gains = gains;
     codes->metadata.has_no_data = true;
     return made ? BW_OK : BW_FAIL_MEMORY(error);
 }
@@ -318,13 +365,13 @@ static bw_status compute(bw_coder *coder, const bw_raster *input, bw_error *erro
 {
     const bw_autoencoder *model = coder->model;
     const bool encodes = coder->encodes;
+    double scale = 1 / (model->high - model->low);
     BW_TRY(encodes ? bw_network_check_frame(model, input, &coder->probe, error)
-                   : check_codes(model, input, error));
+                   : find_code_scale(coder, input, &scale, error));
     for (int32_t band = 0; encodes && band < model->sizes.bands; band++) {
         coder->centre[band] = model->low;
     }
-    BW_TRY(bw_cube_centre_scaled(&coder->cube, coder->centre,
-                                 encodes ? 1 / (model->high - model->low) : 1, error));
+    BW_TRY(bw_cube_centre_scaled(&coder->cube, coder->centre, scale, error));
     bw_network_flatten(model, coder->parameters);
     BW_TRY(bw_plan_write(&coder->plan, coder->parameter_buffer, coder->parameters,
                          coder->parameter_count, sizeof(float), error));

@@ -77,6 +77,7 @@ static void find_start(bw_descent *descent)
         descent->best_error = resumed->error;
     } else {
         const bw_update_record first = bw_optimizer_first_record(descent->options.rate);
+        descent->fit.restarted = resumed != NULL;
         start->updates = 0;
         memcpy(start->record, &first, sizeof start->record);
         memset(start->values, 0, bytes);
@@ -273,6 +274,11 @@ bw_status bw_descent_run(bw_descent *descent, bw_error *error)
     BW_TRY(bw_share_send(&descent->share, descent->batch, error));
     find_start(descent);
     BW_TRY(load_checkpoint(descent, error));
+    /* A fresh Adam first spoils trained weights. The delta rule keeps them by itself. */
+    if (descent->fit.restarted && by_adam(descent)) {
+        BW_TRY(measure_latest(descent, error));
+        descent->best_error = descent->latest_error;
+    }
     const bw_status status = iterate(descent, error);
     if (status == BW_OK || status == BW_CANCELLED) {
         BW_TRY(conclude(descent, error));

@@ -2,6 +2,7 @@
 
 #include "host/context.h"
 #include "host/raster.h"
+#include "src/hyperspectral/train/tasks.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -9,7 +10,7 @@
 #include <string.h>
 
 enum { USUAL_MOST_VALUES = 1 << 25, REGION_FLOATS = 1 << 23 };
-enum { PIXELS_BETWEEN_REPORTS = 1 << 14, AVERAGED_PIXELS = 2048 };
+enum { TASK_PIXELS = 1024, LINE_FLOATS = 16, AVERAGED_PIXELS = 2048 };
 
 int64_t bw_share_pixels(const bw_raster *cube, int32_t bands, double share)
 {
@@ -41,6 +42,20 @@ static bw_status plan_unpacking(bw_share *share, const bw_dense *dense, int64_t 
     return bw_unpacked_choose_kernel(&share->unpacked, &share->pass, error);
 }
 
+static bw_status create_readers(bw_share *share, bw_error *error)
+{
+    bw_plan *plan = share->plan;
+    const int64_t room = share->model->sizes.bands + LINE_FLOATS; /* so threads share no line */
+    share->reader_count = bw_context_threads(plan->context);
+    BW_TRY(BW_PLAN_ARRAY(plan, share->readers, share->reader_count, error));
+    for (int32_t i = 0; i < share->reader_count; i++) {
+        BW_TRY(BW_PLAN_ARRAY(plan, share->readers[i].pixel, room, error));
+        BW_TRY(BW_PLAN_ARRAY(plan, share->readers[i].least, room, error));
+        BW_TRY(BW_PLAN_ARRAY(plan, share->readers[i].greatest, room, error));
+    }
+    return BW_OK;
+}
+
 bw_status bw_share_create(bw_share *share, const bw_autoencoder *model, int64_t wanted,
                           const bw_dense *dense, bw_error *error)
 {
@@ -58,9 +73,8 @@ bw_status bw_share_create(bw_share *share, const bw_autoencoder *model, int64_t 
                        cause.message);
     }
     BW_TRY(BW_PLAN_ARRAY(plan, share->means, bands, error));
-    BW_TRY(BW_PLAN_ARRAY(plan, share->pixel, bands, error));
-    BW_TRY(BW_PLAN_ARRAY(plan, share->least, bands, error));
-    BW_TRY(BW_PLAN_ARRAY(plan, share->greatest, bands, error));
+    BW_TRY(BW_PLAN_ARRAY(plan, share->centre, bands, error));
+    BW_TRY(create_readers(share, error));
     BW_TRY(BW_PLAN_ARRAY(plan, share->valid, wanted, error));
     share->spectra = bw_arena_bulk(&plan->arena, blocks * block * bands, sizeof(float));
     return share->spectra ? plan_unpacking(share, dense, blocks, error) : BW_FAIL_MEMORY(error);
@@ -78,21 +92,21 @@ static void keep_spectrum(const double *restrict pixel, int64_t bands, float *re
     }
 }
 
-static void read_spectrum(bw_share *share, const bw_raster *cube, int64_t row, int64_t column,
-                          int64_t rank)
+static void read_spectrum(const bw_share *share, const bw_share_reader *reader, int64_t row,
+                          int64_t column, int64_t rank)
 {
     const int32_t bands = share->model->sizes.bands;
-    share->valid[rank] =
-        bw_raster_read_pixel(cube, row, column, share->model->band_indices, bands, share->pixel);
-    if (share->valid[rank]) {
-        keep_spectrum(share->pixel, bands, share->spectra + rank * bands, share->least,
-                      share->greatest);
+    if (bw_raster_read_pixel(share->source, row, column, share->model->band_indices, bands,
+                             reader->pixel)) {
+        keep_spectrum(reader->pixel, bands, share->spectra + rank * bands, reader->least,
+                      reader->greatest);
+    } else {
+        share->valid[rank] = false; /* seldom, so threads don't fight over its cache lines */
     }
 }
 
 static void fetch_place(const bw_share *share, int64_t rank)
 {
-    enum { LINE_FLOATS = 16 };
     const int32_t bands = share->model->sizes.bands;
     for (int32_t band = 0; band < bands; band += LINE_FLOATS) {
         __builtin_prefetch(share->spectra + rank * bands + band, 1);
@@ -101,32 +115,61 @@ static void fetch_place(const bw_share *share, int64_t rank)
 
 /* A pixel's rank is its index times a golden step, so any run of ranks is spread over the image:
  * the share, and each batch. The pixels are read in the order in which they lie. */
-static bw_status read_spectra(bw_share *share, const bw_raster *cube, uint64_t seed,
-                              bw_error *error)
+static void read_run(void *user, int32_t task, int32_t worker)
 {
-    const int64_t pixels = cube->rows * cube->columns, step = bw_scattering_step(pixels);
-    const int64_t row_step = step * cube->columns % pixels;
+    const bw_share *share = user;
+    const bw_raster *cube = share->source;
+    const int64_t pixels = cube->rows * cube->columns,
+                  row_step = share->step * cube->columns % pixels;
     const bool by_columns = cube->row_stride < cube->column_stride;
-    const int64_t lines = by_columns ? cube->columns : cube->rows, samples = pixels / lines;
-    const int64_t line_step = by_columns ? step : row_step, along = by_columns ? row_step : step;
-    const int64_t start = (int64_t)(bw_random_next(&seed) % (uint64_t)pixels);
-    for (int64_t line = 0; line < lines; line++) {
-        if (line % bw_divide_up(PIXELS_BETWEEN_REPORTS, samples) == 0) {
-            BW_TRY(bw_progress_report(share->plan->context, "reading pixels",
-                                      (double)line / (double)lines, error));
-        }
-        int64_t rank = (start + line * line_step) % pixels;
-        for (int64_t sample = 0; sample < samples; sample++) {
+    const int64_t samples = by_columns ? cube->rows : cube->columns;
+    const int64_t line_step = by_columns ? share->step : row_step;
+    const int64_t along = by_columns ? row_step : share->step;
+    const int64_t end = bw_min((task + 1) * (int64_t)TASK_PIXELS, pixels);
+    for (int64_t place = task * (int64_t)TASK_PIXELS; place < end;) {
+        const int64_t line = place / samples;
+        int64_t sample = place % samples;
+        int64_t rank = (share->start + line * line_step + sample * along) % pixels;
+        for (; sample < samples && place < end; sample++, place++) {
             const int64_t next = rank + (rank + along < pixels ? along : along - pixels);
             if (next < share->wanted) {
                 fetch_place(share, next);
             }
             if (rank < share->wanted) {
-                read_spectrum(share, cube, by_columns ? sample : line, by_columns ? line : sample,
-                              rank);
+                read_spectrum(share, &share->readers[worker], by_columns ? sample : line,
+                              by_columns ? line : sample, rank);
             }
             rank = next;
         }
+    }
+}
+
+/* Gives `spectra`, `valid` and the range. */
+static bw_status read_spectra(bw_share *share, const bw_raster *cube, uint64_t seed,
+                              bw_error *error)
+{
+    const int64_t pixels = cube->rows * cube->columns, bands = share->model->sizes.bands;
+    share->source = cube;
+    share->step = bw_scattering_step(pixels);
+    share->start = (int64_t)(bw_random_next(&seed) % (uint64_t)pixels);
+    memset(share->valid, true, (size_t)share->wanted);
+    /* One thread counts a paged raster's touches. */
+    const bw_tasks tasks = {.run = read_run,
+                            .shared = share,
+                            .count = (int32_t)bw_divide_up(pixels, TASK_PIXELS),
+                            .workers = cube->paging ? 1 : share->reader_count,
+                            .span = {0, 1}};
+    for (int64_t i = 0; i < tasks.workers * bands; i++) {
+        share->readers[i / bands].least[i % bands] = INFINITY;
+        share->readers[i / bands].greatest[i % bands] = -INFINITY;
+    }
+    BW_TRY(bw_tasks_run_as(share->plan->context, "reading pixels", &tasks, error));
+    share->low = INFINITY;
+    share->high = -INFINITY;
+    for (int64_t i = 0; i < tasks.workers * bands; i++) {
+        /* Adding 0 gives a zero one sign, whichever thread met which. */
+        share->low = fmin(share->low, share->readers[i / bands].least[i % bands] + 0.0);
+        share->high = fmax(share->high, share->readers[i / bands].greatest[i % bands] + 0.0);
     }
     return BW_OK;
 }
@@ -142,23 +185,12 @@ static void copy_spectrum(const bw_share *share, int64_t to, int64_t from)
 
 bw_status bw_share_read(bw_share *share, const bw_raster *cube, uint64_t seed, bw_error *error)
 {
-    const int32_t bands = share->model->sizes.bands;
-    for (int32_t band = 0; band < bands; band++) {
-        share->least[band] = INFINITY;
-        share->greatest[band] = -INFINITY;
-    }
     BW_TRY(read_spectra(share, cube, seed, error));
     share->count = 0;
     for (int64_t rank = 0; rank < share->wanted; rank++) {
         if (share->valid[rank]) {
             copy_spectrum(share, share->count++, rank);
         }
-    }
-    share->low = INFINITY;
-    share->high = -INFINITY;
-    for (int32_t band = 0; band < bands; band++) {
-        share->low = fmin(share->low, share->least[band]);
-        share->high = fmax(share->high, share->greatest[band]);
     }
     const char *name = bw_raster_name(cube, "the cube");
     if (share->count == 0) {
@@ -205,10 +237,10 @@ bw_status bw_share_send(bw_share *share, int64_t batch, bw_error *error)
         copy_spectrum(share, rank, rank - share->count);
     }
     for (int32_t band = 0; band < model->sizes.bands; band++) {
-        share->pixel[band] = model->low;
+        share->centre[band] = model->low;
     }
     BW_TRY(
-        bw_cube_centre_scaled(&share->cube, share->pixel, 1 / (model->high - model->low), error));
+        bw_cube_centre_scaled(&share->cube, share->centre, 1 / (model->high - model->low), error));
     bw_source *source = &share->cube.source;
     bw_raster spectra = share->cube.layout;
     spectra.data = share->spectra;

@@ -5,6 +5,12 @@
 #include "src/autoencoder/network.h"
 #include "src/ops/common/unpack.h"
 
+/* What one thread needs to read pixels, and the range of each band in those that it has read. */
+typedef struct bw_share_reader {
+    double *pixel;
+    float *least, *greatest;
+} bw_share_reader;
+
 typedef struct bw_share {
     bw_plan *plan;
     const bw_autoencoder *model;
@@ -14,9 +20,13 @@ typedef struct bw_share {
     bw_samples samples;
 
     int64_t block;
-    float *spectra, *least, *greatest;
-    double *pixel;
+    const bw_raster *source;
+    int64_t start, step; /* the rank of its first pixel, and what each further one adds */
+    bw_share_reader *readers;
+    int32_t reader_count;
+    float *spectra;
     bool *valid;
+    double *centre;
     bw_cube cube; /* the spectra, with a line for each block */
     bw_pass pass;
     bw_unpacked unpacked;

@@ -1,5 +1,6 @@
 #include "src/ops/dense.h"
 
+#include "host/context.h"
 #include "src/ops/list.h"
 
 enum { BLOCK = 64, LARGE_BLOCK = 128, SCRATCH_FLOATS = 8 << 20 };
@@ -38,7 +39,7 @@ static bw_status prepare_cpu(bw_step *step, bw_error *error)
 {
     bw_dense *dense = (bw_dense *)step;
     const bw_dense_size *size = &dense->size;
-    const int64_t cores = bw_min(bw_step_device(step)->compute_units, BW_MAX_COST_PARTS);
+    const int64_t cores = bw_min(step->plan->context->all_compute_units, BW_MAX_COST_PARTS);
     /* Larger blocks are a little faster, but share the work out less evenly. */
     const int64_t each = size->batch / cores;
     dense->block = each / LARGE_BLOCK >= 32 ? LARGE_BLOCK

@@ -1,5 +1,6 @@
 #include "src/ops/terrain_gradient.h"
 
+#include "host/context.h"
 #include "host/terrain.h"
 #include "src/ops/list.h"
 
@@ -37,7 +38,7 @@ static bw_status prepare_cpu(bw_step *step, bw_error *error)
 {
     bw_terrain_gradient *network = (bw_terrain_gradient *)step;
     const int32_t parts = (int32_t)bw_min(bw_divide_up(network->batch, CPU_BLOCK),
-                                          bw_step_device(step)->compute_units);
+                                          step->plan->context->all_compute_units);
     BW_TRY(bw_gradient_create(&network->gradient, step->plan, network->parameter_count, parts,
                               parts, error));
     BW_TRY(bw_plan_bulk_buffer(step->plan, parts * scratch_floats(&network->sizes), sizeof(float),

@@ -17,6 +17,8 @@ test_a_resumed_run_writes_the_file_of_one_long_run() {
         cmp whole ended
         [[ $(cut -d, -f1 log.csv | xargs) == "iteration $(seq -s ' ' 33 70)" ]] || fail "the log"
     done
+    bandwise "${train[@]}" --iterations 1 --resume ended -o other
+    contains "$stdout" '^The optimiser started afresh'
     bandwise info ended --json
     holds "$stdout" '.kind == "autoencoder" and .iterations == 70 and .code == 1'
 }
@@ -27,7 +29,7 @@ test_a_cube_comes_back_with_its_units_wavelengths_and_no_data() {
         'map info = {UTM, 1, 1, 500000, 4000000, 2, 2, 16, North, WGS-84}' >>cube.hdr
     bandwise "${train[@]}" --error 1e-4 -o model
     local codes
-    for codes in codes.npy codes.hdr; do
+    for codes in codes.npy codes.csv codes.hdr; do
         bandwise autoencoder encode cube.hdr --model model -o "$codes"
         contains "$stdout" '^Compression ratio 1\.0'
         contains "$stdout" '^Mean squared error [0-9.]+e-05'

@@ -1,7 +1,7 @@
 add_library(jobs_support STATIC captures.c support.c reference.c)
 target_link_libraries(jobs_support PUBLIC fixtures io_support)
 
-set(subjects autoencoder
+set(subjects autoencoder autoencoder_codes
     faces calibration evaluation preprocessing chains cluster vote guide knn labels mosaic
     parts pca plans refusals route sample_scene terrain_maps terrain_training)
 find_path(LIBSVM_INCLUDE_DIR svm.h PATH_SUFFIXES libsvm)

@@ -350,11 +350,12 @@ static bool stop_midway(void *user, const bw_progress *progress)
     return strcmp(progress->activity, "training") != 0 || progress->fraction == 0;
 }
 
-TEST_CASE(a_run_repeats_to_the_byte_even_after_a_cancelled_one)
+TEST_CASE(a_run_repeats_to_the_byte_after_a_cancelled_one_and_on_one_thread)
 {
     bw_terrain_train_options options = small_network(8300);
     options.batch = 50;
-    bw_terrain_trainer *plan = trained(two_fields(1, 2, 1), options);
+    const ground *fields = two_fields(1, 2, 1);
+    bw_terrain_trainer *plan = trained(fields, options);
     const bw_terrain_layer *layer = bw_terrain_trainer_model(plan)->layers;
     const int64_t count = layer->outputs * bw_terrain_fan_in(layer);
     const float *first = bw_arena_copy(&job.arena, layer->weights, count, sizeof *first);
@@ -363,6 +364,13 @@ TEST_CASE(a_run_repeats_to_the_byte_even_after_a_cancelled_one)
     job.context->progress = NULL;
     succeeds(bw_terrain_trainer_run(plan, &fault));
     assert_memory_equal(layer->weights, first, count * sizeof *first);
+    bw_terrain_trainer_destroy(plan);
+    bw_context_options one_thread = bw_context_defaults();
+    one_thread.threads = 1;
+    reopen_context(&one_thread);
+    plan = trained(fields, options);
+    assert_memory_equal(bw_terrain_trainer_model(plan)->layers->weights, first,
+                        count * sizeof *first);
     bw_terrain_trainer_destroy(plan);
 }
 
@@ -379,7 +387,7 @@ int main(void)
         JOB_TEST(a_few_labels_of_one_class_are_learnt_and_nothing_is_forgotten),
         JOB_TEST(fresh_labels_on_the_same_ground_replace_the_kept_ones),
         JOB_TEST(a_small_device_gets_tiles_of_every_class),
-        JOB_TEST(a_run_repeats_to_the_byte_even_after_a_cancelled_one),
+        JOB_TEST(a_run_repeats_to_the_byte_after_a_cancelled_one_and_on_one_thread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

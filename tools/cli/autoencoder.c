@@ -7,6 +7,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+enum { TELLING_RATIO = 10 };
+
 typedef struct coding_job {
     cli_job job;
     const char *model_path, *output_path;
@@ -38,6 +40,11 @@ static void print_facts(const coding_job *self, const bw_coding_facts *facts)
     printf("Mean squared error%s %.4g on a scale of 0 to 1; its root is %.4g in the cube's units\n",
            self->coding == BW_DECODE ? " in training" : "", facts->error,
            sqrt(facts->error) * (model->high - model->low));
+    if (facts->error > TELLING_RATIO * model->error) {
+        printf(
+            "The error in training was only %.4g: a model trained on this cube would do better\n",
+            model->error);
+    }
 }
 
 static bw_status code(coding_job *self, operand_list paths, bw_error *error)

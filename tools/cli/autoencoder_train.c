@@ -2,6 +2,7 @@
 #include "autoencoder.h"
 #include "failure.h"
 #include "job.h"
+#include "text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -117,7 +118,7 @@ static bw_status save_interrupted(train_job *self, const bw_autoencoder *model, 
     TRY(bw_outputs_commit(self->job.outputs, error));
     return FAIL(error, BW_CANCELLED,
                 "interrupted after %" PRId64 " updates: %s has the best weights so far, with an "
-                "error of %.3g; go on with --resume",
+                "error of %.3g; to go on, give it to --resume and name another -o",
                 model->iterations, self->model_path, model->error);
 }
 
@@ -125,6 +126,11 @@ static void print_fit(const train_job *self, const bw_autoencoder_fit *fit)
 {
     const bw_autoencoder *model = fit->model;
     const bw_autoencoder_sizes *sizes = &model->sizes;
+    if (fit->restarted) {
+        printf("The optimiser started afresh: the pixels, --seed, --optimizer or --batch differ "
+               "from those of %s\n",
+               PRINTABLE(self->resume_path));
+    }
     printf("Network %d-%d-%d-%d-%d, for values from %.7g to %.7g\n", sizes->bands, sizes->hidden,
            sizes->code, sizes->hidden, sizes->bands, model->low, model->high);
     printf("Mean squared error %.4g on a scale of 0 to 1%s\n", model->error,

@@ -114,7 +114,8 @@ typedef struct bw_autoencoder_fit {
     const bw_autoencoder *model;
     int64_t pixels; /* that it trained on */
     int64_t iterations;
-    bool reached; /* the threshold */
+    bool reached;   /* the threshold */
+    bool restarted; /* the resumed model's optimiser state was for other pixels or options */
 } bw_autoencoder_fit;
 
 /* A plan: the kernels and buffers for training on cubes of one size, type and layout. */
@@ -142,8 +143,9 @@ typedef enum bw_coding {
     /* A cube becomes uint16 planes, one for each code neuron. Their gain is 1 / 65535, an invalid
      * pixel is 0, and their names identify the model. */
     BW_ENCODE,
-    /* Such codes, or floats from 0 to 1, become float32 planes in the training cube's units and
-     * with its metadata. An invalid pixel is NaN, and so is a band that the model leaves out. */
+    /* Such codes in any type that holds them, or floats from 0 to 1, become float32 planes in the
+     * training cube's units and with its metadata. An invalid pixel is NaN, and so is a band that
+     * the model leaves out. */
     BW_DECODE
 } bw_coding;
 
