@@ -21,17 +21,29 @@ static bw_status spread_failure(bw_ranks *ranks, bool own, bw_status status, bw_
     return BW_FAIL(error, agreed, "%s", failure.message);
 }
 
-/* Every meeting starts with this, so a member that has failed answers whichever comes next. */
-bw_status bw_ranks_agree(bw_ranks *ranks, bw_status status, bw_error *error)
+/* Every meeting starts with this, so a member that has failed answers whichever comes next. They
+ * also compare how many values they are about to combine. */
+static bw_status agree(bw_ranks *ranks, bw_status status, int64_t count, bw_error *error)
 {
     if (!ranks || ranks->failure_known) {
         return status;
     }
     const double own = status == BW_OK ? 0 : ranks->count - ranks->rank;
-    double first = own;
-    BW_TRY(ranks->combine(ranks->user, BW_COMBINE_MAXIMUM, &first, 1, error));
-    ranks->failure_known = first > 0;
-    return first > 0 ? spread_failure(ranks, first == own, status, error) : BW_OK;
+    double most[] = {own, (double)count, -(double)count};
+    BW_TRY(ranks->combine(ranks->user, BW_COMBINE_MAXIMUM, most, BW_COUNT(most), error));
+    ranks->failure_known = most[0] > 0 || most[1] != -most[2];
+    if (most[0] > 0) {
+        return spread_failure(ranks, most[0] == own, status, error);
+    }
+    return ranks->failure_known ? BW_FAIL(error, BW_ERROR_DATA,
+                                          "the ranks are not doing the same work; give all of them "
+                                          "the same files and the same bandwise")
+                                : BW_OK;
+}
+
+bw_status bw_ranks_agree(bw_ranks *ranks, bw_status status, bw_error *error)
+{
+    return agree(ranks, status, 0, error);
 }
 
 bw_status bw_team_meet(const bw_plan *plan, bw_error *error)
@@ -42,8 +54,16 @@ bw_status bw_team_meet(const bw_plan *plan, bw_error *error)
 bw_status bw_team_combine(const bw_plan *plan, bw_combination how, double *values, int64_t count,
                           bw_error *error)
 {
-    BW_TRY(bw_team_meet(plan, error));
+    BW_TRY(agree(plan->team, BW_OK, count, error));
     return plan->team ? plan->team->combine(plan->team->user, how, values, count, error) : BW_OK;
+}
+
+bw_status bw_team_follow(const bw_plan *plan, double *values, int64_t count, bw_error *error)
+{
+    if (!bw_team_leads(plan)) {
+        memset(values, 0, (size_t)count * sizeof *values);
+    }
+    return bw_team_combine(plan, BW_COMBINE_SUM, values, count, error);
 }
 
 static bw_status create_members(bw_context *context, size_t size, bool shared, bw_job_step prepare,

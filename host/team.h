@@ -45,4 +45,8 @@ bw_status bw_team_meet(const bw_plan *plan, bw_error *error);
 bw_status bw_team_combine(const bw_plan *plan, bw_combination how, double *values, int64_t count,
                           bw_error *error);
 
+/* The same, and gives all the leader's values. Devices round differently, so what one has computed
+ * alone must pass through here before members act on it. */
+bw_status bw_team_follow(const bw_plan *plan, double *values, int64_t count, bw_error *error);
+
 #endif

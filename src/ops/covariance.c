@@ -2,6 +2,8 @@
 
 #include "src/ops/list.h"
 
+#include <string.h>
+
 /* Four rows of a block stay in a CPU's first cache level, and two panels in its second. */
 enum { CPU_BLOCK_PIXELS = 512, CPU_BLOCKS_PER_SUM = 8 };
 
@@ -199,24 +201,31 @@ bw_status bw_covariance_create(bw_covariance *covariance, bw_cube *cube, bw_latt
     return bw_pass_create(&covariance->pass, cube, &bw_covariance_operation, entries / 2, error);
 }
 
-static const double *row_of_sums(const bw_covariance *covariance, int64_t row)
+/* Leaves the whole team's sums as a packed triangle, whatever the variant. */
+static bw_status sum(bw_covariance *covariance, bw_lattice lattice, bw_error *error)
 {
-    const bw_pass *pass = &covariance->pass;
-    return pass->sums + (covariance->packed ? bw_triangle(row) : row * side(pass));
+    bw_pass *pass = &covariance->pass;
+    BW_TRY(bw_pass_run_own(pass, lattice, error));
+    for (int64_t row = 1; !covariance->packed && row < side(pass); row++) {
+        memmove(pass->sums + bw_triangle(row), pass->sums + row * side(pass),
+                (size_t)(row + 1) * sizeof *pass->sums);
+    }
+    return bw_team_combine(pass->step.plan, BW_COMBINE_SUM, pass->sums, bw_triangle(side(pass)),
+                           error);
 }
 
 bw_status bw_covariance_run(bw_covariance *covariance, bw_lattice lattice, bw_error *error)
 {
     const bw_pass *pass = &covariance->pass;
     bw_pass_count(&covariance->pass, 2 * (double)bw_triangle(covariance->pass.cube->bands), 0);
-    BW_TRY(bw_pass_run(&covariance->pass, lattice, error));
+    BW_TRY(sum(covariance, lattice, error));
     const int64_t bands = pass->cube->bands;
-    const double *totals = row_of_sums(covariance, bands);
+    const double *totals = pass->sums + bw_triangle(bands);
     covariance->count = (int64_t)totals[bands];
     const double share = 1 / (double)bw_max(covariance->count, 1);
     for (int64_t i = 0; i < bands; i++) {
         covariance->mean[i] = pass->cube->centre[i] + totals[i] * share;
-        const double *products = row_of_sums(covariance, i);
+        const double *products = pass->sums + bw_triangle(i);
         for (int64_t j = 0; j <= i; j++) {
             covariance->matrix[i * bands + j] = covariance->matrix[j * bands + i] =
                 (products[j] - totals[i] * totals[j] * share) * share;

@@ -12,7 +12,7 @@ enum { ROWS = 150, COLUMNS = 131, BANDS = 6, CLASSES = 4, KILOBYTE = 1024 };
 typedef struct setting {
     int64_t memory;
     int32_t devices;
-    bool as_tx1;
+    bool as_tx1; /* the first device */
     const char *variants;
 } setting;
 
@@ -166,6 +166,18 @@ TEST_CASE(the_variants_for_gpus_find_them_too)
     check_far_neighbours();
 }
 
+/* Their variants lay out their sums differently. */
+TEST_CASE(a_gpu_and_a_cpu_give_the_same_map_together)
+{
+    const scene made = make_scene(ROWS, COLUMNS, BANDS, HOLES);
+    const bw_model *model = make_model(&made, CLASSES);
+    const bw_classify_options options = options_for(BW_FILTER_KNN);
+    const bw_classification expected = classify(model, &made.raster, &options);
+    use((setting){.devices = 2, .as_tx1 = true});
+    const bw_classification actual = classify(model, &made.raster, &options);
+    assert_same_result(&actual, &expected);
+}
+
 TEST_CASE(a_device_too_small_for_the_image_needs_no_limit)
 {
     const scene made = make_scene(ROWS, COLUMNS, BANDS, HOLES);
@@ -276,6 +288,20 @@ TEST_CASE(calibration_is_the_same_alone_and_on_the_way_to_a_map)
     assert_same_in_every_setting(make_model(&like, CLASSES), raw, &options);
 }
 
+TEST_CASE(hysime_is_fitted_to_the_whole_capture)
+{
+    const capture *shot = make_capture(ROWS, COLUMNS, BANDS, 0);
+    const bw_raster *raw = &shot->made.raster;
+    const bw_steps steps = {.noise_filter = BW_NOISE_HYSIME};
+    const bw_raster expected = calibrate(raw, &shot->references, &steps, NULL);
+    use(settings[BW_COUNT(settings) - 1]);
+    const bw_raster actual = calibrate(raw, &shot->references, &steps, NULL);
+    assert_at_most(
+        "a sample's difference",
+        worst_difference(planes_of(&actual), planes_of(&expected), (int64_t)ROWS * COLUMNS * BANDS),
+        1e-4);
+}
+
 static const bw_backend *real;
 static int launches_left;
 
@@ -326,11 +352,13 @@ int main(void)
         JOB_TEST(every_filter_gives_the_same_map_however_the_image_is_divided),
         JOB_TEST(neighbours_far_beyond_a_tile_are_found),
         JOB_TEST(the_variants_for_gpus_find_them_too),
+        JOB_TEST(a_gpu_and_a_cpu_give_the_same_map_together),
         JOB_TEST(a_device_too_small_for_the_image_needs_no_limit),
         JOB_TEST(a_mapped_file_is_read_in_strips_in_every_order),
         JOB_TEST(the_vote_is_the_same),
         JOB_TEST(principal_components_are_the_same),
         JOB_TEST(calibration_is_the_same_alone_and_on_the_way_to_a_map),
+        JOB_TEST(hysime_is_fitted_to_the_whole_capture),
         JOB_TEST(a_failure_of_one_device_ends_the_run_and_spoils_no_later_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -135,6 +135,7 @@ static bw_status inspect_computed(bw_input *input, bw_error *error)
         BW_TRY(bw_context_wait(input->cube.source.plan->context, error));
         bw_probe_run(&input->probe, &input->cube, &input->sample);
     }
+    BW_TRY(bw_team_follow(input->cube.source.plan, input->probe.typical, input->cube.bands, error));
     return bw_fit_frame(input->model, &input->cube, &input->sample, &input->probe,
                         input->ignore_level, error);
 }

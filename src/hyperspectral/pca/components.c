@@ -113,19 +113,16 @@ static bw_status centre_on_mean(bw_components *components, bw_error *error)
     return bw_cube_centre(components->cube, components->mean, error);
 }
 
-/* Devices round differently, and a team must project on one set of axes: the leader's. */
 static bw_status by_jacobi(bw_components *components, bw_error *error)
 {
     const bw_plan *plan = components->cube->source.plan;
     const int64_t size = (int64_t)components->count * components->cube->bands;
-    memset(components->loadings, 0, (size_t)size * sizeof *components->loadings);
-    memset(components->variances, 0, (size_t)components->count * sizeof *components->variances);
     if (bw_team_leads(plan)) {
         BW_TRY(bw_jacobi_run(&components->jacobi, components->covariance.matrix,
                              components->variances, components->loadings, error));
     }
-    BW_TRY(bw_team_combine(plan, BW_COMBINE_SUM, components->loadings, size, error));
-    return bw_team_combine(plan, BW_COMBINE_SUM, components->variances, components->count, error);
+    BW_TRY(bw_team_follow(plan, components->loadings, size, error));
+    return bw_team_follow(plan, components->variances, components->count, error);
 }
 
 static bw_status by_covariance(bw_components *components, bw_error *error)

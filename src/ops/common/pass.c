@@ -176,15 +176,21 @@ static bw_status run(bw_pass *pass, bw_lattice lattice, bw_error *error)
     BW_TRY(in_parts ? bw_division_parts(division, run_part, &way, error)
                     : run_part(&way, division->image, error));
     /* The device's totals are two rows: rounded values, and what rounding lost. */
-    BW_TRY(pass->has_totals ? add_on_host(pass, pass->totals, 2, error) : BW_OK);
-    return pass->sums ? bw_team_combine(plan, BW_COMBINE_SUM, pass->sums, pass->width, error)
-                      : BW_OK;
+    return pass->has_totals ? add_on_host(pass, pass->totals, 2, error) : BW_OK;
+}
+
+bw_status bw_pass_run_own(bw_pass *pass, bw_lattice lattice, bw_error *error)
+{
+    bw_step_begin(&pass->step);
+    return bw_step_end(&pass->step, run(pass, lattice, error), error);
 }
 
 bw_status bw_pass_run(bw_pass *pass, bw_lattice lattice, bw_error *error)
 {
-    bw_step_begin(&pass->step);
-    return bw_step_end(&pass->step, run(pass, lattice, error), error);
+    BW_TRY(bw_pass_run_own(pass, lattice, error));
+    return pass->sums
+               ? bw_team_combine(pass->step.plan, BW_COMBINE_SUM, pass->sums, pass->width, error)
+               : BW_OK;
 }
 
 bw_macros bw_pass_spectra_macros(const bw_pass *pass)

@@ -58,6 +58,10 @@ void bw_pass_count(bw_pass *pass, double flops, double other_bytes);
  * shares the regions, and each member gets the totals of all. */
 bw_status bw_pass_run(bw_pass *pass, bw_lattice lattice, bw_error *error);
 
+/* The same, but each member keeps its own totals. Members may run different variants, so this is
+ * for an operation whose variants lay their sums out differently. */
+bw_status bw_pass_run_own(bw_pass *pass, bw_lattice lattice, bw_error *error);
+
 /* An operation's shape(): the cube's pixels, bands and layout. The last size is left free. */
 bw_shape bw_pass_shape(const bw_step *step);
 
