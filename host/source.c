@@ -5,6 +5,8 @@
 
 /* Large enough for a copy to reach the bus's speed, small enough for kernels to start early. */
 #define STRIP_BYTES (INT64_C(16) << 20)
+/* One touch maps this much of a file, so a smaller strip of it would spare no memory. */
+#define LEAST_PAGED_BYTES (INT64_C(64) << 10)
 
 /* A lattice with so many lines between its own is worth sending line by line. */
 enum { SPARSE_LINE_STEP = 4 };
@@ -315,7 +317,8 @@ static bw_status walk_lines(const pass *walk, int64_t first, int64_t end, bw_err
     const int64_t allowance = bw_raster_allowance(&source->frame);
     const bool paged = allowance < INT64_MAX && (is_in_place(source) || !source->complete);
     int64_t lines = source->complete ? end - first : source->strip_lines;
-    lines = paged ? bw_min(lines, lines_in(source, allowance / 2)) : lines;
+    lines =
+        paged ? bw_min(lines, lines_in(source, bw_max(allowance / 2, LEAST_PAGED_BYTES))) : lines;
     const bool sparse = !fills && lines < end - first && walk->line_step >= SPARSE_LINE_STEP;
     const strips all = sparse
                            ? (strips){bw_round_up(first, walk->line_step), end, 1, walk->line_step}

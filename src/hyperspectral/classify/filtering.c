@@ -8,13 +8,14 @@
 
 /* So many usual radii of the KNN filter hold the neighbours of all but a few pixels in a thousand.
  */
-enum { MARGIN_RADII = 3, LEAST_KNN_SIDE = 4 * BW_CELL_SIDE };
+enum { MARGIN_RADII = 3 };
+/* A smaller window would be mostly margin, and the cost of launching. */
+enum { LEAST_SIDE = 4 * BW_CELL_SIDE };
 
 int64_t bw_filtering_least_pixels(const bw_classify_options *options)
 {
-    const int64_t side = options->filter == BW_FILTER_KNN        ? LEAST_KNN_SIDE
-                         : options->filter == BW_FILTER_GAUSSIAN ? 2 * (int64_t)options->mask_size
-                                                                 : 1;
+    const int64_t mask = options->filter == BW_FILTER_GAUSSIAN ? options->mask_size : 0;
+    const int64_t side = bw_max(LEAST_SIDE, 2 * mask);
     return side * side;
 }
 
@@ -90,6 +91,8 @@ static bw_status filter_tile(void *user, bw_rectangle tile, bw_error *error)
     planes->columns = (int32_t)window.columns;
     planes->core =
         (bw_rectangle){tile.top - window.top, tile.left - window.left, tile.rows, tile.columns};
+    BW_TRY(bw_progress_report(division->plan->context, self->guide ? "knn_filter" : "gaussian",
+                              (double)tile.top / (double)division->image.rows, error));
     BW_TRY(bw_sheet_load(self->probabilities, division, window, error));
     BW_TRY(bw_sheet_load(self->guide, division, window, error));
     BW_TRY(self->guide ? bw_knn_filter_run(&self->knn, self->valid_pixels, error)

@@ -1,5 +1,7 @@
 #include "src/ops/common/far_search.h"
 
+#include "host/timing.h"
+
 #include <math.h>
 
 /* One work-item may go through a whole window, which must not wake a GPU's watchdog. */
@@ -67,10 +69,12 @@ bw_status bw_far_search_run(bw_far_search *search, const bw_sheet *guide, bw_err
     const bw_rectangle all = reached(search, search->division->image);
     BW_TRY(bw_plan_write(plan, search->query_buffer, search->queries, search->count,
                          sizeof *search->queries, error));
+    const double done = search->queries[0].row / (double)search->division->image.rows;
     bool fresh = true;
     for (int64_t i = 0; i < bw_tile_count(all, side, side); i++) {
         const bw_rectangle part = reached(search, bw_tile(all, side, side, i));
         if (bw_area(part)) {
+            BW_TRY(bw_progress_report(plan->context, "far_search", done, error));
             BW_TRY(offer(search, guide, part, fresh, error));
             fresh = false;
         }
