@@ -10,6 +10,7 @@
 
 #include <limits.h>
 #include <string.h>
+#include <time.h>
 
 /* GDAL's files beside a raster: the one that may be written, then overviews and a mask. */
 static const char *const side_car_suffixes[] = {".aux.xml", ".ovr", ".msk"};
@@ -453,18 +454,29 @@ static bool is_later(struct timespec a, struct timespec b)
     return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
 }
 
+/* A copy may keep an old time of modification, but not of change. A file from the future was dated
+ * by another clock. */
+static bool follows(const bw_target *file, const input_file *inputs)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    const struct timespec made = file->facts.st_mtim;
+    bool later = inputs && file->exists && !file->direct && !is_later(made, now);
+    for (; later && inputs; inputs = inputs->next) {
+        later = is_later(made, inputs->place.facts.st_mtim) &&
+                is_later(made, inputs->place.facts.st_ctim);
+    }
+    return later;
+}
+
 bool bw_outputs_is_newer(const bw_outputs *outputs, const char *path, const char *input_path)
 {
     const output *entry = find_reserved(outputs, path, false);
     entry = entry ? entry : find_reserved(outputs, path, true);
-    bw_outputs sources = {0};
-    bool newer = entry && bw_outputs_protect(&sources, input_path, NULL) == BW_OK && sources.inputs;
-    const int32_t files = entry && entry->format && entry->format->companion_extension ? 2 : 1;
-    for (const input_file *input = sources.inputs; input; input = input->next) {
-        for (const bw_target *file = entry->files; file < entry->files + files; file++) {
-            newer &= file->exists && !file->direct &&
-                     is_later(file->facts.st_mtim, input->place.facts.st_mtim);
-        }
+    bw_outputs sources = {.inputs = input_path ? NULL : outputs->inputs};
+    bool newer = entry && (!input_path || bw_outputs_protect(&sources, input_path, NULL) == BW_OK);
+    for (int32_t i = 0; newer && i < entry->first_side_car; i++) {
+        newer = follows(&entry->files[i], sources.inputs);
     }
     bw_arena_release(&sources.owned);
     return newer;

@@ -38,7 +38,7 @@ test_a_limit_needs_its_unit() {
 
 test_two_devices_share_a_cube() {
     bandwise "${classify[@]}" --device cpu -o one.npy
-    export POCL_DEVICES='pthread pthread'
+    export POCL_DEVICES='basic pthread'
     bandwise "${classify[@]}" --device all --memory 1M --report report.json -o two.npy
     holds report.json '.shares | length >= 2 and (map(.share) | add > 0.999)'
     same_maps two.npy one.npy
@@ -54,7 +54,6 @@ write_three_scenes() {
         cp cube.hdr "$name.hdr"
         cp cube.img "$name.img"
     done
-    touch --date '1 hour ago' ./*
 }
 
 test_a_bad_cube_stops_no_other_and_a_rerun_does_only_that() {
@@ -69,7 +68,6 @@ test_a_bad_cube_stops_no_other_and_a_rerun_does_only_that() {
         fail "not just the good cubes' maps"
 
     cp cube.img b.img
-    touch --date '1 hour ago' b.img
     bandwise "${run[@]}" --skip-done
     [[ $(grep -c 'done already' "$stdout") == 2 ]] || fail "not two cubes were passed over"
     cmp maps/a.img maps/b.img
@@ -86,6 +84,46 @@ test_what_is_out_of_date_is_not_passed_over() {
     touch --date '1 hour' model.txt
     bandwise "${run[@]}"
     ! grep 'done already' "$stdout" || fail "a map of an older model was kept"
+}
+
+# skips NAMES ARGUMENT...: passes over just the cubes with those one-letter names.
+skips() {
+    bandwise classify "${@:2}" --model model.txt --skip-done -o 'maps/{name}.npy'
+    [[ $(sed -n 's/^maps.\(.\).*done already$/\1/p' "$stdout" | tr -d '\n') == "$1" ]] ||
+        fail "not just '$1' passed over by: ${*:2}"
+}
+
+test_an_old_copy_or_a_wrong_clock_causes_no_skip() {
+    write_three_scenes
+    skips '' {a,b,c}.hdr --filter none
+    touch --date '1 year ago' a.img
+    touch --date '1 hour' maps/b.npy
+    skips c {a,b,c}.hdr --filter none
+}
+
+test_a_changed_tile_makes_its_whole_mosaic_out_of_date() {
+    write_three_scenes
+    skips '' {a,b,c}.hdr --mosaic
+    skips abc {a,b,c}.hdr --mosaic
+    cp cube.img b.img
+    skips '' {a,b,c}.hdr --mosaic
+}
+
+test_other_options_or_files_cause_no_skip() {
+    write_three_scenes
+    if ! python3 -c 'import os; os.setxattr("cube.hdr", "user.test", b"")'; then
+        echo "Skipped: the file system has no extended attributes"
+        return
+    fi
+    mkdir other
+    cp b.hdr b.img other
+    skips '' {a,b,c}.hdr -k 3
+    skips abc {a,b,c}.hdr --neighbours 3 --memory 1G
+    skips '' {a,b,c}.hdr -k 4
+    printf '%s\n' cube a.hdr other/b.hdr c.hdr >list.csv
+    skips ac --list list.csv -k 4
+    skips '' {a,b,c}.hdr -k 4 --mosaic
+    skips '' {a,b}.hdr -k 4 --mosaic
 }
 
 # A sparse file of 4.3 GB and over 2^32 samples, whose only pixels of class 3 are the last row.

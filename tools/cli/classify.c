@@ -6,6 +6,7 @@
 #include "pattern.h"
 #include "reading.h"
 #include "scenes.h"
+#include "stamp.h"
 #include "world.h"
 
 #include <inttypes.h>
@@ -38,6 +39,7 @@ typedef struct classify_job {
     bool mosaic, skip_done;
 
     bw_world world;
+    uint64_t common_stamp;
     bw_model *model;
     bw_shared_guide shared_guide;
     bw_classifier *classifier;
@@ -45,6 +47,7 @@ typedef struct classify_job {
     /* Of the cube in hand. */
     char paths[OUTPUT_COUNT][PATH_MAX];
     char reference_paths[2][PATH_MAX]; /* white and dark, or empty */
+    uint64_t stamp;
     bw_raster cube;
     cli_references references;
     bool new_references; /* since the plan was made */
@@ -83,7 +86,7 @@ static const cli_option classify_options[] = {
     {"processed", FIELD(classify_job, options.processed),
      .help = "The cube has had the model's pre-processing, though its file doesn't say so"},
     {"skip-done", FIELD(classify_job, skip_done),
-     .help = "Pass over a cube whose outputs are newer than it, its references and the model"},
+     .help = "Pass over a cube whose outputs were made from the same files and options"},
     PAGE_LOCKED_OPTION(classify_job),
     {0},
 };
@@ -141,6 +144,7 @@ static operand_list parse(classify_job *self, int argc, char **argv)
         {0},
     };
     const operand_list cubes = parse_arguments(&classify_command, groups, argc, argv);
+    self->common_stamp = stamp_of_options(groups);
     follow_options(&groups[KNN], BW_FILTER_KNN, &self->options.filter);
     follow_options(&groups[GAUSSIAN], BW_FILTER_GAUSSIAN, &self->options.filter);
 
@@ -180,6 +184,14 @@ static bw_status name_files(classify_job *self, int index, bw_error *error)
     return expand_pattern(own.dark ? own.dark : "", path, self->reference_paths[1], error);
 }
 
+/* For the cube whose files have been named. */
+static uint64_t stamp_with_cube(const classify_job *self, int index, uint64_t stamp)
+{
+    stamp = stamp_with_input(stamp, self->scenes.paths.values[index]);
+    stamp = stamp_with_input(stamp, self->reference_paths[0]);
+    return stamp_with_input(stamp, self->reference_paths[1]);
+}
+
 /* Lets go of the cube in hand, and reads this one. */
 static bw_status take_cube(classify_job *self, int index, bw_error *error)
 {
@@ -194,6 +206,8 @@ static bw_status take_cube(classify_job *self, int index, bw_error *error)
 /* Reads the model, and checks every output's name before any work. */
 static bw_status check_files(classify_job *self, operand_list cubes, bw_error *error)
 {
+    self->common_stamp = stamp_with_input(self->common_stamp, self->model_path);
+    self->common_stamp = stamp_with_input(self->common_stamp, self->palette_name);
     TRY(bw_outputs_protect(self->job.outputs, self->model_path, error));
     TRY(bw_model_read(self->model_path, &self->model, error));
     TRY(job_protect(&self->job, self->palette_name, error));
@@ -207,6 +221,9 @@ static bw_status check_files(classify_job *self, operand_list cubes, bw_error *e
         TRY(name_files(self, cube, error));
         TRY(job_protect(&self->job, self->reference_paths[0], error));
         TRY(job_protect(&self->job, self->reference_paths[1], error));
+        if (self->mosaic) {
+            self->common_stamp = stamp_with_cube(self, cube, self->common_stamp);
+        }
     }
     for (int cube = 0; cube < cubes.count; cube++) {
         TRY(name_files(self, cube, error));
@@ -217,16 +234,34 @@ static bw_status check_files(classify_job *self, operand_list cubes, bw_error *e
     return BW_OK;
 }
 
-/* For the cube whose files have been named. */
-static bool is_done(const classify_job *self, int index)
+static bool is_up_to_date(const classify_job *self, int index, const char *output)
 {
+    const stamp_verdict verdict = stamp_compare(output, self->stamp);
+    if (verdict == STAMP_OTHER) {
+        return false;
+    }
+    if (self->mosaic) {
+        return bw_outputs_is_newer(self->job.outputs, output, NULL);
+    }
+    /* Without a stamp, only the list's time shows that it may name other files now. */
     const char *inputs[] = {self->scenes.paths.values[index], self->model_path,
-                            self->reference_paths[0], self->reference_paths[1]};
+                            self->reference_paths[0], self->reference_paths[1],
+                            verdict == STAMP_UNKNOWN ? self->scenes.list_path : NULL};
+    bool newer = true;
+    for (size_t i = 0; newer && i < sizeof inputs / sizeof *inputs; i++) {
+        newer =
+            !inputs[i] || !*inputs[i] || bw_outputs_is_newer(self->job.outputs, output, inputs[i]);
+    }
+    return newer;
+}
+
+/* For the cube whose files have been named, before it is read. */
+static bool is_done(classify_job *self, int index)
+{
+    self->stamp = stamp_with_cube(self, index, self->common_stamp);
     bool done = self->skip_done;
-    for (int i = 0; i < OUTPUT_COUNT; i++) {
-        for (size_t j = 0; done && self->patterns[i] && j < sizeof inputs / sizeof *inputs; j++) {
-            done = !*inputs[j] || bw_outputs_is_newer(self->job.outputs, self->paths[i], inputs[j]);
-        }
+    for (int i = 0; done && i < OUTPUT_COUNT; i++) {
+        done = !self->patterns[i] || is_up_to_date(self, index, self->paths[i]);
     }
     if (done && !self->job.quiet) {
         printf("%s: done already\n", PRINTABLE(self->paths[OUTPUT_MAP]));
@@ -305,7 +340,13 @@ static bw_status write_results(classify_job *self, bw_error *error)
         TRY(write_picture(self->job.outputs, self->paths[OUTPUT_PICTURE], &self->cube,
                           &self->result.map, &self->picture.options, self->job.quiet, error));
     }
-    return job_commit(&self->job, output_path(self, OUTPUT_REPORT), error);
+    TRY(job_commit(&self->job, output_path(self, OUTPUT_REPORT), error));
+    for (int i = 0; i < OUTPUT_COUNT; i++) {
+        if (self->patterns[i]) {
+            stamp_write(self->paths[i], self->stamp);
+        }
+    }
+    return BW_OK;
 }
 
 /* Under mpirun the ranks share its rows, and the first writes the results. */
@@ -375,7 +416,8 @@ static bw_status run_classify(int argc, char **argv, bw_error *error)
 {
     classify_job self = {.job = job_defaults(), .options = bw_classify_defaults()};
     self.job.shares_devices = true;
-    const bw_status status = world_end(&self.world, classify(&self, argc, argv, error), error);
+    const bw_status status =
+        world_end(&self.world, &self.job, classify(&self, argc, argv, error), error);
     bw_classifier_destroy(self.classifier);
     job_end(&self.job);
     bw_classification_release(&self.result);

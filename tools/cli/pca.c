@@ -79,7 +79,8 @@ static bw_status run_pca(int argc, char **argv, bw_error *error)
     self.job.shares_devices = true;
     const operand_list paths = parse_arguments(&pca_command, groups, argc, argv);
     bw_status status = world_begin(&self.world, &self.job, argc, argv, error);
-    status = world_end(&self.world, status == BW_OK ? analyse(&self, paths, error) : status, error);
+    status = world_end(&self.world, &self.job,
+                       status == BW_OK ? analyse(&self, paths, error) : status, error);
     bw_pca_destroy(self.plan);
     job_end(&self.job);
     bw_raster_release(&self.scores);

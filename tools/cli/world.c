@@ -1,8 +1,7 @@
 #include "world.h"
 
 #include "failure.h"
-
-#include <string.h>
+#include "hash.h"
 
 static bw_status combine(bw_ranks *ranks, bw_combination how, double *values, int count,
                          bw_error *error)
@@ -12,15 +11,6 @@ static bw_status combine(bw_ranks *ranks, bw_combination how, double *values, in
     }
     TRY(bw_ranks_agree(ranks, BW_OK, error));
     return ranks->combine(ranks->user, how, values, count, error);
-}
-
-/* FNV-1a. */
-static uint64_t add_to_hash(uint64_t hash, const void *bytes, size_t size)
-{
-    for (size_t i = 0; i < size; i++) {
-        hash = (hash ^ ((const uint8_t *)bytes)[i]) * UINT64_C(0x100000001b3);
-    }
-    return hash;
 }
 
 static bw_status compare_hashes(bw_ranks *ranks, uint64_t hash, bool *same, bw_error *error)
@@ -36,9 +26,9 @@ bw_status world_begin(bw_world *world, cli_job *job, int argc, char **argv, bw_e
     TRY(bw_world_join(world, error));
     job->context_options.local_ranks = world->local_ranks;
     job->context_options.local_rank = world->local_rank;
-    uint64_t hash = 0;
+    uint64_t hash = EMPTY_HASH;
     for (int i = 0; i < argc; i++) {
-        hash = add_to_hash(hash, argv[i], strlen(argv[i]) + 1);
+        hash = hash_text(hash, argv[i]);
     }
     bool same = true;
     TRY(compare_hashes(&world->ranks, hash, &same, error));
@@ -62,15 +52,19 @@ bw_status world_share_cube(bw_world *world, cli_job *job, const bw_raster *cube,
     job->progress = progress_start(job->quiet |= world->ranks.rank > 0);
     const int64_t facts[] = {cube->rows, cube->columns, cube->bands, cube->type, cube->row_stride};
     bool same = true;
-    TRY(compare_hashes(&world->ranks, add_to_hash(0, facts, sizeof facts), &same, error));
+    TRY(compare_hashes(&world->ranks, hash_bytes(EMPTY_HASH, facts, sizeof facts), &same, error));
     return same ? BW_OK
                 : FAIL(error, BW_ERROR_DATA,
                        "%s is not the same file on every rank; put it on a shared file system",
                        cube->name);
 }
 
-bw_status world_end(bw_world *world, bw_status status, bw_error *error)
+bw_status world_end(bw_world *world, const cli_job *job, bw_status status, bw_error *error)
 {
+    /* If another rank has died, this one will be killed while it waits here. */
+    if (job->outputs) {
+        bw_outputs_discard(job->outputs);
+    }
     if (world->ranks.count > 1) {
         status = bw_ranks_agree(&world->ranks, status, error);
     }

@@ -15,6 +15,6 @@ bw_status world_add(bw_world *world, int *count, bw_error *error);
 bw_status world_share_cube(bw_world *world, cli_job *job, const bw_raster *cube, bw_error *error);
 
 /* Leaves. A failure of any rank comes back on rank 0 alone, so that it is printed once. */
-bw_status world_end(bw_world *world, bw_status status, bw_error *error);
+bw_status world_end(bw_world *world, const cli_job *job, bw_status status, bw_error *error);
 
 #endif

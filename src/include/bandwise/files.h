@@ -166,7 +166,8 @@ BW_API bw_status bw_outputs_commit(bw_outputs *outputs, bw_error *error);
 /* Removes what was written since then. The names stay reserved. */
 BW_API void bw_outputs_discard(bw_outputs *outputs);
 
-/* Whether a reserved output exists, and is newer than an input and any file that goes with that. */
+/* Whether a reserved output exists, and is newer than an input and any file that goes with that;
+ * for NULL, than every protected input. */
 BW_API bool bw_outputs_is_newer(const bw_outputs *outputs, const char *path,
                                 const char *input_path);
 
