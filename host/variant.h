@@ -90,7 +90,7 @@ bw_status bw_choices_parse(const char *text, const bw_operation *const *operatio
 /* `variant` is one of the operation's own names. */
 void bw_choices_force(bw_choices *choices, const bw_operation *operation, const char *variant);
 
-/* "task", "data", "blas" or "host". */
+/* "task", "data", "blas", "dense" or "host". */
 const char *bw_strategy_name(bw_strategy strategy);
 
 /* The operation's distinct variant names; NULL past the last. */

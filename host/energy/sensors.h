@@ -73,6 +73,10 @@ bw_card_state bw_nvml_card_state(const struct bw_nvml *nvml, unsigned index);
 /* Sets `in_total`, `covers` and `problem`, once every sensor has been tried. */
 bw_status bw_sensors_choose_total(bw_sensors *sensors, bw_error *error);
 
+/* Why the total says nothing of a processor, or else of a card; NULL if it does, or there is none.
+ */
+const char *bw_sensors_blind_spot(const bw_sensors *sensors, bool of_processor);
+
 /* Adds a reading to the sensor's history. */
 void bw_sensor_record(bw_sensors *sensors, bw_sensor *sensor, double time, bw_reading reading);
 

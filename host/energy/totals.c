@@ -99,3 +99,23 @@ bw_status bw_sensors_choose_total(bw_sensors *sensors, bw_error *error)
     }
     return BW_OK;
 }
+
+const char *bw_sensors_blind_spot(const bw_sensors *sensors, bool of_processor)
+{
+    bool sees = !sensors->covers;
+    for (int32_t i = 0; i < sensors->count; i++) {
+        const bw_rail_scope scope = sensors->sensors[i].scope;
+        const bool elsewhere = of_processor
+                                   ? scope == BW_SCOPE_CARD
+                                   : scope == BW_SCOPE_PROCESSOR || scope == BW_SCOPE_INTEGRATED;
+        sees |= sensors->sensors[i].in_total && !elsewhere;
+    }
+    if (sees) {
+        return NULL;
+    }
+    return of_processor
+               ? "only graphics cards' sensors can be read, and they don't see this device; "
+                 "make RAPL readable, or use a meter"
+               : "only the processor's sensors can be read, and they don't see this card; "
+                 "use a meter";
+}

@@ -362,6 +362,10 @@ static bw_status note_omissions(const agenda *plan, bw_error *error)
     if (options->cube && !options->model && is_named(options, "classify")) {
         BW_TRY(bw_session_omit(session, "classify", "it needs a model", "--model MODEL", error));
     }
+    if (options->cube && !options->labels && is_named(options, "train")) {
+        BW_TRY(
+            bw_session_omit(session, "train", "it needs labels", "train --labels LABELS", error));
+    }
     return options->full ? BW_OK
                          : bw_session_omit(session, "every variant in every form and at every size",
                                            "only a full run has them", "--full", error);

@@ -66,9 +66,10 @@ bw_status bw_session_omit(bw_session *session, const char *what, const char *rea
         .what = bw_arena_format(arena, "%s%s%s", several ? device->name : "", several ? ": " : "",
                                 what),
         .reason = bw_arena_format(arena, "%s", reason),
-        .remedy = remedy ? bw_arena_format(arena, "bandwise bench %s%s%s%s", remedy, choice,
+        .remedy = remedy ? bw_arena_format(arena, "bandwise bench %s%s%s%s%s", remedy, choice,
                                            session->options->cube ? " --cube CUBE" : "",
-                                           session->options->model ? " --model MODEL" : "")
+                                           session->options->model ? " --model MODEL" : "",
+                                           session->options->labels ? " --labels LABELS" : "")
                          : NULL};
     omissions[results->omission_count++] = added;
     return added.what && added.reason && !added.remedy == !remedy ? BW_OK : BW_FAIL_MEMORY(error);
@@ -200,7 +201,9 @@ static bw_status measure_all(bw_session *common, bw_device_list *list, bw_error 
     char date[32];
     struct tm parts;
     strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &parts));
-    *results = (bw_bench_results){.bandwise_version = BW_VERSION, .seed = options->seed};
+    *results = (bw_bench_results){.bandwise_version = BW_VERSION,
+                                  .seed = options->seed,
+                                  .memory_limit = options->context.memory};
     common->machine = calloc(1, sizeof *common->machine);
     if (!common->machine || !bw_arena_keep_text(&results->owned, date, &results->date)) {
         return BW_FAIL_MEMORY(error);
@@ -222,8 +225,9 @@ static bw_status check_options(const bw_bench_options *options, bw_error *error)
     if (options->samples < 0 || options->samples > MOST_SAMPLES) {
         return BW_FAIL(error, BW_ERROR_ARGUMENT, "a case can have up to %d samples", MOST_SAMPLES);
     }
-    if (options->model && !options->cube) {
-        return BW_FAIL(error, BW_ERROR_ARGUMENT, "a benchmark with a model needs a cube for it");
+    if ((options->model || options->labels) && !options->cube) {
+        return BW_FAIL(error, BW_ERROR_ARGUMENT,
+                       "a benchmark with a model or labels needs their cube");
     }
     return BW_OK;
 }
@@ -267,8 +271,9 @@ bw_status bw_bench(const bw_bench_options *options, bw_bench_results *results, b
         bw_own_scene own;
         /* Without its folder, so that machines agree on the name. */
         const char *name = bw_path_name(bw_raster_name(options->cube, "the cube"));
-        BW_TRY(bw_own_scene_describe(options->cube, options->model, name, &own, error));
-        return bw_bench_workloads(&own.workload, 1, options, results, error);
+        const bw_tune_scene scene = {*options->cube, options->model, .labels = options->labels};
+        BW_TRY(bw_own_scene_describe(scene, name, &own, error));
+        return bw_bench_workloads(own.workloads, BW_COUNT(own.workloads), options, results, error);
     }
     int32_t count = 1;
     while (bw_workload_at(count)) {

@@ -1,6 +1,7 @@
 #include "src/bench/entrant.h"
 
 #include "host/context.h"
+#include "host/energy/sampler.h"
 #include "host/numbers.h"
 #include "host/text.h"
 #include "src/ops/list.h"
@@ -164,8 +165,17 @@ bw_status bw_entrant_sample(bw_entrant *entrant, bw_error *error)
 {
     bw_context_reset_report(entrant->context);
     BW_TRY(run(entrant, error));
+    bw_entrant_keep_run(entrant, 0);
+    return BW_OK;
+}
+
+bool bw_entrant_keep_run(bw_entrant *entrant, double least_seconds)
+{
     bw_report report;
     bw_context_report(entrant->context, &report);
+    if (report.seconds < least_seconds) {
+        return false;
+    }
     double *sample = entrant->samples + entrant->result.sample_count++;
     *sample = report.seconds;
     entrant->spent += report.seconds;
@@ -174,14 +184,13 @@ bw_status bw_entrant_sample(bw_entrant *entrant, bw_error *error)
         sample[(2 * i + 1) * entrant->room] = stage->seconds;
         sample[(2 * i + 2) * entrant->room] = stage->kernel_seconds;
     }
-    return BW_OK;
+    return true;
 }
 
 static bool keep_energy(bw_arena **arena, const bw_energy_figure *figure, bw_bench_energy *energy)
 {
-    const bool measured = figure->state == BW_ENERGY_MEASURED;
-    *energy = (bw_bench_energy){measured ? figure->joules : NAN,
-                                measured ? figure->joules_above_idle : NAN, figure->samples, NULL};
+    *energy = (bw_bench_energy){figure->joules, figure->joules_above_idle, figure->samples, NULL,
+                                figure->mean_watts};
     return bw_arena_keep_text(arena, figure->reason, &energy->note);
 }
 
@@ -215,6 +224,21 @@ static bw_status meter(bw_session *session, bw_entrant *entrant, double seconds,
     return keep_energies(entrant, &session->ledger->results.owned, error);
 }
 
+/* Why a case isn't metered although there are sensors; else NULL. */
+static const char *excuse(const bw_session *session, const bw_entrant *entrant, double shortest)
+{
+    if (shortest > slow_sensor_seconds && entrant->result.kind == BW_CASE_VARIANT &&
+        !session->options->full) {
+        return "with so slow a sensor, only a full run meters one variant";
+    }
+    /* A GPU inside the processor is seen by either kind of sensor. */
+    const bw_device_info *device = &entrant->context->info;
+    const bool is_cpu = device->device_class == BW_DEVICE_CPU;
+    return is_cpu || !device->shares_host_memory
+               ? bw_sensors_blind_spot(&session->energy->sensors, is_cpu)
+               : NULL;
+}
+
 bw_status bw_entrant_meter(bw_session *session, bw_entrant *entrant, bw_error *error)
 {
     bw_energy_rails rails;
@@ -226,11 +250,11 @@ bw_status bw_entrant_meter(bw_session *session, bw_entrant *entrant, bw_error *e
     if (shortest == 0) {
         return BW_OK;
     }
-    if (shortest > slow_sensor_seconds && entrant->result.kind == BW_CASE_VARIANT &&
-        !session->options->full) {
-        entrant->result.energy.note = "with so slow a sensor, only a full run meters one variant";
+    const char *note = excuse(session, entrant, shortest);
+    if (note) {
+        entrant->result.energy.note = note;
         for (int32_t i = 0; i < entrant->result.stage_count; i++) {
-            entrant->stages[i].energy = entrant->result.energy;
+            entrant->stages[i].energy.note = note;
         }
         return BW_OK;
     }

@@ -15,6 +15,7 @@ typedef struct bw_entrant {
     double *samples; /* `room` for the whole, then for each stage by each of the two clocks */
     int32_t room;
     double spent; /* on samples */
+    bool retired; /* it is too slow to be given more */
 } bw_entrant;
 
 /* NULL if no operation has the name. */
@@ -34,6 +35,9 @@ bw_status bw_entrant_warm_up(bw_session *session, bw_entrant *entrant, const voi
                              int32_t room, bw_error *error);
 
 bw_status bw_entrant_sample(bw_entrant *entrant, bw_error *error);
+
+/* Keeps the run that has just ended as a sample if it took that long, and says whether it did. */
+bool bw_entrant_keep_run(bw_entrant *entrant, double least_seconds);
 
 /* Runs it without a pause for as long as the power sensors need. */
 bw_status bw_entrant_meter(bw_session *session, bw_entrant *entrant, bw_error *error);

@@ -55,7 +55,7 @@ static bw_entrant entrant_for(const field *all, const bw_tune_job *job, bw_bench
                                    .differing_share = NAN,
                                    .celsius = NAN,
                                    .clock_mhz = NAN,
-                                   .energy = {NAN, NAN, 0, all->no_energy}}};
+                                   .energy = {NAN, NAN, 0, all->no_energy, NAN}}};
 }
 
 static bw_entrant *enter(field *all, const bw_tune_job *job, bw_bench_kind kind)
@@ -111,7 +111,7 @@ static bool offers(const bw_entrant *reference, bw_strategy strategy)
 
 static void enter_strategies(field *all)
 {
-    for (bw_strategy strategy = BW_TASK; strategy <= BW_BLAS; strategy++) {
+    for (bw_strategy strategy = BW_TASK; strategy < BW_ON_HOST; strategy++) {
         if (offers(&all->reference, strategy)) {
             bw_entrant *entrant = enter(all, all->heat->job, BW_CASE_STRATEGY);
             entrant->result.variant = bw_strategy_name(strategy);
@@ -211,7 +211,8 @@ static bw_status warm_up(field *all, int32_t place, bw_error *error)
     if (needs_gemm(entrant) && context->backend->gemm_open(context->device, problem) != BW_OK) {
         return omit(all, entrant, problem->message, error);
     }
-    const int32_t wanted = all->session->options->samples;
+    const bw_bench_options *options = all->session->options;
+    const int32_t wanted = options->samples;
     const bw_status status = bw_entrant_warm_up(all->session, entrant, all->input,
                                                 wanted ? wanted : MOST_SAMPLES, problem);
     if (entrant->choices.unsuited && entrant->result.variant) {
@@ -224,6 +225,9 @@ static bw_status warm_up(field *all, int32_t place, bw_error *error)
         return BW_FAIL(error, status, "%s", problem->message);
     }
     BW_TRY(settle(all, place, status, error));
+    /* A variant that doesn't suit the device would take the time of many that do. */
+    entrant->retired = entrant->plan && entrant->result.variant && !wanted && !options->full &&
+                       bw_entrant_keep_run(entrant, ample_seconds);
     check(all, place);
     return BW_OK;
 }
@@ -234,7 +238,8 @@ static bool is_due(const field *all, const bw_entrant *entrant, bool all_have_en
     if (!entrant->plan || count == entrant->room || all->session->options->samples) {
         return entrant->plan && count < entrant->room;
     }
-    return count < LEAST_SAMPLES || (entrant->spent < ample_seconds && !all_have_enough);
+    return (count < LEAST_SAMPLES && !entrant->retired) ||
+           (entrant->spent < ample_seconds && !all_have_enough);
 }
 
 /* The heat goes on for the sake of its slowest, so that the others' samples stay paired with its.

@@ -46,6 +46,11 @@ bw_status bw_roofs_create(bw_roofs *roofs, bw_plan *plan, bw_error *error)
     BW_TRY(bw_step_create(&roofs->step, plan, &operation, error));
     const bw_device_info *device = bw_step_device(&roofs->step);
     const int64_t bytes = bw_min(bw_min(READ_BYTES, device->max_allocation), device->memory / 8);
+    /* Less would measure a cache. */
+    if (bytes > bw_context_room(plan->context)) {
+        return BW_FAIL(error, BW_ERROR_MEMORY, "it takes %d MiB, more than the limit on memory",
+                       (int)(bytes >> 20));
+    }
     const int64_t share = bytes / (int64_t)sizeof(float) / roofs->groups;
     roofs->group_floats =
         (int32_t)bw_clamp(share - share % FLOAT_QUANTUM, FLOAT_QUANTUM, MOST_GROUP_FLOATS);

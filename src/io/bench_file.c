@@ -50,6 +50,7 @@ static const bw_field energy_fields[] = {
     {BW_FIELD(bw_bench_energy, joules_above_idle), .nullable = true, .any_sign = true},
     {BW_FIELD(bw_bench_energy, samples)},
     {BW_FIELD(bw_bench_energy, note), .nullable = true},
+    {BW_FIELD(bw_bench_energy, mean_watts), .nullable = true},
     {0},
 };
 
@@ -123,6 +124,7 @@ static const bw_field results_fields[] = {
     {BW_FIELD(bw_bench_results, date)},
     {BW_FIELD(bw_bench_results, seconds)},
     {BW_FIELD(bw_bench_results, seed)},
+    {BW_FIELD(bw_bench_results, memory_limit), .nullable = true},
     {BW_FIELD(bw_bench_results, interrupted)},
     {BW_FIELD(bw_bench_results, failure), .nullable = true},
     {BW_RECORD(bw_bench_results, machine, machine_fields)},

@@ -143,7 +143,14 @@ bw_status bw_assign_run(bw_assign *assign, int32_t mode, bool fresh, bw_error *e
     if (assign->rivals) {
         BW_TRY(send_rivals(assign, error));
     }
-    return bw_sweep_run(sweep, fresh, error);
+    BW_TRY(bw_sweep_run(sweep, fresh, error));
+    /* The least that any variant does: a pixel that arrives has met two centres, and is added. */
+    int64_t arrivals = 0;
+    for (int32_t label = first; label < first + sweep->view.label_count; label++) {
+        arrivals += bw_assign_arrivals(assign, label);
+    }
+    bw_sweep_count(sweep, arrivals, 3 * (double)bw_min(sweep->view.label_count, 2) + 1);
+    return BW_OK;
 }
 
 /* Returns how far it went. */

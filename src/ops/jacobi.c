@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { MAX_SWEEPS = 40 }; /* about ten are needed */
+enum { MAX_SWEEPS = 40, COUNTED_SWEEPS = 6 }; /* about ten are needed */
 enum { VECTOR_GROUP = 64 };
 enum { ROTATE_VECTORS, ROTATE_MATRIX, SOLVE_PAIRS };
 
@@ -205,5 +205,10 @@ bw_status bw_jacobi_run(bw_jacobi *jacobi, const double *matrix, double *values,
     jacobi->matrix = matrix;
     jacobi->values = values;
     jacobi->vectors = vectors;
-    return bw_step_run(&jacobi->step, error);
+    BW_TRY(bw_step_run(&jacobi->step, error));
+    /* A rotation turns `size` pairs of the matrix and as many of the vectors, at 6 flops each. */
+    const double size = jacobi->size, rotations = COUNTED_SWEEPS * size * (size - 1) / 2;
+    bw_step_count(&jacobi->step, 12 * size * rotations,
+                  sizeof(float) * ((double)bw_triangle(jacobi->size) + jacobi->count * size));
+    return BW_OK;
 }

@@ -46,6 +46,7 @@ bw_status bw_scatter_create(bw_scatter *scatter, bw_pack *pack, int32_t labels,
 void bw_scatter_select(bw_scatter *scatter, int32_t first, int32_t count)
 {
     bw_sweep_select(&scatter->sweep, first, count);
+    scatter->pixels = 0;
     for (int32_t label = first; label < first + count; label++) {
         scatter->bounds[label] = 0;
     }
@@ -57,8 +58,8 @@ static void set_bound(bw_scatter *scatter, int32_t label, double bound)
     scatter->sweep.rules[label] = (bw_rule){.limit = -INFINITY, .scale = bw_sweep_scale(bound)};
 }
 
-void bw_scatter_want(bw_scatter *scatter, int32_t label, const double *mean, const double *axis,
-                     double bound)
+void bw_scatter_want(bw_scatter *scatter, int32_t label, int64_t pixels, const double *mean,
+                     const double *axis, double bound)
 {
     const bw_pack *pack = scatter->sweep.pack;
     float *rows = bw_sweep_table(&scatter->sweep, label);
@@ -67,6 +68,7 @@ void bw_scatter_want(bw_scatter *scatter, int32_t label, const double *mean, con
         rows[pack->pitch + band] = (float)axis[band];
     }
     set_bound(scatter, label, bound);
+    scatter->pixels += pixels;
 }
 
 static double trace_of(const bw_sweep *sweep, int32_t label)
@@ -96,6 +98,8 @@ bw_status bw_scatter_run(bw_scatter *scatter, bw_error *error)
     for (int tries = 0; tries == 0 || (tries < TRIES && tighten_bounds(scatter)); tries++) {
         BW_TRY(bw_sweep_run(&scatter->sweep, true, error));
     }
+    /* A deviation, and its products with the axis, itself and the weight. */
+    bw_sweep_count(&scatter->sweep, scatter->pixels, 7);
     return BW_OK;
 }
 

@@ -9,6 +9,7 @@
 typedef struct bw_scatter {
     bw_sweep sweep;
     double *bounds; /* by label; 0 for one that isn't wanted */
+    int64_t pixels; /* of those that are */
 } bw_scatter;
 
 /* `labels` and `swept_labels` are as in bw_sweep_size. */
@@ -18,10 +19,11 @@ bw_status bw_scatter_create(bw_scatter *scatter, bw_pack *pack, int32_t labels,
 /* Turns to `count` labels from `first` on, and wants none of them yet. */
 void bw_scatter_select(bw_scatter *scatter, int32_t first, int32_t count);
 
-/* Wants one of them. The mean is less the cube's centre, the axis has unit length, and `bound` is
- * at least the trace and above 0. A loose bound costs time, but no accuracy. */
-void bw_scatter_want(bw_scatter *scatter, int32_t label, const double *mean, const double *axis,
-                     double bound);
+/* Wants one of them, which has `pixels`. The mean is less the cube's centre, the axis has unit
+ * length, and `bound` is at least the trace and above 0. A loose bound costs time, but no accuracy.
+ */
+void bw_scatter_want(bw_scatter *scatter, int32_t label, int64_t pixels, const double *mean,
+                     const double *axis, double bound);
 
 bw_status bw_scatter_run(bw_scatter *scatter, bw_error *error);
 

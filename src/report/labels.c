@@ -13,6 +13,7 @@ typedef enum trait {
     POWER_MODE,
     BACKEND,
     UNITS,
+    MEMORY_LIMIT,
     GOVERNOR,
     DRIVER,
     VERSION,
@@ -30,6 +31,7 @@ static const char *trait_of(const bw_survey *survey, const bw_platform *platform
     case POWER_MODE: return machine->power_mode;
     case BACKEND: return info->backend;
     case UNITS: return bw_draft_text(survey->draft, "%d units", info->compute_units);
+    case MEMORY_LIMIT: return bw_memory_limit_of(survey->draft, platform->results);
     case GOVERNOR: return machine->governor;
     case DRIVER: return info->driver;
     case VERSION: return platform->results->bandwise_version;

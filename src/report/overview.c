@@ -176,6 +176,7 @@ static void add_machine(bw_tabular *table, const char *file, const bw_bench_resu
     }
     add_fact(table, file, "Power mode", machine->power_mode);
     add_fact(table, file, "Governor", machine->governor);
+    add_fact(table, file, "Memory for data", bw_memory_limit_of(draft, results));
     add_fact(table, file, "Hottest sensor", highest_readings(draft, machine, "celsius", "°C"));
     add_fact(table, file, "Fastest clock", highest_readings(draft, machine, "MHz", "MHz"));
     add_fact(table, file, "Load before",

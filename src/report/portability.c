@@ -122,7 +122,6 @@ static void add_problem(score_board *board, const bw_survey *survey, const bw_pr
         if (found[i].devices) {
             board->scores[board->count++] = found[i];
         }
-        bw_figure_key(&board->figure, look->style, look->label);
         bw_panel_point(board->application, look->style, 100 * found[i].application, y, NULL);
         bw_panel_point(board->architectural, look->style, 100 * found[i].architectural, y, NULL);
         bw_tabular_number(&board->table, 100 * found[i].application, NULL);
@@ -145,15 +144,17 @@ void bw_write_portability(bw_page *page, const bw_survey *survey, bw_bench_repor
         .efficiencies = bw_tabular_begin(draft, 2,
                                          "Job|Strategy|Device|Application efficiency (%)|"
                                          "Architectural efficiency (%)"),
-        .table = bw_tabular_begin(draft, 0,
-                                  "Job|Devices|App. task|App. data|App. GEMM|App. default|"
-                                  "Arch. task|Arch. data|Arch. GEMM|Arch. default"),
+        .table =
+            bw_tabular_begin(draft, 0,
+                             "Job|Devices|App. task|App. data|App. GEMM|App. dense|App. default|"
+                             "Arch. task|Arch. data|Arch. GEMM|Arch. dense|Arch. default"),
         .scores = bw_draft_allocate(draft, (int64_t)survey->problem_count * BW_SHOWN_STRATEGIES,
                                     sizeof *board.scores)};
     if (!board.scores || !bw_survey_next_main(survey, NULL)) {
         return;
     }
     board.figure.banded = board.figure.same_rows = true;
+    bw_key_strategies(&board.figure, survey);
     const bw_axis axis = {"Performance portability (%)", .high = 100};
     board.application =
         bw_figure_panel(&board.figure, "By application efficiency", axis, (bw_axis){0});

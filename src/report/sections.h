@@ -26,9 +26,12 @@ typedef struct bw_strategy_look {
     bw_style style;
 } bw_strategy_look;
 
-/* The three that can be forced, and last the default. */
-enum { BW_FORCED_STRATEGIES = 3, BW_SHOWN_STRATEGIES };
+/* Those that can be forced, and last the default. */
+enum { BW_FORCED_STRATEGIES = 4, BW_SHOWN_STRATEGIES };
 extern const bw_strategy_look bw_strategy_looks[BW_SHOWN_STRATEGIES];
+
+/* Adds them to a figure's key: dense, which few jobs have, only if some case has it. */
+void bw_key_strategies(bw_figure *figure, const bw_survey *survey);
 
 /* The case of any verdict that ran a problem in that way, or NULL. */
 const bw_bench_case *bw_strategy_attempt(const bw_survey *survey, const bw_problem *problem,

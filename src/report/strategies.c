@@ -5,11 +5,10 @@
 
 #include <math.h>
 
-/* Paul Tol's high-contrast set, which also prints in grey. */
+/* Paul Tol's high-contrast set, which also prints in grey, and his teal. */
 const bw_strategy_look bw_strategy_looks[BW_SHOWN_STRATEGIES] = {
-    {"task", "task", {0x004488, BW_CIRCLE}},
-    {"data", "data", {0xddaa33, BW_SQUARE}},
-    {"blas", "library GEMM", {0xbb5566, BW_TRIANGLE}},
+    {"task", "task", {0x004488, BW_CIRCLE}},           {"data", "data", {0xddaa33, BW_SQUARE}},
+    {"blas", "library GEMM", {0xbb5566, BW_TRIANGLE}}, {"dense", "dense", {0x44aa99, BW_DIAMOND}},
     {"default", "default", {BW_INK, BW_RING}},
 };
 
@@ -19,6 +18,19 @@ const bw_bench_case *bw_strategy_attempt(const bw_survey *survey, const bw_probl
     return look == &bw_strategy_looks[BW_FORCED_STRATEGIES]
                ? bw_survey_attempt(survey, problem, platform, BW_CASE_DEFAULT, NULL)
                : bw_survey_attempt(survey, problem, platform, BW_CASE_STRATEGY, look->name);
+}
+
+void bw_key_strategies(bw_figure *figure, const bw_survey *survey)
+{
+    bool has_dense = false;
+    BW_EACH_ENTRY (survey, entry) {
+        has_dense |= bw_same_text(entry->measured->variant, "dense");
+    }
+    BW_EACH (bw_strategy_look, look, &bw_strategy_looks[0], BW_SHOWN_STRATEGIES) {
+        if (has_dense || strcmp(look->name, "dense") != 0) {
+            bw_figure_key(figure, look->style, look->label);
+        }
+    }
 }
 
 /* A row: a whole job, or with `operation`, that stage of it. */
@@ -53,8 +65,8 @@ static double seconds_in(contest row, const bw_bench_case *measured, const bw_st
                : NAN;
 }
 
-static void add_row(const bw_survey *survey, bw_figure *figure, bw_panel *panel,
-                    const bw_platform *platform, contest row)
+static void add_row(const bw_survey *survey, bw_panel *panel, const bw_platform *platform,
+                    contest row)
 {
     double seconds[BW_SHOWN_STRATEGIES], fastest = NAN;
     for (int i = 0; i < BW_SHOWN_STRATEGIES; i++) {
@@ -74,7 +86,6 @@ static void add_row(const bw_survey *survey, bw_figure *figure, bw_panel *panel,
                         .note = ran ? bw_draft_quantity(survey->draft, fastest, "s") : NULL,
                         .remark = ran ? NULL : bw_survey_absence(survey, row.problem, platform)});
     for (int i = 0; i < BW_SHOWN_STRATEGIES; i++) {
-        bw_figure_key(figure, bw_strategy_looks[i].style, bw_strategy_looks[i].label);
         bw_panel_point(panel, bw_strategy_looks[i].style, seconds[i] / fastest, y, NULL);
     }
 }
@@ -162,12 +173,13 @@ static void write_chart(bw_page *page, const strategy_chart *chart, const char *
     bw_figure figure = bw_figure_begin(page->draft, 3);
     figure.banded = figure.same_rows = figure.same_x_range = true;
     figure.row_height = 19;
+    bw_key_strategies(&figure, chart->survey);
     const bw_axis axis = {"Time ÷ fastest", .logarithmic = true, .low = 0.8, .high = 2};
     BW_EACH (bw_platform, platform, chart->survey->platforms,
              chart->row_count ? chart->survey->platform_count : 0) {
         bw_panel *panel = bw_figure_panel(&figure, platform->label, axis, (bw_axis){0});
         BW_EACH (contest, row, chart->rows, chart->row_count) {
-            add_row(chart->survey, &figure, panel, platform, *row);
+            add_row(chart->survey, panel, platform, *row);
         }
     }
     const bw_tabular table = list_cases(chart);
@@ -191,7 +203,8 @@ void bw_write_strategies(bw_page *page, const bw_survey *survey)
     bw_page_paragraph(page,
                       "With the task strategy a work-item does a whole task, and with the data "
                       "strategy a work-group shares one. The library GEMM is CLBlast's or "
-                      "cuBLAS's. The fastest time is beside each row.");
+                      "cuBLAS's. With dense, which only terrain has, overlapping tasks share their "
+                      "work. The fastest time is beside each row.");
     write_chart(page, &charts[0], "Strategies by job",
                 "Whole jobs, with one strategy forced on every operation that has it.");
     write_chart(page, &charts[1], "Strategies by operation",

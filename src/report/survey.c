@@ -13,6 +13,7 @@ static bool same_platform(const bw_platform *known, const bw_bench_results *resu
            bw_same_text(one->power_mode, other->power_mode) &&
            bw_same_text(one->governor, other->governor) &&
            bw_same_text(known->results->bandwise_version, results->bandwise_version) &&
+           known->results->memory_limit == results->memory_limit &&
            bw_same_text(info->backend, device->backend) && bw_same_text(info->name, device->name) &&
            bw_same_text(info->driver, device->driver) && info->index == device->index &&
            info->compute_units == device->compute_units;
@@ -174,6 +175,13 @@ const char *bw_plural(bw_draft *draft, const char *unit)
         return bw_draft_text(draft, "%.*sies", stem, unit);
     }
     return bw_draft_text(draft, "%s%s", unit, stem > 0 && unit[stem] == 'h' ? "es" : "s");
+}
+
+const char *bw_memory_limit_of(bw_draft *draft, const bw_bench_results *results)
+{
+    const double mebibytes = (double)results->memory_limit / 0x1p20;
+    return mebibytes > 0 ? bw_draft_text(draft, "within %s MiB", bw_draft_number(draft, mebibytes))
+                         : NULL;
 }
 
 double bw_joules_of(const bw_bench_case *measured)

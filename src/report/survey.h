@@ -112,6 +112,9 @@ static inline bool bw_has_energy(const bw_bench_case *measured)
 /* Of an item's name, such as "pixel" or "query". */
 const char *bw_plural(bw_draft *draft, const char *unit);
 
+/* Such as "within 32.0 MiB"; NULL if the benchmark had no limit. */
+const char *bw_memory_limit_of(bw_draft *draft, const bw_bench_results *results);
+
 /* NaN unless bw_has_energy(). */
 double bw_joules_of(const bw_bench_case *measured);
 

@@ -13,7 +13,7 @@ static void add_numbers(bw_tabular *table, const bw_entry *entry, bool energy)
         const double joules = bw_joules_of(measured);
         bw_tabular_number(table, 1e3 * joules, BW_NOT_MEASURED);
         bw_tabular_number(table, 1e3 * measured->energy.joules_above_idle, NULL);
-        bw_tabular_number(table, joules / measured->seconds, NULL);
+        bw_tabular_number(table, isnan(joules) ? NAN : measured->energy.mean_watts, NULL);
         bw_tabular_number(table, (double)measured->items / joules, NULL);
         bw_tabular_text(table, bw_rails_of(table->draft, measured));
     } else {

@@ -183,6 +183,7 @@ static const bw_tune_job
 // clang-format on
 
 static const bw_tune_job *const all_jobs[] = {&adam, &delta, &encoding, NULL};
+const bw_tune_job *const bw_autoencoder_learning_jobs[] = {&adam, &delta, NULL};
 static const bw_tune_job *const sized_jobs[] = {&delta, &encoding, NULL};
 static const bw_tune_job *const pixel_jobs[] = {&encoding, NULL};
 

@@ -9,6 +9,7 @@ typedef struct bw_tune_scene {
     const bw_model *model; /* may be NULL */
     /* Of a synthetic cube: each pixel's class in the model, row by row. Otherwise NULL. */
     const uint8_t *classes;
+    const bw_raster *labels; /* of a user's cube; may be NULL */
 } bw_tune_scene;
 
 typedef struct bw_scene_recipe {
@@ -28,15 +29,17 @@ extern const bw_tune_job *const bw_scene_jobs[],
     *const bw_model_jobs[], *const bw_chain_jobs[], *const bw_pixel_jobs[],
                                                         *const bw_capture_jobs[];
 
-/* A user's cube as a workload, which points into this struct. */
+/* Those that learn from a user's cube. */
+extern const bw_tune_job *const bw_autoencoder_learning_jobs[], *const bw_training_jobs[];
+
+/* A user's cube as workloads, which point into this struct. `tune` takes only the first. */
 typedef struct bw_own_scene {
     char name[sizeof((bw_workload_summary *)0)->name];
     bw_tune_scene scene;
-    bw_workload workload;
+    bw_workload workloads[3];
 } bw_own_scene;
 
-/* `model` may be NULL. */
-bw_status bw_own_scene_describe(const bw_raster *cube, const bw_model *model, const char *name,
-                                bw_own_scene *own, bw_error *error);
+bw_status bw_own_scene_describe(bw_tune_scene scene, const char *name, bw_own_scene *own,
+                                bw_error *error);
 
 #endif

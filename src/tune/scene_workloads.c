@@ -1,4 +1,5 @@
 /* The cubes on which the hyperspectral jobs are tuned and measured. */
+#include "host/numbers.h"
 #include "host/raster.h"
 #include "src/tune/scene.h"
 
@@ -56,18 +57,29 @@ const bw_workload bw_scene_workloads[] = {
     {0},
 };
 
-bw_status bw_own_scene_describe(const bw_raster *cube, const bw_model *model, const char *name,
-                                bw_own_scene *own, bw_error *error)
+bw_status bw_own_scene_describe(bw_tune_scene scene, const char *name, bw_own_scene *own,
+                                bw_error *error)
 {
+    const bw_raster *cube = &scene.cube;
     BW_TRY(bw_raster_check(cube, "the cube", error));
-    snprintf(own->name, sizeof own->name, "%" PRId64 " x %" PRId64 " x %" PRId64 " %s %s, %s",
+    /* Results for one cube with unlike models must not be merged. */
+    char model[64] = "";
+    if (scene.model) {
+        snprintf(model, sizeof model, "%d classes, %s, ", scene.model->class_count,
+                 bw_svm_kernel_name(scene.model->kernel));
+    }
+    snprintf(own->name, sizeof own->name, "%" PRId64 " x %" PRId64 " x %" PRId64 " %s %s, %s%s",
              cube->rows, cube->columns, cube->bands, bw_sample_type_name(cube->type),
-             bw_raster_interleave_name(cube), name);
-    own->scene = (bw_tune_scene){.cube = *cube, .model = model};
-    own->workload = (bw_workload){.name = own->name,
-                                  .bench = BW_BENCH_MAIN,
-                                  .own = true,
-                                  .recipe = &own->scene,
-                                  .jobs = bw_scene_jobs};
+             bw_raster_interleave_name(cube), model, name);
+    own->scene = scene;
+    const bw_tune_job *const *const lists[] = {bw_scene_jobs, bw_autoencoder_learning_jobs,
+                                               bw_training_jobs};
+    for (int32_t i = 0; i < BW_COUNT(own->workloads); i++) {
+        own->workloads[i] = (bw_workload){.name = own->name,
+                                          .bench = BW_BENCH_MAIN,
+                                          .own = true,
+                                          .recipe = &own->scene,
+                                          .jobs = lists[i]};
+    }
     return BW_OK;
 }

@@ -1,5 +1,5 @@
-/* Training an SVM, as `bench` runs it: on the host, from a quarter of a scene's pixels. No two of
- * them touch, so each fold has some of every field. */
+/* Training an SVM, as `bench` runs it: on the host, from a quarter of a synthetic scene's pixels.
+ * No two of them touch, so each fold has some of every field. */
 #include "src/tune/scene.h"
 
 #include <bandwise/train.h>
@@ -13,7 +13,8 @@ typedef struct training_plan {
     bw_context *context;
     bw_train_options options;
     const bw_raster *cube;
-    bw_raster labels;
+    const bw_raster *labels; /* the user's, or those drawn */
+    bw_raster drawn;
     bw_model *model;
     bw_train_summary summary;
 } training_plan;
@@ -21,6 +22,24 @@ typedef struct training_plan {
 static int64_t count_pixels(const void *made)
 {
     return ((const training_plan *)made)->summary.pixels;
+}
+
+static bw_status draw_labels(const bw_tune_scene *scene, bw_raster *labels, bw_error *error)
+{
+    BW_TRY(bw_raster_create(BW_UINT8, scene->cube.rows, scene->cube.columns, 1, BW_BSQ, labels,
+                            error));
+    const int64_t columns = scene->cube.columns;
+    for (int64_t pixel = 0; pixel < scene->cube.rows * columns; pixel++) {
+        const bool labelled = pixel / columns % 2 == 0 && pixel % columns % 2 == 0;
+        ((uint8_t *)labels->data)[pixel] = (uint8_t)(labelled ? scene->classes[pixel] + 1 : 0);
+    }
+    return BW_OK;
+}
+
+static bool has_labels(const void *input)
+{
+    const bw_tune_scene *scene = input;
+    return scene->labels || scene->classes;
 }
 
 /* C, gamma and the filter are given, so that a run is one fit with its probabilities. */
@@ -39,14 +58,8 @@ static bw_status create_plan(bw_context *context, const void *kernel, const void
     plan->options.cost = 1;
     plan->options.gamma = plan->options.kernel == BW_SVM_RBF ? 1 / (double)scene->cube.bands : 0;
     plan->options.filter = BW_FILTER_KNN;
-    BW_TRY(bw_raster_create(BW_UINT8, scene->cube.rows, scene->cube.columns, 1, BW_BSQ,
-                            &plan->labels, error));
-    const int64_t columns = scene->cube.columns;
-    for (int64_t pixel = 0; pixel < scene->cube.rows * columns; pixel++) {
-        const bool labelled = pixel / columns % 2 == 0 && pixel % columns % 2 == 0;
-        ((uint8_t *)plan->labels.data)[pixel] = (uint8_t)(labelled ? scene->classes[pixel] + 1 : 0);
-    }
-    return BW_OK;
+    plan->labels = scene->labels ? scene->labels : &plan->drawn;
+    return scene->labels ? BW_OK : draw_labels(scene, &plan->drawn, error);
 }
 
 static bw_status train(void *made, bw_error *error)
@@ -54,7 +67,7 @@ static bw_status train(void *made, bw_error *error)
     training_plan *plan = made;
     bw_model_destroy(plan->model);
     plan->model = NULL;
-    return bw_train(plan->context, &(bw_scene){plan->cube, &plan->labels, NULL}, 1, &plan->options,
+    return bw_train(plan->context, &(bw_scene){plan->cube, plan->labels, NULL}, 1, &plan->options,
                     &plan->model, &plan->summary, error);
 }
 
@@ -74,8 +87,11 @@ static bw_status check_model(const void *made, const void *reference, bw_error *
 
 static bw_status verify_accuracy(const void *made, bw_error *error)
 {
-    const double accuracy = ((const training_plan *)made)->summary.held_out_accuracy;
-    return accuracy >= LEAST_ACCURACY
+    const training_plan *plan = made;
+    const double accuracy = plan->summary.held_out_accuracy;
+    /* A user's classes may be hard to tell apart, or too small to hold any pixels out. */
+    return (plan->labels == &plan->drawn ? accuracy >= LEAST_ACCURACY
+                                         : !(accuracy < 0.5 / plan->model->class_count))
                ? BW_OK
                : BW_FAIL(error, BW_ERROR_DATA, "wrong answer: %.1f%% of held-out pixels are right",
                          100 * accuracy);
@@ -85,7 +101,7 @@ static void destroy_plan(void *made)
 {
     training_plan *plan = made;
     bw_model_destroy(plan->model);
-    bw_raster_release(&plan->labels);
+    bw_raster_release(&plan->drawn);
     free(plan);
 }
 
@@ -93,16 +109,17 @@ static void destroy_plan(void *made)
 #define JOB(text, kernel)                                                                          \
     {.name = "train", .form = (text), .unit = "pixel", .options = &(const bw_svm_kernel){kernel},  \
      .create = create_plan, .run = train, .items = count_pixels, .check = check_model,             \
-     .verify = verify_accuracy, .destroy = destroy_plan}
+     .verify = verify_accuracy, .destroy = destroy_plan, .applies = has_labels}
 #define LABELLED(use, rows, columns)                                                               \
-    {.name = #rows " x " #columns " x 128 float32 bip, a quarter labelled", .bench = (use), .untuned = true, \
-     .series = "128 bands float32 bip, a quarter labelled", .jobs = jobs,                                    \
+    {.name = #rows " x " #columns " x 128 float32 bip, a quarter labelled", .bench = (use),        \
+     .untuned = true, .series = "128 bands float32 bip, a quarter labelled",                       \
+     .jobs = bw_training_jobs,                                                                     \
      .recipe = &(const bw_scene_recipe){rows, columns, 128, 4, BW_FLOAT32, BW_BIP, 0},             \
      .create_input = bw_scene_synthesise, .destroy_input = bw_scene_destroy}
 // clang-format on
 
 static const bw_tune_job linear = JOB("linear", BW_SVM_LINEAR), rbf = JOB("rbf", BW_SVM_RBF);
-static const bw_tune_job *const jobs[] = {&linear, &rbf, NULL};
+const bw_tune_job *const bw_training_jobs[] = {&linear, &rbf, NULL};
 
 const bw_workload bw_training_workloads[] = {
     LABELLED(BW_BENCH_MAIN, 100, 120),

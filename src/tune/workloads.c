@@ -41,9 +41,9 @@ bw_status bw_tune(bw_context *context, const bw_tune_options *options, bw_tune_s
     options = options ? options : &defaults;
     if (options->cube) {
         bw_own_scene own;
-        BW_TRY(bw_own_scene_describe(options->cube, options->model,
+        BW_TRY(bw_own_scene_describe((bw_tune_scene){*options->cube, .model = options->model},
                                      bw_raster_name(options->cube, "the cube"), &own, error));
-        return bw_tune_workloads(context, &own.workload, 1, options, summary, error);
+        return bw_tune_workloads(context, own.workloads, 1, options, summary, error);
     }
     if (options->model) {
         return BW_FAIL(error, BW_ERROR_ARGUMENT, "tuning with a model needs a cube for it");

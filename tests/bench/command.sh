@@ -24,6 +24,15 @@ test_an_operation_on_a_users_cube_gives_json_and_csv() {
     contains "$stdout" 'classify gaussian +gaussian=data +[0-9]'
 }
 
+test_training_on_a_users_labels() {
+    write_small_scene
+    bandwise bench train --cube cube.hdr --labels labels.hdr --samples 1 --seconds 1e6 -o results.json
+    holds results.json '[.cases[] | select(.kind == "default" and .verdict == "correct") | .form]
+        == ["linear", "rbf"]'
+    refuses 1 'nothing was measured: it needs labels' bench train --cube cube.hdr
+    refuses 2 'would replace the input' bench --cube cube.hdr --labels results.json -o results.json
+}
+
 test_ctrl_c_saves_what_was_measured() {
     write_small_scene
     interrupt_at '^    classify' bench classify --cube cube.hdr --model model.txt --seconds 1e6 \

@@ -55,7 +55,6 @@ static bw_status run(void *made, bw_error *error)
     }
     double vector[2];
     BW_TRY(bw_jacobi_run(&toy->jacobi, (const double[]){2, 1, 1, 2}, &toy->value, vector, error));
-    bw_step_count(&toy->jacobi.step, 70, 32);
     toy->value += world.all_are_wrong + 0.01 * (on_device && world.device_is_wrong);
     if (world.real_time) {
         nanosleep(&(struct timespec){.tv_nsec = 5000000}, NULL);
@@ -179,7 +178,7 @@ TEST_CASE(variants_are_warmed_up_and_then_sampled_in_turn)
     assert_string_equal(stage->variant, "device");
     assert_string_equal(stage->strategy, "data");
     assert_non_null(strstr(stage->parameters, "GROUP="));
-    assert_true(stage->flops == 70 && stage->bytes == 32 && stage->sample_count == 3);
+    assert_true(stage->flops == 6 * 24 && stage->bytes == 20 && stage->sample_count == 3);
     const double *samples = stage->samples;
     assert_true(stage->seconds ==
                 fmax(fmin(samples[0], samples[1]), fmin(fmax(samples[0], samples[1]), samples[2])));
@@ -223,6 +222,19 @@ TEST_CASE(a_full_run_of_an_operation_has_its_variants_at_every_size)
     options.names = (const char *[]){"toys"};
     fails_with(bw_bench_workloads(workloads, 1, &options, &(bw_bench_results){0}, &fault),
                BW_ERROR_ARGUMENT, "no job \"toys\"");
+}
+
+TEST_CASE(a_slow_variant_runs_only_twice)
+{
+    bw_bench_options options = usual_options();
+    options.samples = 0;
+    bench(&options, 1);
+    assert_non_null(strstr(world.runs, "h"
+                                       "hhdd"
+                                       "h"
+                                       "dd"));
+    assert_int_equal(find("main", "exact", BW_CASE_VARIANT, "device")->sample_count, 1);
+    assert_int_equal(find("main", "exact", BW_CASE_DEFAULT, NULL)->sample_count, 2);
 }
 
 TEST_CASE(a_wrong_or_failing_case_is_marked_and_the_rest_go_on)
@@ -283,8 +295,29 @@ TEST_CASE(a_case_gets_the_energy_of_one_run_from_a_simulated_sensor)
     }
     assert_true(usual->energy.joules >= 8 * 0.005 && usual->energy.samples > 0);
     assert_true(fabs(usual->energy.joules_above_idle) < 1e-3 * usual->energy.joules);
+    assert_true(fabs(usual->energy.mean_watts - 8) < 1e-3);
     assert_true(usual->rails[0].energy.joules == usual->energy.joules);
     assert_non_null(usual->stages[0].energy.note);
+}
+
+TEST_CASE(a_cpu_is_not_given_the_energy_of_a_graphics_card)
+{
+    put_line("sys/class/drm/card0/device/hwmon/hwmon1", "power1_average", "9000000");
+    const bw_bench_options options = usual_options();
+    world.cases_before_cancelling = 1;
+    bench(&options, 1);
+    assert_true(isnan(results.cases[0].energy.joules));
+    assert_non_null(strstr(results.cases[0].energy.note, "make RAPL readable"));
+}
+
+TEST_CASE(a_limit_on_memory_is_kept_and_recorded)
+{
+    bw_bench_options options = usual_options();
+    options.context.memory = 16 << 20;
+    world.cases_before_cancelling = 1;
+    bench(&options, 1);
+    assert_true(results.memory_limit == 16 << 20 && isnan(results.devices[0].bytes_per_second));
+    assert_non_null(strstr(results.omissions[0].reason, "more than the limit on memory"));
 }
 
 /* The kernels count their own additions, and a wrong count fails. */
@@ -330,9 +363,12 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(variants_are_warmed_up_and_then_sampled_in_turn),
         TEST(a_full_run_of_an_operation_has_its_variants_at_every_size),
+        TEST(a_slow_variant_runs_only_twice),
         TEST(a_wrong_or_failing_case_is_marked_and_the_rest_go_on),
         TEST(a_run_that_ends_early_keeps_what_it_has_and_lists_the_rest),
         TEST(a_case_gets_the_energy_of_one_run_from_a_simulated_sensor),
+        TEST(a_cpu_is_not_given_the_energy_of_a_graphics_card),
+        TEST(a_limit_on_memory_is_kept_and_recorded),
         TEST(both_kernels_of_the_roofs_do_the_work_that_they_are_credited_with),
         TEST(every_built_in_job_can_be_measured),
     };

@@ -351,7 +351,8 @@ static bw_status run_scatter(trial *test, const void *description)
         traces[label] = oracle_scatter(&bench.made.pixels, bench.labels, label,
                                        means + label * bands, axis, expected + label * bands);
         if (label % 4 != 0 && traces[label] > 0) {
-            bw_scatter_want(&scatter, label, found, axis, traces[label] * pow(1e10, label % 4 - 1));
+            bw_scatter_want(&scatter, label, 0, found, axis,
+                            traces[label] * pow(1e10, label % 4 - 1));
         }
     }
     BW_TRY(bw_scatter_run(&scatter, test->error));

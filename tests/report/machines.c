@@ -55,8 +55,8 @@ static double jitter(maker *self)
 static bw_bench_energy energy_of(const maker *self, double seconds)
 {
     const double watts = self->recipe.watts;
-    return watts > 0 ? (bw_bench_energy){watts * seconds, 0.6 * watts * seconds, 40, NULL}
-                     : (bw_bench_energy){NAN, NAN, 0, "no power sensor was found"};
+    return watts > 0 ? (bw_bench_energy){watts * seconds, 0.6 * watts * seconds, 40, NULL, watts}
+                     : (bw_bench_energy){NAN, NAN, 0, "no power sensor was found", NAN};
 }
 
 static void add_stages(maker *self, bw_bench_case *made, const form_law *form, int strategy,

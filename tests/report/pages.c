@@ -139,7 +139,7 @@ TEST_CASE(energy_names_its_rails_or_why_it_is_missing)
     measure(cpu, gpu);
     bw_bench_stage *stage =
         (bw_bench_stage *)case_of(&results[1], "knn", BW_CASE_DEFAULT, NULL)->stages;
-    stage->energy = (bw_bench_energy){NAN, NAN, 1, "too short"};
+    stage->energy = (bw_bench_energy){NAN, NAN, 1, "too short", NAN};
     succeeds(create(2));
     const char *const figures[] = {"energy-by-stage-classify.svg", "items-per-joule.svg",
                                    "energy-of-original-and-alternative-classify.svg",
@@ -229,6 +229,11 @@ TEST_CASE(namesakes_are_told_apart_by_what_differs)
     options.label_count = 2;
     succeeds(create(2));
     holds("throughput.svg", ">frugal<");
+    options.labels = NULL;
+    results[1].machine.power_mode = "MAXN";
+    results[1].memory_limit = 32 << 20;
+    succeeds(create(2));
+    holds("throughput.svg", ">GPU, within 32.0 MiB<");
 }
 
 TEST_CASE(an_input_outside_the_series_gets_its_own_rows)

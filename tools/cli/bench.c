@@ -1,6 +1,7 @@
 /* bandwise bench */
 #include "failure.h"
 #include "job.h"
+#include "reading.h"
 #include "signals.h"
 
 #include <math.h>
@@ -8,11 +9,12 @@
 
 typedef struct bench_job {
     cli_job job;
-    const char *output_path, *csv_path, *cube_path, *model_path;
+    const char *output_path, *csv_path, *cube_path, *model_path, *labels_path;
+    label_settings label_settings;
     bool list;
     bw_bench_options options;
 
-    bw_raster cube;
+    bw_raster cube, labels;
     bw_model *model;
     bw_bench_results results;
     int32_t devices_shown;
@@ -27,6 +29,8 @@ static const cli_option bench_options[] = {
      .help = "Measure on this cube, in place of the built-in inputs"},
     {"model", "MODEL", .letter = 'm', FIELD(bench_job, model_path),
      .help = "A model for CUBE; without one, classification is left out"},
+    {"labels", "LABELS", FIELD(bench_job, labels_path),
+     .help = "A label map of CUBE; without one, training is left out"},
     {"full", FIELD(bench_job, options.full),
      .help = "Every variant in every form of a job, at every size and in more layouts"},
     {"seconds", "N", FIELD(bench_job, options.seconds), .minimum = 0.001, .maximum = 1e6,
@@ -45,6 +49,25 @@ static void print_names(const char *title, const char *(*name)(int32_t))
     fputs(title, stdout);
     for (int32_t i = 0; name(i); i++) {
         printf(" %s", name(i));
+    }
+    putchar('\n');
+}
+
+static void print_rails(const bw_bench_results *results, const bw_bench_case *measured)
+{
+    const bool several = results->device_count > 1;
+    printf("Energy%s%s: ", several ? " on " : "",
+           several ? PRINTABLE(results->devices[measured->device].info.name) : "");
+    if (measured->energy.note) {
+        printf("not measured: %s\n", PRINTABLE(measured->energy.note));
+        return;
+    }
+    const char *lead = "of ";
+    for (int32_t i = 0; i < measured->rail_count; i++) {
+        if (measured->rails[i].in_total) {
+            printf("%s%s", lead, measured->rails[i].name);
+            lead = " + ";
+        }
     }
     putchar('\n');
 }
@@ -130,8 +153,10 @@ static void print_summary(const bench_job *self)
     const char *path = self->output_path ? self->output_path : self->csv_path;
     printf("%s%s%d cases in %s\n", path ? PRINTABLE(path) : "", path ? ": " : "",
            results->case_count, DURATION(results->seconds));
-    if (results->case_count && results->cases[0].energy.note) {
-        printf("Energy: not measured: %s\n", PRINTABLE(results->cases[0].energy.note));
+    for (int32_t i = 0; i < results->case_count; i++) {
+        if (i == 0 || results->cases[i].device != results->cases[i - 1].device) {
+            print_rails(results, &results->cases[i]);
+        }
     }
     for (int32_t i = 0; i < results->omission_count; i++) {
         const bw_bench_omission *omission = &results->omissions[i];
@@ -151,6 +176,7 @@ static bw_status prepare(bench_job *self, bw_error *error)
     TRY(job_begin(job, (operand_list){0}, error));
     TRY(job_protect(job, self->cube_path, error));
     TRY(job_protect(job, self->model_path, error));
+    TRY(job_protect(job, self->labels_path, error));
     TRY(job_protect(job, job->context_options.tuning_file, error));
     const char *const paths[] = {self->output_path, self->csv_path};
     for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
@@ -161,6 +187,12 @@ static bw_status prepare(bench_job *self, bw_error *error)
         job->read_options.map = false; /* or its pages would count as a job's memory */
         TRY(bw_raster_read(self->cube_path, &job->read_options, &self->cube, error));
         self->options.cube = &self->cube;
+    }
+    if (self->labels_path) {
+        const bw_read_options options =
+            with_label_settings(job->read_options, &self->label_settings);
+        TRY(read_label_maps(&self->labels_path, 1, &self->cube, 1, &options, &self->labels, error));
+        self->options.labels = &self->labels;
     }
     TRY(self->model_path ? bw_model_read(self->model_path, &self->model, error) : BW_OK);
     self->options.model = self->model;
@@ -221,16 +253,18 @@ static bw_status bench(bench_job *self, bw_error *error)
 static bw_status run_bench(int argc, char **argv, bw_error *error)
 {
     bench_job self = {.job = job_defaults(), .options = bw_bench_defaults()};
-    option_group groups[] = {
-        {"Options", bench_options, .settings = &self}, job_device_options(&self.job), {0}};
+    option_group groups[] = {{"Options", bench_options, .settings = &self},
+                             label_options(&self.label_settings),
+                             job_device_options(&self.job),
+                             {0}};
     const operand_list names = parse_arguments(&bench_command, groups, argc, argv);
     if (self.list) {
         print_names("jobs:", bw_bench_job_name);
         print_names("operations:", bw_operation_name);
         return BW_OK;
     }
-    if (self.model_path && !self.cube_path) {
-        exit_with_usage_error("--model needs --cube");
+    if ((self.model_path || self.labels_path) && !self.cube_path) {
+        exit_with_usage_error("--%s needs --cube", self.model_path ? "model" : "labels");
     }
     const char *extension = self.csv_path ? strrchr(self.csv_path, '.') : ".csv";
     if (!extension || strcasecmp(extension, ".csv") != 0) {
@@ -242,6 +276,7 @@ static bw_status run_bench(int argc, char **argv, bw_error *error)
     job_end(&self.job);
     bw_bench_results_release(&self.results);
     bw_model_destroy(self.model);
+    bw_raster_release(&self.labels);
     bw_raster_release(&self.cube);
     return status;
 }

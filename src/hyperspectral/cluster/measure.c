@@ -123,7 +123,7 @@ bw_status bw_tree_measure(bw_tree *tree, int32_t first, int32_t count, bw_error 
             const bw_lanczos *solver = &tree->solvers[i];
             const bw_node *node = &tree->nodes[first + i];
             if (!solver->done) {
-                bw_scatter_want(&tree->scatter, first + i, node->mean,
+                bw_scatter_want(&tree->scatter, first + i, node->size, node->mean,
                                 solver->basis + (int64_t)solver->steps * cube->bands,
                                 node->inertia);
                 any = true;

@@ -40,8 +40,9 @@ typedef struct bw_bench_device {
 /* Of one run. */
 typedef struct bw_bench_energy {
     double joules, joules_above_idle;
-    int64_t samples;  /* the sensor's readings, over all the runs that were metered */
-    const char *note; /* why it was not measured; else NULL */
+    int64_t samples;   /* the sensor's readings, over all the runs that were metered */
+    const char *note;  /* why it was not measured; else NULL */
+    double mean_watts; /* over those runs, which are not the ones that were timed */
 } bw_bench_energy;
 
 typedef struct bw_bench_rail {
@@ -137,6 +138,7 @@ typedef struct bw_bench_results {
     const bw_bench_case *cases;
     const bw_bench_omission *omissions;
     int32_t device_count, case_count, omission_count;
+    int64_t memory_limit;   /* the context options' `memory`; 0: none was given */
     struct bw_arena *owned; /* what bw_bench_results_release() frees; NULL in a caller's own */
 } bw_bench_results;
 
@@ -155,8 +157,8 @@ typedef struct bw_bench_options {
     double seconds;
     int32_t samples; /* of each case. 0: five, or more if they are short and fewer if long */
     uint64_t seed;   /* of the built-in inputs */
-    /* The caller's own data, in place of those. Classifying needs a model. */
-    const bw_raster *cube;
+    /* The caller's own data, in place of those. Classifying needs a model, and training labels. */
+    const bw_raster *cube, *labels;
     const bw_model *model;
     const char *machine_name; /* NULL: the host's */
 

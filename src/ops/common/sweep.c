@@ -124,6 +124,14 @@ bw_status bw_sweep_run(bw_sweep *sweep, bool fresh, bw_error *error)
     return bw_step_end(&sweep->step, run(sweep, error), error);
 }
 
+void bw_sweep_count(const bw_sweep *sweep, int64_t pixels, double flops)
+{
+    const bw_cube *cube = sweep->pack->pass.cube;
+    const double values = (double)pixels * cube->bands;
+    const double labels_and_keys = (double)cube->pixels * (sizeof(uint16_t) + sizeof(float));
+    bw_step_count(&sweep->step, flops * values, sizeof(float) * values + labels_and_keys);
+}
+
 float bw_sweep_scale(double bound)
 {
     /* Three bits are left for rounding in the bound, and the scale must be a float itself. */

@@ -47,6 +47,9 @@ void bw_sweep_select(bw_sweep *sweep, int32_t first, int32_t count);
 /* Unless it is `fresh`, it adds to the totals of the sweep before, which had the same labels. */
 bw_status bw_sweep_run(bw_sweep *sweep, bool fresh, bw_error *error);
 
+/* bw_step_count() for a sweep that has visited `pixels`, with `flops` for each of their bands. */
+void bw_sweep_count(const bw_sweep *sweep, int64_t pixels, double flops);
+
 /* A rule's scale for terms whose magnitudes add up to at most `bound`. */
 float bw_sweep_scale(double bound);
 
