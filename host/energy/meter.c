@@ -144,6 +144,13 @@ static bw_status read_news(bw_meter *meter, bw_error *error)
         fseeko(file, meter->offset, SEEK_SET) == 0 ? read_rows(meter, file, &list, error) : BW_OK;
     bw_locale_leave(locale);
     fclose(file);
+    if (meter->layout.interleaved) {
+        free(list.rows);
+        return BW_FAIL(error, BW_ERROR_FORMAT,
+                       "%s: column %d shows that its rows are of several channels or devices; log "
+                       "one, or their sum",
+                       meter->path, meter->layout.source_place);
+    }
     if (list.count) {
         merge_rows(&list);
         find_period(meter->sensor, &list);

@@ -175,6 +175,37 @@ static bool mentions(const cell_list *list, const char *word)
     return false;
 }
 
+/* From 1; 0 if there is none. */
+static int32_t find_source(const cell_list *list)
+{
+    static const char *const headings[] = {"index",  "id",     "channel", "ch",   "gpu", "uuid",
+                                           "device", "sensor", "outlet",  "rail", "name"};
+    for (int32_t i = 0; i < BW_COUNT(headings); i++) {
+        for (int32_t cell = 0; cell < list->count; cell++) {
+            if (strcasecmp(list->cells[cell], headings[i]) == 0) {
+                return cell + 1;
+            }
+        }
+    }
+    return 0;
+}
+
+/* Rows of several channels, in turn, would pass for one whose power is their mean. */
+static void note_source(bw_meter_layout *layout, const cell_list *list)
+{
+    if (!layout->source_place || layout->source_place > list->count) {
+        return;
+    }
+    char source[sizeof layout->first_source];
+    snprintf(source, sizeof source, "%s", list->cells[layout->source_place - 1]);
+    if (!*layout->first_source) {
+        memcpy(layout->first_source, source, sizeof source);
+    }
+    const bool is_first = strcmp(source, layout->first_source) == 0;
+    layout->interleaved |= is_first && layout->source_changed;
+    layout->source_changed |= !is_first;
+}
+
 static void read_heading(bw_meter_layout *layout, const cell_list *list, char separator)
 {
     layout->has_text = true;
@@ -199,6 +230,7 @@ static void read_heading(bw_meter_layout *layout, const cell_list *list, char se
     } else {
         return;
     }
+    found.source_place = find_source(list);
     bw_log_clock_read_heading(&found.clock, list->cells, list->count);
     *layout = found;
 }
@@ -311,7 +343,10 @@ bool bw_meter_read_line(bw_meter_layout *layout, char *line, bw_meter_row *row)
     /* A title that holds a date has no place among the columns. */
     const bool is_reading = (!layout->columns || separator == layout->separator) &&
                             read_watts(layout, &list, &row->watts);
-    layout->has_rows |= is_reading;
-    layout->clock.previous = is_reading ? row->stamp.time : layout->clock.previous;
+    if (is_reading) {
+        layout->has_rows = true;
+        layout->clock.previous = row->stamp.time;
+        note_source(layout, &list);
+    }
     return is_reading;
 }

@@ -21,7 +21,11 @@ typedef struct bw_meter_layout {
     int32_t columns; /* 0 until the heading */
     int32_t factor_count;
     bw_meter_column factors[2]; /* power, or voltage and current */
-    char problem[256];          /* of the first line that looked like a reading and wasn't one */
+    int32_t source_place;       /* of a column that names what a row measures, from 1; else 0 */
+    char first_source[64];
+    bool source_changed;
+    bool interleaved;  /* the first has come back, so the rows are no one series */
+    char problem[256]; /* of the first line that looked like a reading and wasn't one */
 } bw_meter_layout;
 
 typedef struct bw_meter_row {

@@ -4,8 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
-/* No rail inside a computer comes near this, so a reading above it is garbage. */
+/* No rail inside a computer, or on a Jetson, comes near these, so a reading above is garbage. */
 #define MOST_WATTS 1e4
+#define MOST_BOARD_WATTS 500
 /* How many periods a straight line may bridge: after failed readings, and after none at all. */
 #define BRIDGED_FAILURES 5
 #define BRIDGED_SILENCE 10
@@ -67,7 +68,8 @@ static void refuse(bw_sensors *sensors, bw_sensor *sensor, const char *what)
 
 static bool is_impossible(const bw_sensor *sensor, bw_reading reading)
 {
-    return reading.watts < 0 || (reading.watts > MOST_WATTS && sensor->scope != BW_SCOPE_METER) ||
+    const double most = sensor->scope == BW_SCOPE_BOARD ? MOST_BOARD_WATTS : MOST_WATTS;
+    return reading.watts < 0 || (reading.watts > most && sensor->scope != BW_SCOPE_METER) ||
            reading.counter < 0 ||
            (sensor->counter_range > 0 && reading.counter > sensor->counter_range);
 }

@@ -8,8 +8,8 @@
 
 #include <math.h>
 
-/* Metering lasts this many times the least that the sensors need. */
-static const double metering_margin = 1.25;
+/* Metering lasts this many times the least that the sensors need, and at least so long. */
+static const double metering_margin = 1.25, least_metering_seconds = 0.25;
 /* A sensor that needs longer would spend the budget on the many cases of single variants. */
 static const double slow_sensor_seconds = 0.25;
 
@@ -259,7 +259,8 @@ bw_status bw_entrant_meter(bw_session *session, bw_entrant *entrant, bw_error *e
         return BW_OK;
     }
     bw_context_use_energy(entrant->context, session->energy);
-    const bw_status status = meter(session, entrant, metering_margin * shortest, error);
+    const bw_status status =
+        meter(session, entrant, fmax(metering_margin * shortest, least_metering_seconds), error);
     bw_context_use_energy(entrant->context, NULL);
     return status;
 }

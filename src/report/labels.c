@@ -30,7 +30,9 @@ static const char *trait_of(const bw_survey *survey, const bw_platform *platform
     case MACHINE: return machine->name;
     case POWER_MODE: return machine->power_mode;
     case BACKEND: return info->backend;
-    case UNITS: return bw_draft_text(survey->draft, "%d units", info->compute_units);
+    case UNITS:
+        return bw_draft_text(survey->draft, "%d unit%s", info->compute_units,
+                             info->compute_units == 1 ? "" : "s");
     case MEMORY_LIMIT: return bw_memory_limit_of(survey->draft, platform->results);
     case GOVERNOR: return machine->governor;
     case DRIVER: return info->driver;

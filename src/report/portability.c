@@ -8,13 +8,15 @@ typedef struct efficiency {
     double application, architectural; /* 0: unsupported. NaN: not known */
 } efficiency;
 
+/* A case isn't beaten by a luckier timing of its own variants. */
 static double fastest_seconds(const bw_survey *survey, const bw_problem *problem,
-                              const bw_platform *platform)
+                              const bw_platform *platform, const bw_bench_case *own)
 {
-    double fastest = INFINITY;
+    double fastest = own->seconds;
     BW_EACH_ENTRY (survey, entry) {
         if (entry->problem == problem && entry->platform == platform &&
-            entry->measured->verdict == BW_CASE_CORRECT) {
+            entry->measured->verdict == BW_CASE_CORRECT &&
+            !bw_same_variants(own, entry->measured)) {
             fastest = fmin(fastest, entry->measured->seconds);
         }
     }
@@ -54,7 +56,7 @@ static efficiency efficiency_of(const bw_survey *survey, const bw_problem *probl
     BW_EACH (bw_bench_stage, stage, measured->stages, measured->stage_count) {
         roof_seconds += fmax(0, bw_roof_seconds(platform, stage));
     }
-    return (efficiency){fastest_seconds(survey, problem, platform) / measured->seconds,
+    return (efficiency){fastest_seconds(survey, problem, platform, measured) / measured->seconds,
                         roof_seconds > 0 ? fmin(1, roof_seconds / measured->seconds) : NAN};
 }
 
@@ -169,7 +171,8 @@ void bw_write_portability(bw_page *page, const bw_survey *survey, bw_bench_repor
         "Pennycook's score is the harmonic mean of an efficiency over a set of devices, and 0 "
         "if any of them can't run the job correctly. The set is the devices on which the job "
         "was benchmarked. Application efficiency is the fastest time of any case on a device "
-        "over this one's. Architectural efficiency is the least time that the roofline allows "
+        "over this one's, leaving out other timings of the same variants. Architectural efficiency "
+        "is the least time that the roofline allows "
         "over this one's, transfers included.");
     if (survey->platform_count == 1) {
         bw_page_paragraph(page, "With one device, the score is just that device's efficiency.");

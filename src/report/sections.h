@@ -33,6 +33,9 @@ extern const bw_strategy_look bw_strategy_looks[BW_SHOWN_STRATEGIES];
 /* Adds them to a figure's key: dense, which few jobs have, only if some case has it. */
 void bw_key_strategies(bw_figure *figure, const bw_survey *survey);
 
+/* Whether two cases ran the same kernels, so that only noise or cores part their times. */
+bool bw_same_variants(const bw_bench_case *one, const bw_bench_case *other);
+
 /* The case of any verdict that ran a problem in that way, or NULL. */
 const bw_bench_case *bw_strategy_attempt(const bw_survey *survey, const bw_problem *problem,
                                          const bw_platform *platform, const bw_strategy_look *look);

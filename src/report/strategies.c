@@ -12,11 +12,47 @@ const bw_strategy_look bw_strategy_looks[BW_SHOWN_STRATEGIES] = {
     {"default", "default", {BW_INK, BW_RING}},
 };
 
+bool bw_same_variants(const bw_bench_case *one, const bw_bench_case *other)
+{
+    bool same = one->stage_count == other->stage_count;
+    BW_EACH (bw_bench_stage, stage, one->stages, one->stage_count) {
+        const bw_bench_stage *twin = bw_bench_case_stage(other, stage->name);
+        same &= twin && !strcmp(stage->variant, twin->variant) &&
+                !strcmp(stage->parameters, twin->parameters);
+    }
+    return same;
+}
+
+/* A row: a whole job, or with `operation`, that stage of it. */
+typedef struct contest {
+    const bw_problem *problem;
+    const char *operation;
+} contest;
+
+/* The default was timed earlier than the row's cases, which took turns. So if one of them has its
+ * variants, that one stands for it, and a machine's drift isn't taken for a difference. */
+static const bw_bench_case *default_in(const bw_survey *survey, const bw_platform *platform,
+                                       contest row)
+{
+    const bw_bench_case *usual =
+        bw_survey_attempt(survey, row.problem, platform, BW_CASE_DEFAULT, NULL);
+    BW_EACH_ENTRY (survey, entry) {
+        const bw_bench_case *forced = entry->measured;
+        if (entry->problem == row.problem && entry->platform == platform &&
+            bw_is_correct(usual, BW_CASE_DEFAULT) &&
+            bw_is_correct(forced, row.operation ? BW_CASE_VARIANT : BW_CASE_STRATEGY) &&
+            bw_same_text(forced->operation, row.operation) && bw_same_variants(usual, forced)) {
+            return forced;
+        }
+    }
+    return usual;
+}
+
 const bw_bench_case *bw_strategy_attempt(const bw_survey *survey, const bw_problem *problem,
                                          const bw_platform *platform, const bw_strategy_look *look)
 {
     return look == &bw_strategy_looks[BW_FORCED_STRATEGIES]
-               ? bw_survey_attempt(survey, problem, platform, BW_CASE_DEFAULT, NULL)
+               ? default_in(survey, platform, (contest){problem, NULL})
                : bw_survey_attempt(survey, problem, platform, BW_CASE_STRATEGY, look->name);
 }
 
@@ -33,12 +69,6 @@ void bw_key_strategies(bw_figure *figure, const bw_survey *survey)
     }
 }
 
-/* A row: a whole job, or with `operation`, that stage of it. */
-typedef struct contest {
-    const bw_problem *problem;
-    const char *operation;
-} contest;
-
 typedef struct strategy_chart {
     const bw_survey *survey;
     bw_bench_kind kind;
@@ -46,35 +76,35 @@ typedef struct strategy_chart {
     int32_t row_count;
 } strategy_chart;
 
-/* NaN if the case doesn't take part. */
-static double seconds_in(contest row, const bw_bench_case *measured, const bw_strategy_look *look)
+/* NaN if the case is absent or wasn't correct. */
+static double seconds_in(contest row, const bw_bench_case *measured)
 {
-    const bool is_default = look == &bw_strategy_looks[BW_FORCED_STRATEGIES];
-    const bw_bench_kind forced = row.operation ? BW_CASE_VARIANT : BW_CASE_STRATEGY;
-    if (!bw_is_correct(measured, is_default ? BW_CASE_DEFAULT : forced)) {
+    if (!measured || measured->verdict != BW_CASE_CORRECT) {
         return NAN;
     }
-    if (!row.operation) {
-        return is_default || strcmp(measured->variant, look->name) == 0 ? measured->seconds : NAN;
-    }
     const bw_bench_stage *stage = bw_bench_case_stage(measured, row.operation);
-    return stage && stage->seconds > 0 &&
-                   (is_default || (strcmp(measured->operation, row.operation) == 0 &&
-                                   strcmp(stage->strategy, look->name) == 0))
-               ? stage->seconds
-               : NAN;
+    return !row.operation ? measured->seconds : stage && stage->seconds > 0 ? stage->seconds : NAN;
+}
+
+static bool forces(const bw_bench_case *measured, contest row, const char *strategy)
+{
+    const bw_bench_stage *stage = bw_bench_case_stage(measured, row.operation);
+    return measured->variant && bw_same_text(measured->operation, row.operation) &&
+           strcmp(stage ? stage->strategy : measured->variant, strategy) == 0;
 }
 
 static void add_row(const bw_survey *survey, bw_panel *panel, const bw_platform *platform,
                     contest row)
 {
-    double seconds[BW_SHOWN_STRATEGIES], fastest = NAN;
-    for (int i = 0; i < BW_SHOWN_STRATEGIES; i++) {
+    double seconds[BW_SHOWN_STRATEGIES];
+    double fastest = seconds[BW_FORCED_STRATEGIES] =
+        seconds_in(row, default_in(survey, platform, row));
+    for (int i = 0; i < BW_FORCED_STRATEGIES; i++) {
         seconds[i] = NAN;
         BW_EACH_ENTRY (survey, entry) {
-            if (entry->platform == platform && entry->problem == row.problem) {
-                seconds[i] =
-                    fmin(seconds[i], seconds_in(row, entry->measured, &bw_strategy_looks[i]));
+            if (entry->platform == platform && entry->problem == row.problem &&
+                forces(entry->measured, row, bw_strategy_looks[i].name)) {
+                seconds[i] = fmin(seconds[i], seconds_in(row, entry->measured));
             }
         }
         fastest = fmin(fastest, seconds[i]);

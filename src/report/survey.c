@@ -203,9 +203,11 @@ const char *bw_rails_of(bw_draft *draft, const bw_bench_case *measured)
     return rails ? rails : "rails that are not named";
 }
 
+/* What follows a semicolon is a remedy, which is no part of a figure. */
 void bw_note_rails(bw_figure *figure, const bw_platform *platform, const bw_bench_case *measured)
 {
-    bw_figure_note(figure, bw_draft_text(figure->draft, "%s: energy %s%s", platform->label,
+    const char *rails = bw_rails_of(figure->draft, measured);
+    bw_figure_note(figure, bw_draft_text(figure->draft, "%s: energy %s%.*s", platform->label,
                                          bw_has_energy(measured) ? "of " : "",
-                                         bw_rails_of(figure->draft, measured)));
+                                         (int)strcspn(rails, ";"), rails));
 }

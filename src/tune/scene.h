@@ -34,7 +34,7 @@ extern const bw_tune_job *const bw_autoencoder_learning_jobs[], *const bw_traini
 
 /* A user's cube as workloads, which point into this struct. `tune` takes only the first. */
 typedef struct bw_own_scene {
-    char name[sizeof((bw_workload_summary *)0)->name];
+    char name[384]; /* room for the longest name of a file */
     bw_tune_scene scene;
     bw_workload workloads[3];
 } bw_own_scene;

@@ -14,8 +14,9 @@
 /* Beyond MOST_JACOBI_BANDS the rotations take seconds, and can't be interrupted. */
 enum { MINIATURE_PIXELS = 8192, MINIATURE_COLUMNS = 1024, COMPONENTS = 3, MOST_JACOBI_BANDS = 256 };
 
-enum { VERIFIED_STRIDE = 7 };
+enum { VERIFIED_STRIDE = 7, VERIFIED_PIXELS = 1000 };
 #define LEAST_ACCURACY 0.75
+#define STARTS_SPREAD 0.15 /* of the inertia */
 
 /* Either result may be 1e-4 of the range from the exact one. */
 static const bw_tolerance score_tolerance = {.difference = 2e-4, .of_range = true};
@@ -35,6 +36,7 @@ typedef struct scene_plan {
     bw_calibrator *calibrator;
     bw_raster calibrated;
     bw_clusterer *clusterer;
+    bw_cluster_method method;
     bw_raster clusters;
 } scene_plan;
 
@@ -286,7 +288,7 @@ static bw_status create_clusterer(bw_context *context, const void *method, const
     BW_TRY(create_plan(scene, miniature, made, error));
     scene_plan *plan = *made;
     bw_cluster_options options = bw_cluster_defaults();
-    options.method = *(const bw_cluster_method *)method;
+    options.method = plan->method = *(const bw_cluster_method *)method;
     options.iterations = 4;
     BW_TRY(bw_clusterer_create(context, &plan->cube, &options, &plan->clusterer, error));
     return bw_clusterer_map(plan->clusterer, &plan->cube, NULL, &plan->clusters, error);
@@ -298,13 +300,41 @@ static bw_status run_clusterer(void *made, bw_error *error)
     return bw_clusterer_run(plan->clusterer, &plan->cube, &plan->clusters, error);
 }
 
+/* Rounding can tip a draw of k-means++, after which the clusters are others, but about as good. */
 static bw_status check_clusters(const void *made, const void *reference, bw_error *error)
 {
-    return bw_check_agreement("the clusters", &((const scene_plan *)made)->clusters,
-                              &((const scene_plan *)reference)->clusters, map_tolerance, error);
+    const scene_plan *plan = made, *other = reference;
+    const double ratio = bw_clusterer_latest_fit(plan->clusterer)->inertia /
+                         bw_clusterer_latest_fit(other->clusterer)->inertia;
+    if (plan->method == BW_CLUSTER_KMEANS && fabs(ratio - 1) < STARTS_SPREAD) {
+        return BW_OK;
+    }
+    return bw_check_agreement("the clusters", &plan->clusters, &other->clusters, map_tolerance,
+                              error);
 }
 
-/* The map has the sizes that the device's sums gave the fit. */
+static bool has_nearest_centre(const scene_plan *plan, const bw_cluster_fit *fit, int64_t pixel)
+{
+    const int64_t label = (int64_t)value_at(&plan->clusters, 0, pixel);
+    double values[BW_MAX_BANDS], own = 0, nearest = INFINITY;
+    if (!bw_raster_read_pixel(&plan->cube, pixel / plan->cube.columns, pixel % plan->cube.columns,
+                              fit->band_indices, fit->band_count, values)) {
+        return label == 0;
+    }
+    for (int64_t cluster = 0; cluster < fit->clusters; cluster++) {
+        double distance = 0;
+        for (int32_t band = 0; band < fit->band_count; band++) {
+            const double difference = values[band] - fit->centres[cluster * fit->band_count + band];
+            distance += difference * difference;
+        }
+        own = cluster + 1 == label ? distance : own;
+        nearest = fmin(nearest, distance);
+    }
+    return own <= 1.01 * nearest;
+}
+
+/* The map has the sizes that the device's sums gave the fit, and of k-means, each pixel's nearest
+ * centre. */
 static bw_status verify_clusters(const void *made, bw_error *error)
 {
     const scene_plan *plan = made;
@@ -316,6 +346,12 @@ static bw_status verify_clusters(const void *made, bw_error *error)
     if (memcmp(sizes + 1, fit->sizes, (size_t)fit->clusters * sizeof *sizes) != 0 ||
         sizes[0] != count_pixels(plan) - fit->valid_pixels) {
         return WRONG(error, "the map doesn't have the clusters' sizes");
+    }
+    for (int64_t pixel = 0; plan->method == BW_CLUSTER_KMEANS && pixel < count_pixels(plan);
+         pixel += count_pixels(plan) / VERIFIED_PIXELS + 1) {
+        if (!has_nearest_centre(plan, fit, pixel)) {
+            return WRONG(error, "a pixel is not in the cluster of its nearest centre");
+        }
     }
     return BW_OK;
 }

@@ -95,9 +95,9 @@ TEST_CASE(an_unknown_board_has_rails_but_no_total)
 static void check_garbage_is_bridged(const char *name, int rail)
 {
     static const char *const garbage[] = {
-        "",       "\n",          "abc\n",         "12abc\n",
-        "nan\n",  "-70000\n",    "1e3\n",         "99999999999999999999",
-        "\xff\n", "40 000 mW\n", "429496729500\n"};
+        "",       "\n",          "abc\n",          "12abc\n",
+        "nan\n",  "-70000\n",    "1e3\n",          "99999999999999999999",
+        "\xff\n", "40 000 mW\n", "429496729500\n", "999999\n"};
     rig bench = started(name);
     for (int32_t i = 0; i < BW_COUNT(garbage); i++) {
         bench.broken = &bench.machine->rails[rail];

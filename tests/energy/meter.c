@@ -181,6 +181,7 @@ TEST_CASE(what_would_be_a_guess_is_refused)
         {"time,P1 (W),P2 (W)\n1709553600,1,2\n", "'P1 (W)', 'P2 (W)' all hold power"},
         {"time,Energy (Wh)\n1709553600,1\n", "no column's heading names a power"},
         {"time,Power (kVA)\n1709553600,1\n", "no column's heading names a power"},
+        {"time,index,W\n1709553600,0,9\n1709553600,1,7\n1709553601,0,9\n", "several channels"},
         {"seconds,watts\n0.0,5\n0.1,5\n", "'0.0' is no time"},
         {"time,watts\n2024-03-04 13:00,5\n", "to the second"},
         {"time,watts\n1709553600,12,5\n", "more cells than the heading"},

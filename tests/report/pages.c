@@ -95,6 +95,30 @@ TEST_CASE(the_score_is_a_harmonic_mean_and_zero_where_unsupported)
     holds("rooflines.csv", "CPU,classify knn,guide,task,1.66667,8.22958,memory,49.3775\n");
 }
 
+TEST_CASE(a_machines_drift_does_not_part_the_default_from_its_own_variants)
+{
+    measure(cpu, gpu);
+    for (int halves = 1; halves <= 4; halves += 3) {
+        case_of(&results[0], "knn", BW_CASE_DEFAULT, NULL)->seconds =
+            halves / 2.0 * knn_seconds(LARGEST_PIXELS);
+        succeeds(create(1));
+        assert_near(score_of("classify knn", "default").application, 1);
+        assert_near(score_of("classify knn", "task").application, 1);
+        holds("strategies-by-job.svg", ">53.2 ms<");
+    }
+}
+
+TEST_CASE(dense_is_a_strategy_where_a_job_has_it)
+{
+    measure(cpu, gpu);
+    succeeds(create(1));
+    assert_null(strstr(exported("portability.svg"), ">dense<"));
+    case_of(&results[0], "knn", BW_CASE_STRATEGY, "blas")->variant = "dense";
+    succeeds(create(1));
+    assert_near(score_of("classify knn", "dense").application, 0.5);
+    holds("strategies-by-job.svg", ">dense<");
+}
+
 TEST_CASE(what_was_never_tried_is_not_unsupported)
 {
     measure(cpu, gpu);
@@ -283,6 +307,8 @@ int main(void)
     }
     const struct CMUnitTest tests[] = {
         PAGE_TEST(the_score_is_a_harmonic_mean_and_zero_where_unsupported),
+        PAGE_TEST(a_machines_drift_does_not_part_the_default_from_its_own_variants),
+        PAGE_TEST(dense_is_a_strategy_where_a_job_has_it),
         PAGE_TEST(what_was_never_tried_is_not_unsupported),
         PAGE_TEST(a_wrong_result_is_listed_and_never_wins),
         PAGE_TEST(energy_names_its_rails_or_why_it_is_missing),

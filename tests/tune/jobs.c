@@ -146,6 +146,31 @@ TEST_CASE(each_scene_job_sees_a_wrong_answer_without_a_reference)
     bw_scene_destroy(input);
 }
 
+/* With a row more, k-means++ draws other pixels, as it may with another variant's rounding. */
+TEST_CASE(k_means_may_start_elsewhere_but_must_fit_as_well)
+{
+    const bw_tune_job *const *job = bw_scene_jobs;
+    while (strcmp((*job)->form, "kmeans") != 0) {
+        job++;
+    }
+    bw_scene_recipe recipes[] = {recipe, recipe, recipe};
+    recipes[1].rows++;
+    recipes[2].type = BW_UINT16;
+    void *inputs[3], *plans[3];
+    for (int i = 0; i < 3; i++) {
+        succeeds(bw_scene_synthesise(&recipes[i], 1, &inputs[i], &fault));
+        succeeds((*job)->create(context, (*job)->options, inputs[i], false, &plans[i], &fault));
+        succeeds((*job)->run(plans[i], &fault));
+        succeeds((*job)->verify(plans[i], &fault));
+    }
+    succeeds((*job)->check(plans[1], plans[0], &fault));
+    fails_with((*job)->check(plans[2], plans[0], &fault), BW_ERROR_DATA, "wrong answer");
+    for (int i = 0; i < 3; i++) {
+        (*job)->destroy(plans[i]);
+        bw_scene_destroy(inputs[i]);
+    }
+}
+
 static bw_status agrees(float first, float last, bw_tolerance tolerance)
 {
     float expected[] = {0, 10, NAN, 5, 5, 5}, found[] = {first, 10, NAN, 5, 5, last};
@@ -173,6 +198,7 @@ int main(void)
         cmocka_unit_test(some_job_runs_every_operation),
         cmocka_unit_test(a_library_that_skimps_is_rejected_in_every_operation),
         cmocka_unit_test(each_scene_job_sees_a_wrong_answer_without_a_reference),
+        cmocka_unit_test(k_means_may_start_elsewhere_but_must_fit_as_well),
         cmocka_unit_test(tolerances_mean_what_they_say),
     };
     bw_context_options options = bw_context_defaults();

@@ -1,6 +1,7 @@
 /* bandwise bench */
 #include "failure.h"
 #include "job.h"
+#include "power.h"
 #include "reading.h"
 #include "signals.h"
 
@@ -177,6 +178,7 @@ static bw_status prepare(bench_job *self, bw_error *error)
     TRY(job_protect(job, self->cube_path, error));
     TRY(job_protect(job, self->model_path, error));
     TRY(job_protect(job, self->labels_path, error));
+    TRY(job_protect(job, meter_log_of(&self->options.energy), error));
     TRY(job_protect(job, job->context_options.tuning_file, error));
     const char *const paths[] = {self->output_path, self->csv_path};
     for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
@@ -255,6 +257,7 @@ static bw_status run_bench(int argc, char **argv, bw_error *error)
     bench_job self = {.job = job_defaults(), .options = bw_bench_defaults()};
     option_group groups[] = {{"Options", bench_options, .settings = &self},
                              label_options(&self.label_settings),
+                             sensor_options(&self.options.energy),
                              job_device_options(&self.job),
                              {0}};
     const operand_list names = parse_arguments(&bench_command, groups, argc, argv);
@@ -285,9 +288,10 @@ const cli_command bench_command = {
     .name = "bench",
     .summary = "Measure the time, energy and memory of each job, variant and size",
     .usage = "[NAME ...] [-o RESULTS.json]",
-    .details = "A NAME is a job, such as classify, or an operation; with none it measures all. It "
-               "runs on every device unless one is chosen, and checks each result. Ctrl-C saves "
-               "what has been measured. Keep the machine otherwise idle.",
+    .details =
+        "A NAME is a job, such as classify, or an operation; with none it measures all. It "
+        "runs on each device alone, or on those chosen, and checks each result. Ctrl-C saves "
+        "what has been measured. Keep the machine otherwise idle.",
     .example = "classify -o results.json",
     .max_operands = ANY_NUMBER,
     .run = run_bench,
