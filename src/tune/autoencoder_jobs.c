@@ -76,9 +76,10 @@ static int64_t count_pixels(const void *made)
 /* A pixel counts each time that it goes through the network and back. */
 static int64_t count_samples(const void *made)
 {
-    const bw_autoencoder_options *options = &((const coding_plan *)made)->options;
-    return options->iterations *
-           (options->optimizer == BW_OPTIMIZER_ADAM ? options->batch : count_pixels(made));
+    const coding_plan *plan = made;
+    const int64_t pixels = bw_autoencoder_trainer_latest_fit(plan->trainer)->pixels;
+    return plan->options.iterations *
+           (plan->options.optimizer == BW_OPTIMIZER_ADAM ? plan->options.batch : pixels);
 }
 
 static double last_error(const coding_plan *plan)
@@ -165,7 +166,7 @@ static bw_status verify_first_code(const void *made, bw_error *error)
 // clang-format off
 #define TRAINING(text, ...)                                                                        \
     {.name = "autoencoder", .form = (text), .unit = "sample", .create = create_trainer,            \
-     .options = &(const bw_autoencoder_options){.batch = 64, .sample = 1, __VA_ARGS__},            \
+     .options = &(const bw_autoencoder_options){.batch = 64, __VA_ARGS__},                         \
      .run = train, .items = count_samples, .check = check_error, .verify = verify_descent,         \
      .destroy = destroy_plan}
 #define SCENE(use, job_list, rows, columns)                                                        \
