@@ -62,12 +62,16 @@ def table_row(job: str, bandwise: str, peer: str, ratio: str, agreement: str) ->
 TABLE_HEADING = table_row("job", "bandwise", "peer", "ratio", "agreement")
 
 
+def milliseconds(seconds: float) -> str:
+    return f"{seconds * 1e3:.{3 if seconds < 1e-3 else 1}f} ms"
+
+
 def table_rows(job: str, outcome: Outcome) -> str:
     times = ("", "", "")
     if timing := outcome.timing:
         times = (
-            f"{timing.bandwise_seconds * 1e3:.1f} ms",
-            f"{timing.peer_seconds * 1e3:.1f} ms",
+            milliseconds(timing.bandwise_seconds),
+            milliseconds(timing.peer_seconds),
             f"{timing.ratio:.2f}x",
         )
     first, *others = map(str, outcome.checks)
