@@ -172,7 +172,7 @@ static bw_status read_raster(const char *path, const bw_read_options *options, b
     if (options->role == BW_READ_CUBE && raster->data) {
         BW_TRY(bw_picture_expand_palette(raster, error));
     }
-    if (options->apply_alpha && options->role != BW_READ_LABELS && raster->data) {
+    if (options->apply_alpha && raster->data) {
         BW_TRY(bw_picture_apply_alpha(path, raster, error));
     }
     raster->name = bw_arena_format(&raster->owned, "%s", path);

@@ -284,7 +284,7 @@ static bw_status read_set(label_set *set, const char *const *paths, bw_read_opti
         return BW_FAIL_MEMORY(error);
     }
     options.role = BW_READ_LABELS;
-    options.metadata_only = false;
+    options.metadata_only = options.apply_alpha = false;
     BW_TRY(read_maps(set, paths, &options, error));
     const bool by_colour = options.palette == BW_PALETTE_COLOURS ||
                            (options.palette == BW_PALETTE_AUTO && indices_mean_nothing(set));

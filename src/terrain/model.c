@@ -1,5 +1,6 @@
 #include "host/arena.h"
 #include "host/numbers.h"
+#include "host/raster.h"
 #include "host/terrain.h"
 
 #include <math.h>
@@ -134,6 +135,49 @@ bw_status bw_terrain_model_check(const bw_terrain_model *model, bw_error *error)
     }
     if (!bw_terrain_targets_name(model->targets)) {
         return BW_FAIL(error, BW_ERROR_DATA, "%s: its targets are not centre or present", name);
+    }
+    return BW_OK;
+}
+
+/* The root mean square of the values that it was trained on, in its largest channel. */
+static double usual_size(const bw_terrain_model *model)
+{
+    double size = 0;
+    for (int32_t i = 0; i < model->sizes.channels; i++) {
+        size = fmax(size, hypotf(model->centre[i], model->scale[i] != 0 ? 1 / model->scale[i] : 0));
+    }
+    return size;
+}
+
+/* Units differ by a factor of about 256, and light by far less. */
+bw_status bw_terrain_check_units(const bw_terrain_model *model, const bw_raster *image,
+                                 bw_error *error)
+{
+    enum { GRID = 16, LARGER = 32, SMALLER = 64 };
+    static const int32_t bands[BW_TERRAIN_MAX_CHANNELS] = {0, 1, 2, 3};
+    BW_TRY(bw_terrain_model_check(model, error));
+    BW_TRY(bw_raster_check(image, "the image", error));
+    const int32_t channels = (int32_t)bw_min(image->bands, model->sizes.channels);
+    const double usual = usual_size(model);
+    double greatest = 0, values[BW_TERRAIN_MAX_CHANNELS];
+    int32_t valid = 0, large = 0;
+    for (int64_t i = 0; i < (int64_t)GRID * GRID; i++) {
+        if (bw_raster_read_pixel(image, (2 * (i / GRID) + 1) * image->rows / GRID / 2,
+                                 (2 * (i % GRID) + 1) * image->columns / GRID / 2, bands, channels,
+                                 values)) {
+            for (int32_t channel = 0; channel < channels; channel++, valid++) {
+                greatest = fmax(greatest, fabs(values[channel]));
+                large += fabs(values[channel]) > LARGER * usual;
+            }
+        }
+    }
+    const bool just_dark = image->type == BW_UINT8 && !image->metadata.gains && usual <= UINT8_MAX;
+    if (4 * large > valid || (greatest > 0 && greatest < usual / SMALLER && !just_dark)) {
+        return BW_FAIL(error, BW_ERROR_DATA,
+                       "%s: its values reach %g, but %s is for values of about %.5g; convert the "
+                       "images to the same units, or name a fill value with --no-data",
+                       bw_raster_name(image, "the image"), greatest, bw_terrain_model_name(model),
+                       usual);
     }
     return BW_OK;
 }

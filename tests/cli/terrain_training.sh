@@ -73,6 +73,25 @@ test_alpha_is_no_channel_but_near_infrared_is() {
     refuses 1 'infrared.png has 4 bands' "${cost[@]}" infrared.png -o infrared.csv
 }
 
+test_images_in_other_units_are_refused() {
+    write_raster bytes 1 3 3 200 90 90 90 200 90 90 90 200
+    write_raster dark 1 3 3 1 0 0 0 1 0 0 0 1
+    write_raster labels 1 3 1 1 2 2
+    local name gain
+    for name in words:257 fractions:0.004; do
+        gain=${name#*:} name=${name%:*}
+        write_raster "$name" 1 3 3 200 90 90 90 200 90 90 90 200
+        echo "data gain values = {$gain, $gain, $gain}" >>"$name.hdr"
+    done
+    local train=(terrain train --patterns 64) classify=(terrain classify --model model -o map.csv)
+    bandwise "${train[@]}" bytes.hdr labels.hdr -o model
+    bandwise "${classify[@]}" dark.hdr
+    refuses 1 'words.hdr: its values reach 51400, but model is for' "${classify[@]}" words.hdr
+    refuses 1 'fractions.hdr: .* same units' "${classify[@]}" fractions.hdr
+    refuses 1 'same units' "${train[@]}" words.hdr labels.hdr --resume model -o next
+    refuses 1 'bytes.hdr: .* same units' "${train[@]}" words.hdr labels.hdr bytes.hdr labels.hdr -o next
+}
+
 test_refusals() {
     write_small_scene
     write_raster image 1 2 3 9 9 9 7 7 7

@@ -5,6 +5,7 @@
 
 #include <cpl_string.h>
 #include <gdal.h>
+#include <math.h>
 #include <ogr_srs_api.h>
 #include <unistd.h>
 
@@ -42,6 +43,27 @@ TEST_CASE(other_formats_read_as_stored)
     /* The second time, the header beside it is that of the first output. */
     for (int i = 0; i < 2; i++) {
         succeeds(bw_file_convert("c.ntf", "c.hdr", NULL, NULL, &fault));
+    }
+}
+
+TEST_CASE(a_mask_or_an_alpha_band_becomes_no_data_if_asked)
+{
+    for (int bands = 3; bands <= 4; bands++) {
+        GDALDatasetH dataset = create("GTiff", "x.tif", bands, GDT_UInt16, NULL);
+        GDALRasterBandH last = GDALGetRasterBand(dataset, bands);
+        assert_int_equal(bands == 4 ? GDALSetRasterColorInterpretation(last, GCI_AlphaBand)
+                                    : GDALCreateDatasetMaskBand(dataset, GMF_PER_DATASET),
+                         CE_None);
+        uint8_t opacities[] = {255, 0, 255, 255, 255, 255};
+        assert_int_equal(GDALRasterIO(bands == 4 ? last : GDALGetMaskBand(last), GF_Write, 0, 0, 3,
+                                      2, opacities, 3, 2, GDT_Byte, 0, 0),
+                         CE_None);
+        GDALClose(dataset);
+        bw_raster raster;
+        succeeds(bw_raster_read("x.tif", &(bw_read_options){.apply_alpha = true}, &raster, &fault));
+        assert_true(raster.bands == 3 && bw_raster_sample(&raster, 1, 1, 2) == 3);
+        assert_true(isnan(bw_raster_sample(&raster, 0, 1, 0)));
+        bw_raster_release(&raster);
     }
 }
 
@@ -205,6 +227,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(geotiff_holds_any_raster_and_its_metadata),
         TEST(other_formats_read_as_stored),
+        TEST(a_mask_or_an_alpha_band_becomes_no_data_if_asked),
         TEST(wavelengths_are_found_where_each_program_keeps_them),
         TEST(a_map_opens_in_its_place_with_its_classes),
         TEST(categories_and_a_palette_become_a_legend),

@@ -92,23 +92,36 @@ static bw_status check_cell(trial *test, const bw_terrain_model *model, bw_terra
                              TOLERANCE);
 }
 
-static bw_status check_cells(trial *test, const scene *made, const bw_terrain_model *model,
-                             const bw_terrain *terrain, bw_terrain_results results)
+typedef struct answer {
+    int64_t cell;
+    double *outputs; /* NULL: no-data */
+} answer;
+
+/* A list that ends with a cell of -1. The seed gives every variant the same scene and model, and
+ * the oracle is slower than any of them, so each case is worked out once. */
+static const answer *answers_for(trial *test, const terrain_case *which, const scene *made,
+                                 const bw_terrain_model *model, const bw_terrain *terrain)
 {
+    static bw_arena *lasting;
+    static answer *lists[BW_COUNT(cases)];
+    if (lists[which - cases]) {
+        return lists[which - cases];
+    }
     const int64_t cells = terrain->rows * terrain->columns;
+    answer *next = lists[which - cases] = fixture_array(&lasting, cells + 1, sizeof *next);
     oracle_terrain network = terrain_oracle_of(model);
-    bw_status status = BW_OK;
-    for (int64_t cell = 0; cell < cells && status == BW_OK; cell++) {
+    for (int64_t cell = 0; cell < cells; cell++) {
         if (bw_random_unit(&test->random) * (double)cells < CHECKED_CELLS) {
-            double outputs[BW_MAX_CLASSES];
+            double *outputs = fixture_array(&lasting, model->sizes.classes, sizeof *outputs);
             const bool valid =
                 scene_terrain_outputs(made, &network, cell / terrain->columns * terrain->stride,
                                       cell % terrain->columns * terrain->stride, outputs);
-            status = check_cell(test, model, results, cell, cells, valid ? outputs : NULL);
+            *next++ = (answer){cell, valid ? outputs : NULL};
         }
     }
+    next->cell = -1;
     oracle_terrain_release(&network);
-    return status;
+    return lists[which - cases];
 }
 
 static bw_status classify(trial *test, const terrain_case *which, const scene *made,
@@ -134,7 +147,11 @@ static bw_status classify(trial *test, const terrain_case *which, const scene *m
     BW_TRY(bw_terrain_run(&terrain, results, test->error));
     BW_TRY(expect_near(test, "whether tiles are small", 0,
                        which->cramped && terrain.largest.rows == terrain.rows, false, 0));
-    return check_cells(test, made, model, &terrain, results);
+    for (const answer *own = answers_for(test, which, made, model, &terrain); own->cell >= 0;
+         own++) {
+        BW_TRY(check_cell(test, model, results, own->cell, cells, own->outputs));
+    }
+    return BW_OK;
 }
 
 static bw_status run(trial *test, const void *description)

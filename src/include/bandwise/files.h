@@ -45,8 +45,8 @@ typedef struct bw_read_options {
     bool stored_values;  /* ignore a declared scale and offset */
     const char *no_data; /* a number: the stored value that marks no-data in a cube, in place of any
                             declared one */
-    /* Drop an alpha band, and make the pixels that are under half opaque no-data. A band that is
-     * mostly between its ends is kept, since it holds measurements. */
+    /* Make no-data of the pixels that an alpha band, which is dropped, or GDAL's mask has under
+     * half opaque. A band that is mostly between its ends is kept, since it holds measurements. */
     bool apply_alpha;
     bool metadata_only; /* the samples may be left unread, and `data` NULL */
     bool vectors;       /* a .npy array of one dimension is a column, and not refused */

@@ -84,6 +84,11 @@ BW_API bw_status bw_terrain_model_create(const bw_terrain_sizes *sizes, uint64_t
 /* Checks that sizes and thresholds are in range, labels ascending and all numbers finite. */
 BW_API bw_status bw_terrain_model_check(const bw_terrain_model *model, bw_error *error);
 
+/* Refuses an image whose values are plainly in other units than a trained model's, such as 16 bits
+ * for 8. It reads a few hundred pixels. Training does this itself; a mapper doesn't. */
+BW_API bw_status bw_terrain_check_units(const bw_terrain_model *model, const bw_raster *image,
+                                        bw_error *error);
+
 /* Accepts NULL. */
 BW_API void bw_terrain_model_destroy(bw_terrain_model *model);
 

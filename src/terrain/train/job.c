@@ -168,6 +168,11 @@ static bw_status load(bw_terrain_trainer *self, bw_error *error)
     bw_atlas_scale(atlas, self->model);
     BW_TRY(atlas->kept_count ? bw_atlas_recall(atlas, self->options.resume, error) : BW_OK);
     BW_TRY(count_examples(self, error));
+    const bw_terrain_model *resumed = self->options.resume;
+    for (int32_t i = 0; (resumed || atlas->scene_count > 1) && i < atlas->scene_count; i++) {
+        BW_TRY(
+            bw_terrain_check_units(resumed ? resumed : self->model, atlas->scenes[i].cube, error));
+    }
     bw_atlas_keep(atlas, self->options.keep, self->options.seed, self->model);
     BW_TRY(bw_plan_write(&self->plan, self->call.atlas, atlas->values, bw_atlas_floats(atlas),
                          sizeof(float), error));

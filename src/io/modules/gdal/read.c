@@ -80,8 +80,9 @@ static bw_status choose_type(const char *path, GDALDatasetH dataset, GDALDataTyp
                    GDALDataTypeIsComplex(*stored) ? "complex" : "an unknown type of");
 }
 
+/* A mask that is wanted lies where one more band would. */
 static bw_status read_samples(const bw_gdal_guard *guard, GDALDatasetH dataset, bool wanted,
-                              bw_raster *raster, bw_error *error)
+                              bool masked, bw_raster *raster, bw_error *error)
 {
     const int64_t rows = GDALGetRasterYSize(dataset), columns = GDALGetRasterXSize(dataset);
     const int64_t bands = GDALGetRasterCount(dataset);
@@ -90,13 +91,20 @@ static bw_status read_samples(const bw_gdal_guard *guard, GDALDatasetH dataset, 
     bw_sample_type type = BW_UINT8;
     BW_TRY(choose_type(guard->path, dataset, &stored, &type, error));
     const char *order = GDALGetMetadataItem(dataset, "INTERLEAVE", "IMAGE_STRUCTURE");
-    *raster = bw_raster_view(NULL, type, rows, columns, bands,
+    *raster = bw_raster_view(NULL, type, rows, columns, bands + masked,
                              order && EQUAL(order, "PIXEL") ? BW_BIP : BW_BSQ);
     if (!wanted) {
         return BW_OK;
     }
     BW_TRY(bw_source_allocate(guard->path, raster, error));
-    if (bw_gdal_transfer(dataset, GF_Read, stored, raster) != CE_None) {
+    raster->bands = bands;
+    const int64_t size = (int64_t)bw_sample_size(type);
+    if (bw_gdal_transfer(dataset, GF_Read, stored, raster) != CE_None ||
+        (masked &&
+         GDALRasterIOEx(GDALGetMaskBand(GDALGetRasterBand(dataset, 1)), GF_Read, 0, 0, (int)columns,
+                        (int)rows, (char *)raster->data + bands * raster->band_stride * size,
+                        (int)columns, (int)rows, stored, raster->column_stride * size,
+                        raster->row_stride * size, NULL) != CE_None)) {
         return bw_gdal_fail(guard, BW_ERROR_FORMAT, "truncated or damaged", error);
     }
     return BW_OK;
@@ -116,10 +124,15 @@ static bw_status read_dataset(bw_gdal_guard *guard, const bw_read_options *optio
     }
     const bool has_palette = GDALGetRasterCount(*dataset) == 1 &&
                              GDALGetRasterColorTable(GDALGetRasterBand(*dataset, 1));
-    BW_TRY(read_samples(guard, *dataset, has_palette || !options->metadata_only, raster, error));
+    const bool masked = options->apply_alpha && !options->metadata_only &&
+                        GDALGetRasterCount(*dataset) > 1 &&
+                        GDALGetMaskFlags(GDALGetRasterBand(*dataset, 1)) == GMF_PER_DATASET;
+    BW_TRY(read_samples(guard, *dataset, has_palette || !options->metadata_only, masked, raster,
+                        error));
     BW_TRY(bw_gdal_read_bands(guard->path, *dataset, raster, error));
     GDALRasterBandH last = GDALGetRasterBand(*dataset, (int)raster->bands);
-    raster->metadata.has_alpha = GDALGetRasterColorInterpretation(last) == GCI_AlphaBand;
+    raster->metadata.has_alpha = masked || GDALGetRasterColorInterpretation(last) == GCI_AlphaBand;
+    raster->bands += masked;
     BW_TRY(bw_gdal_read_place(*dataset, raster, error));
     return raster->bands == 1 ? bw_gdal_read_legend(guard->path, *dataset, raster, error) : BW_OK;
 }
