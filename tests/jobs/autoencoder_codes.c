@@ -22,7 +22,7 @@ static void assert_coded(const bw_autoencoder *model, const scene *made, const b
                          const bw_raster *restored)
 {
     reference wide = reference_of(model, made);
-    const int64_t bands = model->sizes.bands, columns = codes->columns;
+    const int64_t bands = model->sizes.bands, columns = made->raster.columns;
     double *outputs = new_doubles(wide.count * bands),
            *inner = new_doubles(wide.count * codes->bands);
     oracle_stack_outputs(&wide.stack, wide.parameters, wide.spectra, wide.count, outputs);
@@ -181,8 +181,9 @@ TEST_CASE(other_cubes_and_other_models_codes_are_refused)
     model->layers[3].weights[0] = 0;
     fails_with(code(model, BW_DECODE, &codes, &result, &facts), BW_ERROR_DATA, "damaged");
     model->layers[3].weights[0] = weight;
-    const char *const *names = codes.metadata.band_names;
-    codes.metadata.band_names = (const char *[10]){names[0], names[2], names[1]};
+    const char **names = bw_arena_copy(&job.arena, codes.metadata.band_names, 10, sizeof *names);
+    names[1] = names[2];
+    codes.metadata.band_names = names;
     fails_with(code(model, BW_DECODE, &codes, &result, &facts), BW_ERROR_DATA, "band 2 is");
     fails_with(code(model, BW_DECODE, &cube, &result, &facts), BW_ERROR_DATA, "codes of 10");
     fails_with(code(model, BW_ENCODE, &codes, &result, &facts), BW_ERROR_DATA, "cubes of 21");
