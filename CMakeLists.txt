@@ -8,6 +8,7 @@ option(BANDWISE_OPENCL "Build the OpenCL back end, if its headers and loader are
 option(BANDWISE_GDAL "Build the module for GeoTIFF and other rasters, if GDAL is installed" ON)
 option(BANDWISE_MATLAB "Build the module for MATLAB files, if matio is installed" ON)
 option(BANDWISE_MPI "Build the module for runs under mpirun, if Open MPI is installed" ON)
+option(BANDWISE_PYTHON "Build the parts of the Python package; pip turns this on" OFF)
 option(BANDWISE_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -108,6 +109,9 @@ target_link_libraries(bandwise_internals PUBLIC ${library_dependencies})
 add_subdirectory(src/io/modules)
 add_subdirectory(tools/cli)
 add_subdirectory(tools/examples)
+if(BANDWISE_PYTHON)
+  add_subdirectory(tools/python)
+endif()
 include(cmake/install.cmake)
 include(cmake/package.cmake)
 

@@ -51,10 +51,6 @@ double bw_raster_no_data(const bw_raster *raster);
 bool bw_raster_read_pixel(const bw_raster *raster, int64_t row, int64_t column,
                           const int32_t *bands, int32_t band_count, double *values);
 
-/* Lists the bands that are neither marked bad nor no-data in every pixel, and returns how many.
- * `bands` has room for all of the raster's. */
-int32_t bw_raster_usable_bands(const bw_raster *raster, int32_t *bands);
-
 /* Whether a band of a raster that states its wavelengths passes for one at `wavelength`. */
 bool bw_raster_band_is_at(const bw_raster *raster, int32_t band, double wavelength);
 

@@ -28,6 +28,15 @@ build_command() {
     compile
 }
 
+# For proving that an install needs nothing from the build folder. Call show_build on exit.
+hide_build() {
+    [[ ! -d $build ]] || mv --no-target-directory "$build" "$build-hidden"
+}
+
+show_build() {
+    [[ ! -d $build-hidden ]] || mv --no-target-directory "$build-hidden" "$build"
+}
+
 # Makes the virtual environment FOLDER from the file REQUIREMENTS, and again when that changes.
 make_environment() {
     local folder=$1 requirements=$2

@@ -7,12 +7,7 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 work=$(mktemp -d)
-hidden=$build-hidden
-clean_up() {
-    [[ ! -d $hidden ]] || mv --no-target-directory "$hidden" "$build"
-    rm -rf "$work"
-}
-trap clean_up EXIT
+trap 'show_build; rm -rf "$work"' EXIT
 
 fail() {
     echo "$*" >&2
@@ -73,7 +68,7 @@ mv "$work/first" "$work/moved"
 check_dependencies "$work"/package/*.deb
 install_deb "$work"/package/*.deb "$work/deb"
 
-mv --no-target-directory "$build" "$hidden"
+hide_build
 use_install "$work/moved"
 use_install "$work/deb/usr"
 echo "Both installs work"

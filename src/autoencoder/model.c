@@ -1,9 +1,11 @@
 #include "host/autoencoder.h"
 
 #include "host/arena.h"
+#include "src/autoencoder/network.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 bw_status bw_autoencoder_check_sizes(const char *name, const bw_autoencoder_sizes *sizes,
                                      bw_error *error)
@@ -68,6 +70,41 @@ bw_status bw_autoencoder_add_checkpoint(bw_autoencoder *model, int64_t count, bw
     *checkpoint = (bw_checkpoint){.count = count, .values = values};
     model->checkpoint = checkpoint;
     return BW_OK;
+}
+
+static bw_status copy_contents(const bw_autoencoder *model, bw_autoencoder *copy, bw_error *error)
+{
+    copy->low = model->low;
+    copy->high = model->high;
+    copy->level = model->level;
+    copy->error = model->error;
+    copy->iterations = model->iterations;
+    memcpy(copy->band_indices, model->band_indices, model->sizes.bands * sizeof(int32_t));
+    for (int32_t i = 0; i < BW_AUTOENCODER_LAYERS; i++) {
+        const bw_autoencoder_layer *layer = &model->layers[i];
+        const size_t column = layer->outputs * sizeof(float);
+        memcpy(copy->layers[i].weights, layer->weights, column * layer->inputs);
+        memcpy(copy->layers[i].biases, layer->biases, column);
+    }
+    const bw_checkpoint *checkpoint = model->checkpoint;
+    if (checkpoint && !(BW_ARENA_KEEP(&copy->owned, checkpoint, 1, copy->checkpoint) &&
+                        BW_ARENA_KEEP(&copy->owned, checkpoint->values, checkpoint->count,
+                                      copy->checkpoint->values))) {
+        return BW_FAIL_MEMORY(error);
+    }
+    return bw_network_copy_bands(&model->metadata, model->sizes.cube_bands, &copy->metadata,
+                                 &copy->owned, error);
+}
+
+bw_status bw_autoencoder_copy(const bw_autoencoder *model, bw_autoencoder **copy, bw_error *error)
+{
+    BW_TRY(bw_autoencoder_create(&model->sizes, copy, error));
+    const bw_status status = copy_contents(model, *copy, error);
+    if (status != BW_OK) {
+        bw_autoencoder_destroy(*copy);
+        *copy = NULL;
+    }
+    return status;
 }
 
 static bool all_finite(const float *values, int64_t count)

@@ -98,6 +98,36 @@ bw_status bw_terrain_allocate_kept(bw_terrain_model *model, int32_t count, bw_er
     return model->kept ? BW_OK : BW_FAIL_MEMORY(error);
 }
 
+bw_status bw_terrain_model_copy(const bw_terrain_model *model, bw_terrain_model **copy,
+                                bw_error *error)
+{
+    bw_terrain_model made = *model;
+    made.name = NULL;
+    made.owned = NULL;
+    bw_arena **arena = &made.owned;
+    const int32_t classes = model->sizes.classes;
+    bool whole = BW_ARENA_KEEP(arena, model->classes, classes, made.classes) &&
+                 BW_ARENA_KEEP(arena, model->thresholds, classes, made.thresholds) &&
+                 BW_ARENA_KEEP(arena, model->kept,
+                               model->kept_count * bw_terrain_kept_length(model), made.kept);
+    for (int32_t i = 0; whole && i < classes; i++) {
+        whole = bw_arena_keep_text(arena, model->classes[i].name, &made.classes[i].name);
+    }
+    for (int32_t i = 0; whole && i < BW_TERRAIN_LAYERS; i++) {
+        const bw_terrain_layer *layer = &model->layers[i];
+        whole = BW_ARENA_KEEP(arena, layer->weights, layer->outputs * bw_terrain_fan_in(layer),
+                              made.layers[i].weights) &&
+                BW_ARENA_KEEP(arena, layer->biases, layer->outputs, made.layers[i].biases);
+    }
+    *copy = whole ? bw_arena_zeroed(arena, 1, sizeof made) : NULL;
+    if (!*copy) {
+        bw_arena_release(arena);
+        return BW_FAIL_MEMORY(error);
+    }
+    **copy = made;
+    return BW_OK;
+}
+
 static bool all_within(const float *values, int64_t count, float limit)
 {
     bool within = true;

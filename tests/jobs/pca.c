@@ -3,6 +3,7 @@
 #include "tests/source_file.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Scores are this near, relative to their range, if the eigenvalue is this far from the others,
  * relative to the first. Any other component is checked only by residual and orthogonality. */
@@ -87,8 +88,20 @@ static void check_method(const bw_raster *cube, bw_pca_options options, const so
     succeeds(bw_pca_scores(pca, cube, NULL, &scores, &fault));
     succeeds(bw_pca_run(pca, cube, &scores, &fault));
     check_fit(bw_pca_latest_fit(pca), planes_of(&scores), truth);
-    bw_raster_release(&scores);
+
+    /* The fit gives a plan of its own the same scores, and it outlives its maker. */
+    bw_pca *fitted = NULL;
+    if (options.method == BW_PCA_JACOBI) {
+        succeeds(bw_pca_create_fitted(job.context, cube, bw_pca_latest_fit(pca), &fitted, &fault));
+    }
     bw_pca_destroy(pca);
+    if (fitted) {
+        memset(scores.data, 0, scores.rows * scores.columns * scores.bands * sizeof(float));
+        succeeds(bw_pca_run(fitted, cube, &scores, &fault));
+        check_fit(bw_pca_latest_fit(fitted), planes_of(&scores), truth);
+    }
+    bw_pca_destroy(fitted);
+    bw_raster_release(&scores);
 }
 
 /* The first component alone takes a way of its own. */

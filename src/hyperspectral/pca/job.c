@@ -14,6 +14,7 @@ struct bw_pca {
     bw_sheet scores;
     double *variances;
     bw_pca_fit fit;
+    bool is_given; /* the fit, so of `components` only the projection is prepared */
 };
 
 bw_pca_options bw_pca_defaults(void)
@@ -24,8 +25,50 @@ bw_pca_options bw_pca_defaults(void)
 typedef struct order {
     const bw_raster *cube;
     const bw_pca_options *options; /* of a plan */
+    const bw_pca_fit *fit;         /* of a plan that is given one */
     const bw_raster *scores;       /* of a run */
 } order;
+
+static bw_status create_scores(bw_pca *pca, int32_t count, bw_error *error)
+{
+    bw_division *division = &pca->cube.source.division;
+    const int64_t bytes = count * (int64_t)sizeof(float);
+    bw_division_fit(division, (bw_footprint){.total = 2 * bytes, .widest = bytes});
+    return bw_sheet_create(&pca->scores, division, BW_FLOAT32, count, BW_FOR_CALLER, error);
+}
+
+static bw_status prepare_given(void *job, const void *arguments, bw_error *error)
+{
+    bw_pca *pca = job;
+    const bw_raster *cube = ((const order *)arguments)->cube;
+    const bw_pca_fit *fit = ((const order *)arguments)->fit;
+    const int32_t count = fit->components, bands = fit->band_count;
+    if (count < 1 || count > bands || bands > BW_MAX_BANDS || !fit->band_indices || !fit->mean ||
+        !fit->loadings) {
+        return BW_FAIL(error, BW_ERROR_ARGUMENT, "the fit lacks components, bands or a mean");
+    }
+    BW_TRY(bw_raster_check(cube, "the cube", error));
+    for (int32_t i = 0; i < bands; i++) {
+        const int32_t band = fit->band_indices[i];
+        if (band < 0 || band >= cube->bands || bw_raster_band_is_bad(cube, band)) {
+            return BW_FAIL(error, BW_ERROR_DATA,
+                           "%s: the fit needs band %d, which is absent or bad",
+                           bw_raster_name(cube, "the cube"), band + 1);
+        }
+    }
+    BW_TRY(bw_cube_create(&pca->cube, &pca->plan, cube, fit->band_indices, bands, error));
+    pca->is_given = true;
+    pca->fit = *fit;
+    pca->fit.band_indices = pca->cube.band_indices;
+    bw_arena **arena = &pca->plan.arena;
+    if (!BW_ARENA_KEEP(arena, fit->mean, bands, pca->fit.mean) ||
+        !BW_ARENA_KEEP(arena, fit->loadings, (int64_t)count * bands, pca->fit.loadings) ||
+        !BW_ARENA_KEEP(arena, fit->variances, count, pca->fit.variances)) {
+        return BW_FAIL_MEMORY(error);
+    }
+    BW_TRY(create_scores(pca, count, error));
+    return bw_projection_create(&pca->components.projection, &pca->cube, count, error);
+}
 
 static bw_status prepare(void *job, const void *arguments, bw_error *error)
 {
@@ -43,10 +86,7 @@ static bw_status prepare(void *job, const void *arguments, bw_error *error)
                        bw_raster_name(cube, "the cube"), band_count, count);
     }
     BW_TRY(bw_probe_create(&pca->probe, &pca->cube, error));
-    bw_division *division = &pca->cube.source.division;
-    const int64_t bytes = count * (int64_t)sizeof(float);
-    bw_division_fit(division, (bw_footprint){.total = 2 * bytes, .widest = bytes});
-    BW_TRY(bw_sheet_create(&pca->scores, division, BW_FLOAT32, count, BW_FOR_CALLER, error));
+    BW_TRY(create_scores(pca, count, error));
     BW_TRY(BW_PLAN_ARRAY(&pca->plan, pca->variances, count, error));
     BW_TRY(bw_components_create(&pca->components, &pca->cube, options->method, count, error));
     pca->fit = (bw_pca_fit){.components = count,
@@ -65,6 +105,13 @@ bw_status bw_pca_create(bw_context *context, const bw_raster *cube, const bw_pca
     return bw_job_create(context, sizeof **pca, true, prepare,
                          &(order){cube, .options = options ? options : &defaults}, (void *)pca,
                          error);
+}
+
+bw_status bw_pca_create_fitted(bw_context *context, const bw_raster *cube, const bw_pca_fit *fit,
+                               bw_pca **pca, bw_error *error)
+{
+    return bw_job_create(context, sizeof **pca, true, prepare_given, &(order){cube, .fit = fit},
+                         (void *)pca, error);
 }
 
 static bw_status name_components(bw_raster *scores, bw_error *error)
@@ -94,12 +141,8 @@ bw_status bw_pca_scores(const bw_pca *pca, const bw_raster *cube, void *memory, 
     return status;
 }
 
-static bw_status compute(void *job, const void *arguments, bw_error *error)
+static bw_status fit_and_score(bw_pca *pca, const bw_raster *cube, bw_error *error)
 {
-    bw_pca *pca = job;
-    const bw_raster *cube = ((const order *)arguments)->cube;
-    const bw_raster *scores = ((const order *)arguments)->scores;
-    pca->scores.host = scores ? *scores : (bw_raster){0};
     const bw_components *components = &pca->components;
     bw_probe_run(&pca->probe, &pca->cube, cube);
     if (!pca->probe.any_valid) {
@@ -114,6 +157,24 @@ static bw_status compute(void *job, const void *arguments, bw_error *error)
     for (int32_t i = 0; i < components->count; i++) {
         pca->variances[i] = fmax(components->variances[i], 0) * unbiased;
     }
+    return BW_OK;
+}
+
+static bw_status score(bw_pca *pca, const bw_raster *cube, bw_error *error)
+{
+    BW_TRY(bw_source_attach(&pca->cube.source, *cube, error));
+    BW_TRY(bw_cube_centre(&pca->cube, pca->fit.mean, error));
+    return bw_projection_run(&pca->components.projection, pca->fit.loadings, pca->fit.mean,
+                             &pca->scores, error);
+}
+
+static bw_status compute(void *job, const void *arguments, bw_error *error)
+{
+    bw_pca *pca = job;
+    const bw_raster *cube = ((const order *)arguments)->cube;
+    const bw_raster *scores = ((const order *)arguments)->scores;
+    pca->scores.host = scores ? *scores : (bw_raster){0};
+    BW_TRY(pca->is_given ? score(pca, cube, error) : fit_and_score(pca, cube, error));
     return bw_sheet_collect(scores ? &pca->scores : NULL, &pca->cube.source.division, error);
 }
 

@@ -57,6 +57,10 @@ typedef struct bw_autoencoder {
 BW_API bw_status bw_autoencoder_create(const bw_autoencoder_sizes *sizes, bw_autoencoder **model,
                                        bw_error *error);
 
+/* For keeping a model that belongs to a plan. The copy has no name. */
+BW_API bw_status bw_autoencoder_copy(const bw_autoencoder *model, bw_autoencoder **copy,
+                                     bw_error *error);
+
 /* Checks that its bands ascend, that `low` is below `high`, and that all numbers are finite. */
 BW_API bw_status bw_autoencoder_check(const bw_autoencoder *model, bw_error *error);
 

@@ -41,6 +41,11 @@ BW_API bw_pca_options bw_pca_defaults(void);
 BW_API bw_status bw_pca_create(bw_context *context, const bw_raster *cube,
                                const bw_pca_options *options, bw_pca **pca, bw_error *error);
 
+/* Plans to score cubes like `cube` on the components of an earlier fit, so its runs fit nothing.
+ * It keeps a copy, which stays its latest fit. */
+BW_API bw_status bw_pca_create_fitted(bw_context *context, const bw_raster *cube,
+                                      const bw_pca_fit *fit, bw_pca **pca, bw_error *error);
+
 /* Makes the raster that a run fills: float32, one plane per component, with the cube's
  * georeferencing. It uses the caller's `memory`, or allocates if that is NULL. Release it. */
 BW_API bw_status bw_pca_scores(const bw_pca *pca, const bw_raster *cube, void *memory,

@@ -100,6 +100,11 @@ BW_API void bw_raster_release(bw_raster *raster);
 /* The stored value at one place, before gain and offset. */
 BW_API double bw_raster_sample(const bw_raster *raster, int64_t row, int64_t column, int64_t band);
 
+/* Lists the bands that are neither marked bad nor no-data in every pixel, and returns how many.
+ * `bands` has room for all of the raster's. A plan goes by those of the raster that it was made
+ * from. */
+BW_API int32_t bw_raster_usable_bands(const bw_raster *raster, int32_t *bands);
+
 /* "bip", "bil", "bsq" or "column-major", by the order of the strides. */
 BW_API const char *bw_raster_interleave_name(const bw_raster *raster);
 

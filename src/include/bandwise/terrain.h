@@ -81,6 +81,10 @@ BW_API bw_terrain_sizes bw_terrain_default_sizes(void);
 BW_API bw_status bw_terrain_model_create(const bw_terrain_sizes *sizes, uint64_t seed,
                                          bw_terrain_model **model, bw_error *error);
 
+/* For keeping a model that belongs to a plan. The copy has no name. */
+BW_API bw_status bw_terrain_model_copy(const bw_terrain_model *model, bw_terrain_model **copy,
+                                       bw_error *error);
+
 /* Checks that sizes and thresholds are in range, labels ascending and all numbers finite. */
 BW_API bw_status bw_terrain_model_check(const bw_terrain_model *model, bw_error *error);
 

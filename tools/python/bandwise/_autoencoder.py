@@ -1,0 +1,105 @@
+"""An autoencoder for spectra."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Literal
+
+from numpy.typing import ArrayLike
+
+from ._context import choose
+from ._estimator import Estimator
+from ._library import FileName, call, ffi, lib
+from ._options import Struct
+from ._plan import Plan
+from ._raster import Raster, spectra
+from ._record import Record
+from ._stored import StoredModel
+
+
+class AutoencoderModel(StoredModel):
+    """Four layers of sigmoids, with the fields of autoencoder.h."""
+
+    _C_NAME = "bw_autoencoder"
+    sizes: Record
+    layers: list[Record]
+    error: float
+    iterations: int
+
+
+@dataclass(eq=False, repr=False)
+class Autoencoder(Estimator):
+    """Learns, without labels, to squeeze each spectrum into a code of `n_components` values.
+
+    None is the usual value: see docs/autoencoder.md. With `warm_start`, fit() goes on from
+    `model_`.
+    """
+
+    n_components: int | None = None
+    _: KW_ONLY
+    hidden: int | None = None
+    optimizer: Literal["adam", "delta"] = "adam"
+    sample: float | None = None  # the share of the pixels to train on
+    max_iter: int | None = None
+    tol: float | None = None  # stop once the error is below this
+    batch_size: int | None = None
+    learning_rate: float | None = None
+    warm_start: bool = False
+    random_state: int | None = None
+
+    def fit(self, X: ArrayLike, y: object = None) -> "Autoencoder":  # noqa: ARG002
+        view, context = spectra(X), choose(self.context)
+        options = {
+            "code": self.n_components,
+            "hidden": self.hidden,
+            "optimizer": self.optimizer,
+            "sample": self.sample,
+            "iterations": self.max_iter,
+            "error": self.tol,
+            "batch": self.batch_size,
+            "rate": self.learning_rate,
+            "seed": self.random_state,
+            "resume": vars(self).get("model_") if self.warm_start else None,
+        }
+
+        def make() -> Plan:
+            struct = Struct("bw_autoencoder_options", options)
+            return Plan("bw_autoencoder_trainer", device, view.pointer, struct.pointer, keep=struct)
+
+        with context._turn() as device:
+            plan = context._plan(("train autoencoder", view.key(), *options.values()), make)
+            call(lib.bw_autoencoder_trainer_run, plan.pointer, view.pointer)
+            fit = lib.bw_autoencoder_trainer_latest_fit(plan.pointer)
+            self.n_iter_: int = fit.iterations
+            return self._adopt(AutoencoderModel._made_by("copy", fit.model))
+
+    def _adopt(self, model: AutoencoderModel) -> "Autoencoder":
+        self.model_, self.error_ = model, model.error
+        self.n_features_in_: int = model._struct.sizes.cube_bands
+        return self
+
+    @classmethod
+    def from_model(cls, model: AutoencoderModel | FileName, **params: Any) -> "Autoencoder":
+        """A fitted estimator from an AutoencoderModel or its file."""
+        return cls(**params)._adopt(AutoencoderModel._given(model))
+
+    def _code(self, X: ArrayLike, coding: int) -> Raster:
+        self._check_fitted()
+        view, context, model = spectra(X), choose(self.context), self.model_
+        with context._turn() as device:
+            plan = context._plan(
+                (model, coding, view.key()),
+                lambda: Plan("bw_coder", device, model._to_c(), coding, view.pointer),
+            )
+            lease = plan.lease("bw_raster", lib.bw_coder_result, view, ffi.NULL)
+            call(lib.bw_coder_run, plan.pointer, view.pointer, lease.result)
+        return lease.array(lease.result[0], table=view.is_table)
+
+    def transform(self, X: ArrayLike) -> Raster:
+        """Codes as uint16, with 0 for an invalid pixel. Their to_values() lie between 0 and 1."""
+        return self._code(X, lib.BW_ENCODE)
+
+    def fit_transform(self, X: ArrayLike, y: object = None) -> Raster:
+        return self.fit(X, y).transform(X)
+
+    def inverse_transform(self, X: ArrayLike) -> Raster:
+        """Spectra as float32 in the training cube's units, from either form of the codes."""
+        return self._code(X, lib.BW_DECODE)

@@ -1,0 +1,264 @@
+"""Devices, and the context in which jobs run on them."""
+
+import copy
+import os
+import threading
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
+
+from ._library import (
+    HOME,
+    ArgumentError,
+    CData,
+    DeviceError,
+    FileName,
+    OutOfMemoryError,
+    call,
+    create,
+    decode,
+    encode,
+    ffi,
+    lib,
+    produce,
+)
+from ._options import Struct
+from ._plan import Plan
+from ._record import Record
+
+DeviceChoice: TypeAlias = int | str | Sequence[int | str] | None
+
+_SIGNAL_INTERVAL = 0.05
+_relay_library = ffi.dlopen(str(HOME / "lib/relay.so"), ffi.RTLD_NOW | ffi.RTLD_NODELETE)
+_driver_process: int | None = None
+
+
+class Progress(NamedTuple):
+    activity: str
+    fraction: float | None  # of this activity, if it can be known
+    compiling: bool  # so this run is slower than later ones
+
+
+class Watcher:
+    """Lets Python run during a job, and ends the job if that raises, as Ctrl-C does."""
+
+    def __init__(self, progress: Callable[[Progress], object] | None) -> None:
+        self._progress = progress
+        self._raised: BaseException | None = None
+        self._callback = self.callback("bw_progress_callback", self._report, failure=False)
+        interval = 0 if progress else _SIGNAL_INTERVAL
+        self._relay = ffi.new("bw_relay *", {"callback": self._callback, "interval": interval})
+        self.options = {"progress": _relay_library.bw_relay_progress, "progress_user": self._relay}
+
+    def callback(self, kind: CData, function: Callable[..., object], failure: object) -> CData:
+        """A C function that returns `failure` if it raises. The exception follows the job."""
+        return ffi.callback(kind, function, error=failure, onerror=self._note)
+
+    def _report(self, _: CData, report: CData) -> bool:
+        if self._progress:
+            fraction = report.fraction if report.fraction >= 0 else None
+            self._progress(Progress(decode(report.activity), fraction, report.compiling))
+        return True
+
+    def _note(self, _: type, exception: BaseException, traceback: Any) -> None:
+        self._raised = exception.with_traceback(traceback)
+
+    def __enter__(self) -> None:
+        self._relay.due, self._relay.stopped = 0, False
+
+    def __exit__(self, *_: object) -> None:
+        raised, self._raised = self._raised, None
+        if raised:
+            raise raised from None
+
+
+def start_drivers() -> None:
+    """A driver's threads don't survive a fork, so a child that used it would wait for ever."""
+    global _driver_process
+    _driver_process = _driver_process or os.getpid()
+    if _driver_process != os.getpid():
+        raise DeviceError(
+            "this process was forked after bandwise had opened a device: use threads, or"
+            ' multiprocessing.get_context("spawn")'
+        )
+
+
+def device_text(device: DeviceChoice) -> str | None:
+    if device is None or isinstance(device, str):
+        return device
+    return ",".join(map(str, device)) if isinstance(device, Sequence) else str(device)
+
+
+def devices() -> list[Record]:
+    """Every device, with its `index`, `name`, `backend`, `device_class`, `memory` and more."""
+    start_drivers()
+    return list(Record(produce("bw_device_list", lib.bw_device_list_create)).devices)
+
+
+def _forget(plans: dict[object, Plan], keep: int = 0) -> None:
+    while len(plans) > keep:
+        plans.pop(next(iter(plans))).destroy()
+
+
+def _destroy(pointer: CData, plans: dict[object, Plan]) -> None:
+    if _driver_process == os.getpid():
+        _forget(plans)
+        lib.bw_context_destroy(pointer)
+
+
+class Context:
+    """One or more open devices, and the plans of the latest jobs on them.
+
+    Threads may share one, and their jobs take turns. Jobs on separate contexts run at once.
+    """
+
+    def __init__(
+        self,
+        device: DeviceChoice = None,
+        *,
+        memory: int | None = None,
+        threads: int | None = None,
+        variants: str | None = None,
+        plans: int | None = None,
+        cache_directory: FileName | None = None,
+        tuning_file: FileName | None = None,
+        progress: Callable[[Progress], object] | None = None,
+    ) -> None:
+        """
+        device: an index, "cpu", "gpu", "cuda", "opencl" or part of a name; a list of those, or
+            "all". By default $BANDWISE_DEVICE, else the best GPU, else the CPU.
+        memory: the most bytes that a job's data may take; a larger cube is taken in parts.
+        threads: the most CPU cores to use.
+        variants: kernels to force, such as "svm=blas".
+        plans: how many to keep; by default 8, or 1 if `memory` is given.
+        progress: called between pieces of work. If it raises, the job ends with that exception.
+        """
+        start_drivers()
+        self._arguments: dict[str, Any] = {
+            "device": device_text(device),
+            "memory": memory,
+            "threads": threads,
+            "variants": variants,
+            "cache_directory": cache_directory,
+            "tuning_file": tuning_file,
+        }
+        self._capacity = (1 if memory else 8) if plans is None else plans
+        if self._capacity < 1:
+            raise ArgumentError(f"plans must be at least 1, not {plans}")
+        self._watcher = Watcher(progress)
+        given = {name: value for name, value in self._arguments.items() if value is not None}
+        options = Struct(
+            "bw_context_options", {**given, **self._watcher.options, "device_optional": True}
+        )
+        self._pointer = create("bw_context", lib.bw_context_create, options.pointer)
+        self._lock = threading.RLock()
+        self._is_busy = False
+        self._plans: dict[object, Plan] = {}  # the latest last
+        self._finalizer = weakref.finalize(self, _destroy, self._pointer, self._plans)
+        self._finalizer.atexit = False  # a daemon thread may still be in a job
+
+    @contextmanager
+    def _turn(self) -> Iterator[CData]:
+        """The C context, for this thread alone."""
+        start_drivers()
+        with self._lock:
+            if not self._finalizer.alive:
+                raise ArgumentError("the context is closed")
+            if self._is_busy:
+                raise RuntimeError("a context can't be used from inside one of its own jobs")
+            try:
+                self._is_busy = True
+                with self._watcher:
+                    yield self._pointer
+            finally:
+                self._is_busy = False
+
+    def _plan(self, key: object, make: Callable[[], Plan]) -> Plan:
+        """The plan for `key`, to be used within this turn."""
+        plan = self._plans.pop(key, None)
+        if plan is None:
+            _forget(self._plans, self._capacity - 1)
+            try:
+                plan = make()
+            except OutOfMemoryError:
+                if not self._plans:
+                    raise
+                _forget(self._plans)
+                plan = make()
+        self._plans[key] = plan
+        return plan
+
+    def _use_energy(self, energy: CData) -> None:
+        with self._turn() as pointer:
+            lib.bw_context_use_energy(pointer, energy)
+            self._energy = energy  # which must last as long
+
+    def forget_plans(self) -> None:
+        """Frees the memory that is kept for the next call of each job."""
+        with self._turn():
+            _forget(self._plans)
+
+    @property
+    def device(self) -> Record:
+        """As devices() describes it; the first, if there are several."""
+        with self._turn() as pointer:
+            return copy.deepcopy(Record(lib.bw_context_device(pointer)))
+
+    def report(self, path: FileName | None = None) -> Record:
+        """What has run: `runs`, the median `seconds`, `stages` and `energy`. `path` gets JSON."""
+        with self._turn() as pointer:
+            report = ffi.new("bw_report *")
+            lib.bw_context_report(pointer, report)
+            if path is not None:
+                call(lib.bw_report_write, encode(path), report)
+            shapes = {"bw_energy_usage.rails": lambda _: (report.rails.count,)}
+            return copy.deepcopy(Record(report, shapes=shapes))
+
+    def reset_report(self) -> None:
+        """Forgets the runs so far, such as those of a warm-up."""
+        with self._turn() as pointer:
+            lib.bw_context_reset_report(pointer)
+
+    def close(self) -> None:
+        """Waits for any job, and frees the device. Results and models stay valid."""
+        with self._lock:
+            if self._finalizer.alive:
+                with self._turn():
+                    self._finalizer()
+
+    def __enter__(self) -> "Context":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __deepcopy__(self, _: object) -> "Context":
+        """An estimator's clones share its context."""
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Unpickling opens a context with the same options, but for `progress`."""
+        return partial(Context, **self._arguments, plans=self._capacity), ()
+
+    def __repr__(self) -> str:
+        given = (f"{name}={value!r}" for name, value in self._arguments.items() if value)
+        return f"Context({', '.join(given)})"
+
+
+_default: Context | None = None
+_default_lock = threading.Lock()
+
+
+def default_context() -> Context:
+    """The one that jobs use unless they are given another. It opens at first use."""
+    global _default
+    with _default_lock:
+        if _default is None or not _default._finalizer.alive:
+            _default = Context()
+        return _default
+
+
+def choose(context: Context | None) -> Context:
+    return default_context() if context is None else context
