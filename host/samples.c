@@ -146,8 +146,9 @@ static bool row_has_measurement(const bw_raster *raster, int64_t row, int64_t ba
 {
     enum { RUN = 64 };
     double stored[RUN];
-    for (int64_t column = 0; column < raster->columns; column += RUN) {
-        const int64_t count = bw_min(RUN, raster->columns - column);
+    /* The first sample nearly always settles it. */
+    for (int64_t column = 0, count = 1; column < raster->columns; column += count) {
+        count = column ? bw_min(RUN, raster->columns - column) : 1;
         bw_raster_read_run(raster, pixel_start(raster, row, column) + band * raster->band_stride,
                            raster->column_stride, count, stored);
         for (int64_t i = 0; i < count; i++) {

@@ -21,8 +21,8 @@ import bandwise as bw
 import numpy as np
 from bandwise._library import CData, call, create, ffi, lib, produce
 from bandwise._options import Struct
-from bandwise._raster import image, spectra
 from bandwise._train import CScenes
+from bandwise._view import image, spectra
 
 SMALL_LIMIT = 0.2e-3  # seconds
 LARGE_LIMIT = 0.05  # of C's time
@@ -240,9 +240,9 @@ def race(pair: Pair, seconds: float) -> tuple[float, float]:
     for work in python, c, python, c:
         work()
     deadline = time.perf_counter() + seconds
-    while len(turns) < 4 or time.perf_counter() < deadline:
+    while len(turns) < 3 or time.perf_counter() < deadline:
         first, second, third, fourth = map(time_once, (python, c, c, python))
-        turns += [(second, first - second), (third, fourth - third)]
+        turns.append(((second + third) / 2, (first + fourth - second - third) / 2))
     in_c, added = map(statistics.median, zip(*turns, strict=True))
     return in_c, added
 

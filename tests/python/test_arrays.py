@@ -8,7 +8,7 @@ import pickle
 import bandwise as bw
 import numpy as np
 import pytest
-from bandwise._raster import spectra
+from bandwise._view import spectra
 
 BASE = np.random.default_rng(1).integers(0, 120, (10, 14, 6))
 DTYPES = ["u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f2", "f4", "f8"]

@@ -121,8 +121,14 @@ def test_failures_are_ordinary_exceptions(cube, model, tmp_path):
         bw.Model.load(bw.sample.photo)
     with pytest.raises(ValueError, match="200"):
         bw.classify(cube[..., :50], model)
-    with pytest.raises(TypeError, match="expected a Model"):
+    with pytest.raises(TypeError, match=r"expected a bandwise\.Model"):
         bw.classify(cube, bw.sample.model)
+    with pytest.raises(TypeError, match=r"expected a bandwise\.Context"):
+        bw.classify(cube, model, context="cpu")
+    with pytest.raises(TypeError, match=r"expected a bandwise\.References"):
+        bw.calibrate(cube, cube, cube)
+    with pytest.raises(TypeError, match="no option 'metadata_only'"):
+        bw.read(bw.sample.cube, metadata_only=True)
     with pytest.raises(RuntimeError, match="abacus"):
         bw.Context("abacus")
 

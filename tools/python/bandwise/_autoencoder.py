@@ -7,12 +7,15 @@ from numpy.typing import ArrayLike
 
 from ._context import choose
 from ._estimator import Estimator
-from ._library import FileName, call, ffi, lib
+from ._library import CData, FileName, call, lib
 from ._options import Struct
-from ._plan import Plan
-from ._raster import Raster, spectra
+from ._plan import Job, Plan
+from ._raster import Raster
 from ._record import Record
 from ._stored import StoredModel
+from ._view import spectra
+
+_JOB = Job(lib.bw_coder_run, lib.bw_coder_result)
 
 
 class AutoencoderModel(StoredModel):
@@ -60,19 +63,21 @@ class Autoencoder(Estimator):
             "resume": vars(self).get("model_") if self.warm_start else None,
         }
 
-        def make() -> Plan:
+        def make(device: CData) -> Plan:
             struct = Struct("bw_autoencoder_options", options)
             return Plan("bw_autoencoder_trainer", device, view.pointer, struct.pointer, keep=struct)
 
-        with context._turn() as device:
+        def work(_: CData) -> AutoencoderModel:
             plan = context._plan(("train autoencoder", view.key(), *options.values()), make)
             call(lib.bw_autoencoder_trainer_run, plan.pointer, view.pointer)
             fit = lib.bw_autoencoder_trainer_latest_fit(plan.pointer)
             self.n_iter_: int = fit.iterations
-            return self._adopt(AutoencoderModel._made_by("copy", fit.model))
+            return AutoencoderModel._made_by("copy", fit.model)
+
+        return self._adopt(context._work(work))
 
     def _adopt(self, model: AutoencoderModel) -> "Autoencoder":
-        self.model_, self.error_ = model, model.error
+        self.model_, self.error_ = model, model._struct.error
         self.n_features_in_: int = model._struct.sizes.cube_bands
         return self
 
@@ -83,15 +88,12 @@ class Autoencoder(Estimator):
 
     def _code(self, X: ArrayLike, coding: int) -> Raster:
         self._check_fitted()
-        view, context, model = spectra(X), choose(self.context), self.model_
-        with context._turn() as device:
-            plan = context._plan(
-                (model, coding, view.key()),
-                lambda: Plan("bw_coder", device, model._to_c(), coding, view.pointer),
-            )
-            lease = plan.lease("bw_raster", lib.bw_coder_result, view, ffi.NULL)
-            call(lib.bw_coder_run, plan.pointer, view.pointer, lease.result)
-        return lease.array(lease.result[0], table=view.is_table)
+        view, model = spectra(X), self.model_
+
+        def make(device: CData) -> Plan:
+            return Plan("bw_coder", device, model._to_c(), coding, view.pointer)
+
+        return choose(self.context)._run(_JOB, view, (model, coding, view.key()), make).array()
 
     def transform(self, X: ArrayLike) -> Raster:
         """Codes as uint16, with 0 for an invalid pixel. Their to_values() lie between 0 and 1."""

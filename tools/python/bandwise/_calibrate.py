@@ -6,11 +6,14 @@ from typing import Any, Literal
 from numpy.typing import ArrayLike
 
 from ._context import Context, choose
-from ._library import call, ffi, lib
-from ._options import Struct
-from ._plan import Plan
-from ._raster import Raster, View, spectra
+from ._library import CData, lib
+from ._options import Struct, check_type
+from ._plan import Job, Plan
+from ._raster import Raster
 from ._record import Record
+from ._view import View, spectra
+
+_JOB = Job(lib.bw_calibrator_run, lib.bw_calibrator_result)
 
 
 class References:
@@ -65,7 +68,10 @@ class Steps:
 
 def capture_key(view: View, references: References | None) -> tuple[object, ...]:
     """A capture's place on the ground may decide which columns of the references apply."""
-    return view.key(), references and view.georeference
+    if references is None:
+        return view.key(), None
+    check_type(references, References)
+    return view.key(), view.georeference
 
 
 def calibrate(
@@ -76,15 +82,13 @@ def calibrate(
     context: Context | None = None,
 ) -> Raster:
     """Reflectance as float32, with NaN where it is unknown. Its metadata says what was done."""
-    view, context = spectra(capture), choose(context)
+    view = spectra(capture)
 
-    def make() -> Plan:
+    def make(device: CData) -> Plan:
+        check_type(steps or Steps(), Steps)
         lighting = Struct("bw_references", references._to_c() if references else {})
         recipe = Struct("bw_steps", steps._to_c() if steps else {})
         return Plan("bw_calibrator", device, view.pointer, lighting.pointer, recipe.pointer)
 
-    with context._turn() as device:
-        plan = context._plan(("calibrate", capture_key(view, references), references, steps), make)
-        lease = plan.lease("bw_raster", lib.bw_calibrator_result, view, ffi.NULL)
-        call(lib.bw_calibrator_run, plan.pointer, view.pointer, lease.result)
-    return lease.array(lease.result[0], table=view.is_table)
+    key = "calibrate", capture_key(view, references), references, steps
+    return choose(context)._run(_JOB, view, key, make).array()

@@ -9,13 +9,17 @@ from numpy.typing import ArrayLike
 from ._calibrate import References, Steps, capture_key
 from ._context import Context, choose
 from ._library import CData, call, ffi, lib
-from ._options import Struct
-from ._plan import Plan
-from ._raster import Raster, View, spectra
+from ._options import Struct, check_names, check_type
+from ._plan import Job, Plan
+from ._raster import Raster
+from ._result import Lease
 from ._train import Filter, Model
+from ._view import View, spectra
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+_JOB = Job(lib.bw_classifier_run, lib.bw_classification_create, "bw_classification")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,6 +82,7 @@ class Classification(NamedTuple):
 
 
 def _struct(options: ClassifyOptions) -> Struct:
+    check_names(options, ClassifyOptions.__annotations__)
     return Struct("bw_classify_options", {name.rstrip("_"): v for name, v in options.items()})
 
 
@@ -89,36 +94,23 @@ def classify(
     **options: "Unpack[ClassifyOptions]",
 ) -> Classification:
     """The rows of a table of samples x bands have no neighbours, so they get no filter."""
-    return classify_view(spectra(cube), model, choose(context), options)
+    lease = classify_view(spectra(cube), model, choose(context), options)
+    planes = "map", "confidence", "guide"
+    return Classification(*(lease.array_if_any(n, n in planes) for n in Classification._fields))
 
 
-def classify_view(
-    view: View, model: Model, context: Context, options: ClassifyOptions
-) -> Classification:
+def classify_view(view: View, model: Model, context: Context, options: ClassifyOptions) -> Lease:
     if view.is_table:
         options = {"filter": "none", **options}
 
-    def make() -> Plan:
+    def make(device: CData) -> Plan:
+        check_type(model, Model)
         struct = _struct(options)
-        arguments = Model._pointer_of(model), view.pointer, struct.pointer
+        arguments = model._to_c(), view.pointer, struct.pointer
         return Plan("bw_classifier", device, *arguments, keep=struct)
 
     key = "classify", capture_key(view, options.get("references")), model, *options.items()
-    with context._turn() as device:
-        plan = context._plan(key, make)
-        lease = plan.lease("bw_classification", lib.bw_classification_create, view)
-        call(lib.bw_classifier_run, plan.pointer, view.pointer, result := lease.result)
-
-    def part(raster: CData, *, plane: bool) -> Any:
-        return lease.array(raster, plane=plane, table=view.is_table) if raster.data else None
-
-    return Classification(
-        part(result.map, plane=True),
-        part(result.probabilities, plane=False),
-        part(result.confidence, plane=True),
-        part(result.guide, plane=True),
-        part(result.density, plane=False),
-    )
+    return context._run(_JOB, view, key, make)
 
 
 def fit_shared_guide(
@@ -132,6 +124,7 @@ def fit_shared_guide(
 
     It takes one tile at a time, a few times each, so `tiles` may read them on demand.
     """
+    check_type(model, Model)
     context, guide, struct = choose(context), SharedGuide(), _struct(options)
     latest: list[View] = []
 
@@ -144,8 +137,7 @@ def fit_shared_guide(
     source.fetch = callback = context._watcher.callback(
         ffi.typeof(source.fetch), fetch, failure=lib.BW_CANCELLED
     )
-    with context._turn() as device:
-        arguments = Model._pointer_of(model), source, struct.pointer, guide._to_c()
-        call(lib.bw_shared_guide_fit, device, *arguments)
+    arguments = model._to_c(), source, struct.pointer, guide._to_c()
+    context._work(lambda device: call(lib.bw_shared_guide_fit, device, *arguments))
     del callback
     return guide

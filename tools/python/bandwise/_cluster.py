@@ -10,12 +10,13 @@ from ._autoencoder import AutoencoderModel
 from ._context import choose
 from ._estimator import Estimator
 from ._knn import Index
-from ._library import CData, DataError, call, ffi, lib
+from ._library import CData, DataError, lib
 from ._options import Struct
-from ._plan import Plan
-from ._raster import Raster, View, spectra
+from ._plan import Job, Plan
 from ._record import copy_array
+from ._view import View, spectra
 
+_JOB = Job(lib.bw_clusterer_run, lib.bw_clusterer_map)
 _Self = TypeVar("_Self", bound="Clusterer")
 
 
@@ -44,32 +45,28 @@ class Clusterer(Estimator):
             **self._options(view),
         }
 
-        def make() -> Plan:
+        def make(device: CData) -> Plan:
             struct = Struct("bw_cluster_options", options)
             return Plan("bw_clusterer", device, view.pointer, struct.pointer, keep=struct)
 
-        key = (v.tobytes() if isinstance(v, np.ndarray) else v for v in options.values())
+        key = "cluster", view.key(), *options.values()
         vars(self).pop("labels_", None)  # so that its memory can be used again
-        with context._turn() as device:
-            plan = context._plan(("cluster", view.key(), *key), make)
-            lease = plan.lease("bw_raster", lib.bw_clusterer_map, view, ffi.NULL)
-            call(lib.bw_clusterer_run, plan.pointer, view.pointer, lease.result)
-            self._take(lib.bw_clusterer_latest_fit(plan.pointer), view)
-        found = lease.array(lease.result[0], plane=True, table=view.is_table)
+        found = context._run(_JOB, view, key, make, self._take).array(plane=True)
+        self.n_features_in_ = view.bands
         self.labels_: NDArray[Any] = found.astype(np.int32) - 1 if view.is_table else found
         return self
 
     def fit_predict(self, X: ArrayLike, y: object = None) -> NDArray[Any]:
         return self.fit(X, y).labels_
 
-    def _take(self, fit: CData, view: View) -> None:
+    def _take(self, plan: CData) -> None:
+        fit = lib.bw_clusterer_latest_fit(plan)
         self.band_indices_ = copy_array(fit.band_indices, fit.band_count)
         self.cluster_centers_ = copy_array(fit.centres, fit.clusters, fit.band_count)
         self.sizes_ = copy_array(fit.sizes, fit.clusters)
         self.inertia_: float = fit.inertia
         self.n_iter_: int = fit.iterations
         self.converged_: bool = fit.converged
-        self.n_features_in_ = view.array.shape[2]
         self._centres: Index | None = None
 
 
@@ -83,10 +80,10 @@ class KMeans(Clusterer):
     def _options(self, view: View) -> dict[str, Any]:
         if self.init is None:
             return {"method": "kmeans"}
-        start, shape = np.asarray(self.init, np.float64), (self.n_clusters, view.array.shape[2])
+        start, shape = np.asarray(self.init, np.float64), (self.n_clusters, view.bands)
         if start.shape != shape:
             raise DataError(f"init must have the shape {shape}, not {start.shape}")
-        return {"method": "kmeans", "start": start.ravel()}
+        return {"method": "kmeans", "start": tuple(start.ravel().tolist())}
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The nearest centre, numbered as in `labels_`."""
@@ -95,8 +92,7 @@ class KMeans(Clusterer):
             centres = np.full((len(self.cluster_centers_), self.n_features_in_), np.nan)
             centres[:, self.band_indices_] = self.cluster_centers_
             self._centres = Index(centres, np.arange(1, len(centres) + 1), "euclidean")
-        lease = self._centres.search(view, choose(self.context), 1, neighbours=False)
-        found: Raster = lease.array(lease.result.map, plane=True, table=view.is_table)
+        found = self._centres.classify(view, choose(self.context), 1)
         return found.astype(np.int32) - 1 if view.is_table else found
 
 

@@ -9,8 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 from ._library import call, create, ffi, lib, produce
 from ._metadata import Class, Metadata
 from ._options import Struct
-from ._raster import Raster, View, adopt, image, spectra
+from ._raster import Raster
 from ._record import Record
+from ._result import adopt
+from ._view import View, image, spectra
 
 # The metadata of a table's labels, among which 0 is a class.
 TABLE_LABELS = Metadata(classes=[Class(0)], no_data=np.iinfo(np.int32).min)

@@ -4,10 +4,9 @@ import copy
 import os
 import threading
 import weakref
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from ._library import (
     HOME,
@@ -24,15 +23,18 @@ from ._library import (
     lib,
     produce,
 )
-from ._options import Struct
-from ._plan import Plan
+from ._options import Struct, check_type, whole_bytes
+from ._plan import Job, Plan
 from ._record import Record
+from ._result import Lease
+from ._view import View
 
 DeviceChoice: TypeAlias = int | str | Sequence[int | str] | None
+_Answer = TypeVar("_Answer")
 
 _SIGNAL_INTERVAL = 0.05
 _relay_library = ffi.dlopen(str(HOME / "lib/relay.so"), ffi.RTLD_NOW | ffi.RTLD_NODELETE)
-_driver_process: int | None = None
+_is_forked = False
 
 
 class Progress(NamedTuple):
@@ -65,24 +67,32 @@ class Watcher:
     def _note(self, _: type, exception: BaseException, traceback: Any) -> None:
         self._raised = exception.with_traceback(traceback)
 
-    def __enter__(self) -> None:
-        self._relay.due, self._relay.stopped = 0, False
-
-    def __exit__(self, *_: object) -> None:
-        raised, self._raised = self._raised, None
-        if raised:
+    def finish(self) -> None:
+        """After each job."""
+        self._relay.due = 0
+        if raised := self._raised:
+            self._raised, self._relay.stopped = None, False
             raise raised from None
+
+
+def _note_fork() -> None:
+    global _is_forked
+    _is_forked = True
 
 
 def start_drivers() -> None:
     """A driver's threads don't survive a fork, so a child that used it would wait for ever."""
-    global _driver_process
-    _driver_process = _driver_process or os.getpid()
-    if _driver_process != os.getpid():
+    if _is_forked:
         raise DeviceError(
             "this process was forked after bandwise had opened a device: use threads, or"
             ' multiprocessing.get_context("spawn")'
         )
+    _watch_forks()
+
+
+@cache
+def _watch_forks() -> None:
+    os.register_at_fork(after_in_child=_note_fork)
 
 
 def device_text(device: DeviceChoice) -> str | None:
@@ -103,7 +113,7 @@ def _forget(plans: dict[object, Plan], keep: int = 0) -> None:
 
 
 def _destroy(pointer: CData, plans: dict[object, Plan]) -> None:
-    if _driver_process == os.getpid():
+    if not _is_forked:
         _forget(plans)
         lib.bw_context_destroy(pointer)
 
@@ -118,7 +128,7 @@ class Context:
         self,
         device: DeviceChoice = None,
         *,
-        memory: int | None = None,
+        memory: float | None = None,
         threads: int | None = None,
         variants: str | None = None,
         plans: int | None = None,
@@ -138,7 +148,7 @@ class Context:
         start_drivers()
         self._arguments: dict[str, Any] = {
             "device": device_text(device),
-            "memory": memory,
+            "memory": whole_bytes(memory),
             "threads": threads,
             "variants": variants,
             "cache_directory": cache_directory,
@@ -154,61 +164,78 @@ class Context:
         )
         self._pointer = create("bw_context", lib.bw_context_create, options.pointer)
         self._lock = threading.RLock()
-        self._is_busy = False
+        self._is_open, self._is_busy = True, False
         self._plans: dict[object, Plan] = {}  # the latest last
         self._finalizer = weakref.finalize(self, _destroy, self._pointer, self._plans)
         self._finalizer.atexit = False  # a daemon thread may still be in a job
 
-    @contextmanager
-    def _turn(self) -> Iterator[CData]:
-        """The C context, for this thread alone."""
-        start_drivers()
+    def _work(self, work: Callable[[CData], _Answer]) -> _Answer:
+        """Calls `work` with the C context, which is this thread's alone meanwhile."""
+        if _is_forked:
+            start_drivers()
         with self._lock:
-            if not self._finalizer.alive:
+            if not self._is_open:
                 raise ArgumentError("the context is closed")
             if self._is_busy:
                 raise RuntimeError("a context can't be used from inside one of its own jobs")
             try:
                 self._is_busy = True
-                with self._watcher:
-                    yield self._pointer
+                return work(self._pointer)
             finally:
                 self._is_busy = False
+                self._watcher.finish()
 
-    def _plan(self, key: object, make: Callable[[], Plan]) -> Plan:
-        """The plan for `key`, to be used within this turn."""
+    def _plan(self, key: object, make: Callable[[CData], Plan]) -> Plan:
+        """The plan for `key`, from within _work()."""
         plan = self._plans.pop(key, None)
         if plan is None:
             _forget(self._plans, self._capacity - 1)
             try:
-                plan = make()
+                plan = make(self._pointer)
             except OutOfMemoryError:
                 if not self._plans:
                     raise
                 _forget(self._plans)
-                plan = make()
+                plan = make(self._pointer)
         self._plans[key] = plan
         return plan
 
+    def _run(
+        self,
+        job: Job,
+        view: View,
+        key: object,
+        make: Callable[[CData], Plan],
+        inspect: Callable[[CData], object] | None = None,
+    ) -> Lease:
+        """`inspect` gets the C plan after the run, before another thread can."""
+
+        def work(_: CData) -> Lease:
+            plan = self._plan(key, make)
+            lease = plan.run(job, view)
+            if inspect:
+                inspect(plan.pointer)
+            return lease
+
+        return self._work(work)
+
     def _use_energy(self, energy: CData) -> None:
-        with self._turn() as pointer:
-            lib.bw_context_use_energy(pointer, energy)
-            self._energy = energy  # which must last as long
+        self._work(lambda pointer: lib.bw_context_use_energy(pointer, energy))
+        self._energy = energy  # which must last as long
 
     def forget_plans(self) -> None:
         """Frees the memory that is kept for the next call of each job."""
-        with self._turn():
-            _forget(self._plans)
+        self._work(lambda _: _forget(self._plans))
 
     @property
     def device(self) -> Record:
         """As devices() describes it; the first, if there are several."""
-        with self._turn() as pointer:
-            return copy.deepcopy(Record(lib.bw_context_device(pointer)))
+        return self._work(lambda pointer: copy.deepcopy(Record(lib.bw_context_device(pointer))))
 
     def report(self, path: FileName | None = None) -> Record:
         """What has run: `runs`, the median `seconds`, `stages` and `energy`. `path` gets JSON."""
-        with self._turn() as pointer:
+
+        def work(pointer: CData) -> Record:
             report = ffi.new("bw_report *")
             lib.bw_context_report(pointer, report)
             if path is not None:
@@ -216,17 +243,22 @@ class Context:
             shapes = {"bw_energy_usage.rails": lambda _: (report.rails.count,)}
             return copy.deepcopy(Record(report, shapes=shapes))
 
+        return self._work(work)
+
     def reset_report(self) -> None:
         """Forgets the runs so far, such as those of a warm-up."""
-        with self._turn() as pointer:
-            lib.bw_context_reset_report(pointer)
+        self._work(lib.bw_context_reset_report)
 
     def close(self) -> None:
         """Waits for any job, and frees the device. Results and models stay valid."""
+
+        def work(_: CData) -> None:
+            self._is_open = False
+            self._finalizer()
+
         with self._lock:
-            if self._finalizer.alive:
-                with self._turn():
-                    self._finalizer()
+            if self._is_open:
+                self._work(work)
 
     def __enter__(self) -> "Context":
         return self
@@ -255,10 +287,13 @@ def default_context() -> Context:
     """The one that jobs use unless they are given another. It opens at first use."""
     global _default
     with _default_lock:
-        if _default is None or not _default._finalizer.alive:
+        if _default is None or not _default._is_open:
             _default = Context()
         return _default
 
 
 def choose(context: Context | None) -> Context:
-    return default_context() if context is None else context
+    if context is None:
+        return _default if _default and _default._is_open else default_context()
+    check_type(context, Context)
+    return context

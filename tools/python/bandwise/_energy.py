@@ -82,7 +82,7 @@ class Energy:
         with self._lock:
             self._end = lib.bw_energy_now(self._pointer)
             lib.bw_energy_stop(self._pointer)
-            if self._context and self._context._finalizer.alive:
+            if self._context and self._context._is_open:
                 self.report = self._context.report()
                 self._context._use_energy(ffi.NULL)
 

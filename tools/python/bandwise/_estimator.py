@@ -11,7 +11,8 @@ from ._compare import compare
 from ._context import Context
 from ._library import DataError, Error
 from ._options import suggestion
-from ._raster import Raster, View
+from ._raster import Raster
+from ._view import View
 
 _Self = TypeVar("_Self", bound="Estimator")
 
@@ -67,7 +68,7 @@ class Estimator:
 
     def _check_bands(self, view: View) -> None:
         self._check_fitted()
-        bands, wanted = view.array.shape[2], vars(self)["n_features_in_"]
+        bands, wanted = view.bands, vars(self)["n_features_in_"]
         if bands != wanted:
             raise DataError(f"X has {bands} bands, but {self!r} was fitted on {wanted}")
 

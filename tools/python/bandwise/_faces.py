@@ -6,10 +6,12 @@ from numpy.typing import ArrayLike
 
 from ._context import Context, choose
 from ._library import CData, FileName, call, encode, ffi, lib, produce
-from ._options import Struct
+from ._options import Struct, check_type
 from ._plan import Plan
-from ._raster import Raster, adopt, image
+from ._raster import Raster
 from ._record import Record
+from ._result import adopt
+from ._view import image
 
 
 class Face(NamedTuple):
@@ -46,6 +48,8 @@ def detect_faces(
 ) -> list[Face]:
     """Boxes in a grey or RGB image of uint8 or uint16. The usual cascade finds frontal faces."""
     view, context = image(photo), choose(context)
+    if cascade is not None:
+        check_type(cascade, Cascade)
     options = {
         "scan": scan,
         "scale": scale,
@@ -54,17 +58,19 @@ def detect_faces(
         "max_size": max_size,
     }
 
-    def make() -> Plan:
+    def make(device: CData) -> Plan:
         struct = Struct("bw_face_options", options)
-        sought = ffi.NULL if cascade is None else Cascade._to_c(cascade)
+        sought = ffi.NULL if cascade is None else cascade._to_c()
         return Plan("bw_face_detector", device, sought, struct.pointer)
 
-    found = ffi.new("bw_face_list *")
-    with context._turn() as device:
+    def work(_: CData) -> list[Face]:
+        found = ffi.new("bw_face_list *")
         plan = context._plan(("faces", cascade, *options.values()), make)
         call(lib.bw_face_detector_run, plan.pointer, view.pointer, found)
         boxes = (found.faces[index] for index in range(found.count))
         return [Face(box.x, box.y, box.width, box.height, box.windows) for box in boxes]
+
+    return context._work(work)
 
 
 def draw_faces(photo: ArrayLike, faces: list[Face]) -> Raster:

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from ._library import HOME, CData, FileName, call, create, encode, ffi, lib, own, produce
-from ._options import Struct
-from ._raster import Raster, adopt, image
+from ._library import HOME, CData, FileName, call, create, encode, ffi, lib, own, produce, text
+from ._options import Struct, check_names, whole_bytes
+from ._raster import Raster
 from ._record import Record
+from ._result import adopt
+from ._view import image
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -21,7 +23,7 @@ class ReadOptions(TypedDict, total=False):
     """As the command's options of the same names: see docs/formats.md and docs/labels.md."""
 
     map: bool  # share the file cache's memory, read-only, where the format allows
-    memory: int  # bytes: jobs hold only a part at a time of a mapped file that is large for it
+    memory: float  # bytes: jobs hold only a part at a time of a mapped file that is large for it
     role: Literal["anything", "cube", "labels"]
     stored_values: bool  # ignore a declared scale and offset
     no_data: float
@@ -37,8 +39,13 @@ class ReadOptions(TypedDict, total=False):
 
 
 def _read_fields(options: ReadOptions) -> dict[str, Any]:
+    check_names(options, ReadOptions.__annotations__)
     no_data = options.get("no_data")
-    return {**options, "no_data": None if no_data is None else str(no_data)}
+    return {
+        **options,
+        "no_data": None if no_data is None else str(no_data),
+        "memory": whole_bytes(options.get("memory")),
+    }
 
 
 def read(path: FileName, **options: "Unpack[ReadOptions]") -> Raster:
@@ -55,8 +62,10 @@ def read_label_maps(
 
     The last paths may be vector files, each of which is drawn on the grid of its entry in `onto`.
     """
+    if isinstance(paths, str):
+        raise TypeError("expected a list of paths; read_labels() takes one")
     struct = Struct("bw_read_options", _read_fields(options))
-    names = [ffi.new("char[]", encode(path)) for path in paths]
+    names = [text(path) for path in paths]
     grids = [image(each) for each in onto]
     maps = ffi.new("bw_raster[]", len(names))
     call(

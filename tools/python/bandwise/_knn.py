@@ -1,5 +1,6 @@
 """The k-nearest-neighbour classifier, and exact search for neighbours."""
 
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -9,12 +10,14 @@ from numpy.typing import ArrayLike, NDArray
 from ._compare import TABLE_LABELS
 from ._context import Context, choose
 from ._estimator import Classifier, labels_for, number_classes
-from ._library import DataError, call, lib
+from ._library import CData, DataError, call, lib
 from ._options import Struct
-from ._plan import Plan
-from ._raster import Lease, Raster, View, image, pointer_to, spectra
+from ._plan import Job, Plan
+from ._raster import Raster
+from ._view import View, image, pointer_to, spectra
 
 Metric: TypeAlias = Literal["euclidean", "cosine", "manhattan"]
+_JOB = Job(lib.bw_knn_search, lib.bw_knn_result_create, "bw_knn_result")
 
 
 class Neighbours(NamedTuple):
@@ -30,33 +33,31 @@ class Index:
     def __init__(self, points: ArrayLike, labels: ArrayLike | None, metric: Metric) -> None:
         self.points, self.labels, self._metric = points, labels, metric
 
-    def plan(self, context: Context, device: object, k: int, *, neighbours: bool) -> Plan:
-        def make() -> Plan:
-            points = spectra(self.points)
-            labels = None if self.labels is None else image(self.labels)
-            fields = {"k": k, "metric": self._metric, "neighbours": neighbours}
-            struct = Struct("bw_knn_options", fields)
-            plan = Plan("bw_knn", device, points.pointer, pointer_to(labels), struct.pointer)
-            try:
-                call(lib.bw_knn_index, plan.pointer, points.pointer)
-            except BaseException:
-                plan.destroy()
-                raise
-            return plan
+    def _make(self, device: CData, k: int, neighbours: bool) -> Plan:
+        points = spectra(self.points)
+        labels = None if self.labels is None else image(self.labels)
+        fields = {"k": k, "metric": self._metric, "neighbours": neighbours}
+        struct = Struct("bw_knn_options", fields)
+        plan = Plan("bw_knn", device, points.pointer, pointer_to(labels), struct.pointer)
+        try:
+            call(lib.bw_knn_index, plan.pointer, points.pointer)
+        except BaseException:
+            plan.destroy()
+            raise
+        return plan
 
-        return context._plan((self, k, neighbours or self.labels is None), make)
+    def _recipe(self, k: int, neighbours: bool) -> tuple[object, Callable[[CData], Plan]]:
+        return (self, k, neighbours), lambda device: self._make(device, k, neighbours)
 
-    def search(self, queries: View, context: Context, k: int, *, neighbours: bool) -> Lease:
-        with context._turn() as device:
-            plan = self.plan(context, device, k, neighbours=neighbours)
-            lease = plan.lease("bw_knn_result", lib.bw_knn_result_create, queries)
-            call(lib.bw_knn_search, plan.pointer, queries.pointer, lease.result)
-        return lease
+    def build(self, context: Context, k: int) -> None:
+        context._work(lambda _: context._plan(*self._recipe(k, self.labels is None)))
+
+    def classify(self, queries: View, context: Context, k: int) -> Raster:
+        return context._run(_JOB, queries, *self._recipe(k, False)).array("map", plane=True)
 
     def neighbours(self, queries: View, context: Context, k: int) -> Neighbours:
-        lease = self.search(queries, context, k, neighbours=True)
-        parts = lease.result.distances, lease.result.neighbours
-        return Neighbours(*(lease.array(each, table=queries.is_table) for each in parts))
+        lease = context._run(_JOB, queries, *self._recipe(k, True))
+        return Neighbours(lease.array("distances"), lease.array("neighbours"))
 
 
 @dataclass(eq=False, repr=False)
@@ -74,11 +75,10 @@ class KNeighborsClassifier(Classifier):
         """Of a cube, only the labelled pixels are references. Without `y`, use kneighbors()."""
         view, context, classes = spectra(X), choose(self.context), np.empty(0)
         if y is not None:
-            classes, y = _table_labels(y, len(view.array)) if view.is_table else _map_labels(y)
+            classes, y = _table_labels(y, view.layout.rows) if view.is_table else _map_labels(y)
         index = Index(np.asanyarray(X), y, self.metric)
-        with context._turn() as device:
-            index.plan(context, device, self.n_neighbors, neighbours=False)
-        self._index, self.classes_, self.n_features_in_ = index, classes, view.array.shape[2]
+        index.build(context, self.n_neighbors)
+        self._index, self.classes_, self.n_features_in_ = index, classes, view.bands
         return self
 
     def _queries(self, X: ArrayLike, *, for_classes: bool) -> View:
@@ -90,8 +90,9 @@ class KNeighborsClassifier(Classifier):
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The class that most of the neighbours have."""
         view = self._queries(X, for_classes=True)
-        lease = self._index.search(view, choose(self.context), self.n_neighbors, neighbours=False)
-        return self._name_classes(lease.array(lease.result.map, plane=True, table=view.is_table))
+        return self._name_classes(
+            self._index.classify(view, choose(self.context), self.n_neighbors)
+        )
 
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
         """Each class's share of the neighbours, and NaN for an invalid row or pixel."""

@@ -53,15 +53,19 @@ _EXCEPTIONS = {
 }
 
 
-def decode(text: CData) -> str:
-    return os.fsdecode(ffi.string(text))
+def decode(value: CData) -> str:
+    return os.fsdecode(ffi.string(value))
 
 
-def encode(text: FileName) -> bytes:
-    encoded = os.fsencode(text)
+def encode(value: FileName) -> bytes:
+    encoded = os.fsencode(value)
     if b"\0" in encoded:
-        raise ArgumentError(f"{text!r} holds a null character")
+        raise ArgumentError(f"{value!r} holds a null character")
     return encoded
+
+
+def text(value: FileName) -> CData:
+    return ffi.new("char[]", encode(value))
 
 
 def call(function: Callable[..., int], *arguments: CData) -> None:

@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 
 from ._context import Context, DeviceChoice, Progress, Watcher, choose, device_text, start_drivers
 from ._files import outputs
-from ._library import CData, FileName, call, encode, ffi, lib, produce
+from ._library import CData, FileName, call, encode, ffi, lib, produce, text
 from ._options import Struct
-from ._raster import spectra
 from ._record import Record
 from ._train import Model
+from ._view import spectra
 
 
 def tune(
@@ -33,14 +33,17 @@ def tune(
     view = None if cube is None else spectra(cube)
     fields = {"seconds": seconds, "again": again, "seed": seed, "cube": view, "model": model}
     struct = Struct("bw_tune_options", fields)
+
+    def work(device: CData) -> None:
+        try:
+            call(lib.bw_tune, device, struct.pointer, summary)
+        finally:
+            if save and lib.bw_tuning_path(device):
+                call(lib.bw_tuning_save, device)
+
     with context._lock:
         context.forget_plans()
-        with context._turn() as device:
-            try:
-                call(lib.bw_tune, device, struct.pointer, summary)
-            finally:
-                if save and lib.bw_tuning_path(device):
-                    call(lib.bw_tuning_save, device)
+        context._work(work)
     return Record(summary)
 
 
@@ -95,8 +98,10 @@ def bench(
         "context": {"device": device_text(device), "threads": threads, **watcher.options},
     }
     struct = Struct("bw_bench_options", fields)
-    with watcher:
+    try:
         return Benchmark(produce("bw_bench_results", lib.bw_bench, struct.pointer))
+    finally:
+        watcher.finish()
 
 
 def report(
@@ -121,7 +126,7 @@ def report(
         raise TypeError("`export` needs a `path` for the page")
     loaded = [each if isinstance(each, Benchmark) else Benchmark.load(each) for each in benchmarks]
     titles = (each.machine.name if isinstance(each, Benchmark) else each for each in benchmarks)
-    names = [ffi.new("char[]", encode(each)) for each in titles]
+    names = [text(each) for each in titles]
     fields = {
         "title": title,
         "separate": separate,

@@ -2,14 +2,14 @@
 
 import difflib
 import operator
-from collections.abc import Iterable, Mapping
-from functools import cache
+from collections.abc import Collection, Iterable, Mapping
+from functools import cache, lru_cache
 from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
-from ._library import ArgumentError, CData, encode, ffi, lib
+from ._library import ArgumentError, CData, ffi, lib, text
 
 
 @cache
@@ -34,6 +34,22 @@ def suggestion(word: object, choices: Iterable[str]) -> str:
     return f"; did you mean {close[0]!r}?" if close else ""
 
 
+def check_names(given: Iterable[str], known: Collection[str]) -> None:
+    for name in given:
+        if name not in known:
+            raise TypeError(f"there is no option {name!r}{suggestion(name, known)}")
+
+
+def check_type(value: object, kind: type) -> None:
+    if not isinstance(value, kind):
+        raise TypeError(f"expected a bandwise.{kind.__name__}, not {value!r:.60}")
+
+
+def whole_bytes(memory: float | None) -> int | None:
+    """So that 2e9 will do."""
+    return int(memory) if isinstance(memory, float) else memory
+
+
 class Struct:
     """A C struct, and the memory to which its fields point.
 
@@ -51,9 +67,8 @@ class Struct:
 
     def _fill(self, struct: CData, values: Mapping[str, Any]) -> None:
         types = field_types(ffi.typeof(struct))
+        check_names(values, types)
         for name, value in values.items():
-            if name not in types:
-                raise TypeError(f"there is no option {name!r}{suggestion(name, types)}")
             if value is None:
                 continue
             try:
@@ -77,6 +92,8 @@ class Struct:
     def _convert(self, name: str, kind: CData, value: Any) -> Any:
         if isinstance(value, ffi.CData):
             return value
+        if kind.kind == "struct" and not isinstance(value, tuple | list):
+            raise TypeError("help() gives its type")
         if kind.kind == "enum":
             return enum_value(kind, name, value)
         if kind.kind == "pointer":
@@ -88,7 +105,7 @@ class Struct:
 
     def _allocate(self, name: str, item: CData, value: Any) -> CData:
         if item.cname == "char":
-            return ffi.new("char[]", encode(value))
+            return text(value)
         if isinstance(value, str):
             raise TypeError("it must be a list")
         values = [value] if isinstance(value, Mapping) else list(value)
@@ -99,6 +116,12 @@ class Struct:
             elif each is not None:
                 memory[index] = self._convert(name, item, each)
         return memory
+
+
+@lru_cache(64)
+def remembered(name: str, *fields: tuple[str, Any]) -> Struct:
+    """For the options of a job that has no plan to keep them. Don't change it."""
+    return Struct(name, dict(fields))
 
 
 def enum_value(enum: CData, name: str, word: str) -> int:

@@ -1,18 +1,21 @@
 """Principal components."""
 
-from collections.abc import Callable, Hashable
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from ._context import choose
 from ._estimator import Estimator
-from ._library import CData, call, ffi, lib
+from ._library import CData, lib
 from ._options import Struct
-from ._plan import Plan
-from ._raster import Raster, View, spectra
+from ._plan import Job, Plan
+from ._raster import Raster
 from ._record import copy_array
+from ._view import spectra
+
+_JOB = Job(lib.bw_pca_run, lib.bw_pca_scores)
 
 
 @dataclass(eq=False, repr=False)
@@ -39,7 +42,10 @@ class PCA(Estimator):
             options = Struct("bw_pca_options", fields)
             return Plan("bw_pca", device, view.pointer, options.pointer)
 
-        return self._run(view, (self.n_components, self.method), make, fits=True)
+        key = "pca", view.key(), self.n_components, self.method
+        lease = choose(self.context)._run(_JOB, view, key, make, self._take)
+        self.n_features_in_ = view.bands
+        return lease.array()
 
     def transform(self, X: ArrayLike) -> Raster:
         """Scores as float32, with a last axis of components."""
@@ -57,26 +63,18 @@ class PCA(Estimator):
             fit = Struct("bw_pca_fit", fields)
             return Plan("bw_pca", device, view.pointer, fit.pointer, verb="create_fitted")
 
-        key = self.band_indices_.tobytes(), self.mean_.tobytes(), self.components_.tobytes()
-        return self._run(view, key, make, fits=False)
+        fit = self.band_indices_.tobytes(), self.mean_.tobytes(), self.components_.tobytes()
+        return choose(self.context)._run(_JOB, view, ("pca", view.key(), fit), make).array()
 
-    def _run(
-        self, view: View, key: Hashable, make: Callable[[CData], Plan], *, fits: bool
-    ) -> Raster:
-        context = choose(self.context)
-        with context._turn() as device:
-            plan = context._plan(("pca", view.key(), key), lambda: make(device))
-            lease = plan.lease("bw_raster", lib.bw_pca_scores, view, ffi.NULL)
-            call(lib.bw_pca_run, plan.pointer, view.pointer, lease.result)
-            if fits:
-                self._take(lib.bw_pca_latest_fit(plan.pointer), view)
-        return lease.array(lease.result[0], table=view.is_table)
+    @property
+    def explained_variance_ratio_(self) -> NDArray[np.float64]:
+        return np.asarray(self.explained_variance_ / (self._total_variance or 1))
 
-    def _take(self, fit: CData, view: View) -> None:
+    def _take(self, plan: CData) -> None:
+        fit = lib.bw_pca_latest_fit(plan)
         self.band_indices_ = copy_array(fit.band_indices, fit.band_count)
         self.mean_ = copy_array(fit.mean, fit.band_count)
         self.components_ = copy_array(fit.loadings, fit.components, fit.band_count)
         self.explained_variance_ = copy_array(fit.variances, fit.components)
-        self.explained_variance_ratio_ = self.explained_variance_ / (fit.total_variance or 1)
         self.n_samples_: int = fit.valid_pixels
-        self.n_features_in_ = view.array.shape[2]
+        self._total_variance: float = fit.total_variance

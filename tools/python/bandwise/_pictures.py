@@ -7,7 +7,9 @@ from numpy.typing import ArrayLike
 from ._calibrate import References
 from ._library import call, ffi, lib, own
 from ._options import Struct
-from ._raster import Raster, adopt, image, pointer_to
+from ._raster import Raster
+from ._result import adopt
+from ._view import image, pointer_to
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

@@ -1,13 +1,22 @@
 """A job's kernels and buffers, kept between calls, and the results that it can fill again."""
 
-import weakref
 from collections.abc import Callable
+from typing import NamedTuple
 
-from ._library import CData, create, lib, produce
-from ._raster import Lease, View
+from ._library import CData, call, create, ffi, lib, produce
+from ._result import Lease, Result
+from ._view import View
 
 # In `result = job(frame)` the last result is still in use while the next is made.
 _KEPT_RESULTS = 2
+
+
+class Job(NamedTuple):
+    """The C functions of a job whose runs fill rasters."""
+
+    run: Callable[..., int]
+    allocate: Callable[..., int]
+    result: str = "bw_raster"
 
 
 class Plan:
@@ -17,24 +26,21 @@ class Plan:
         """Calls `name`_`verb`(). `keep` is whatever must outlive the plan."""
         self.pointer = create(name, getattr(lib, f"{name}_{verb}"), *arguments)
         self._name, self._keep = name, keep
-        self._results: list[tuple[CData, weakref.ref[Lease], object]] = []
+        self._results: list[tuple[Result, object]] = []
 
     def destroy(self) -> None:
         getattr(lib, f"{self._name}_destroy")(self.pointer)
 
-    def lease(self, name: str, function: Callable[..., int], view: View, *more: CData) -> Lease:
-        """Room for the results of `view`, from `function`.
-
-        Memory that no array shows any more is used again, since fresh pages can cost as much time
-        as the job.
-        """
-        kind = view.array.shape, view.georeference
-        for index, (_, user, made_for) in enumerate(self._results):
-            if user() is None and made_for == kind:
-                result = self._results.pop(index)[0]
+    def run(self, job: Job, view: View) -> Lease:
+        """Reuses results that no array shows, since fresh pages can cost as much as a job."""
+        kind = view.layout, view.georeference
+        for result, made_for in self._results:
+            if made_for == kind and result.is_free():
                 break
         else:
-            result = produce(name, function, self.pointer, view.pointer, *more)
-        lease = Lease(result)
-        self._results = [(result, weakref.ref(lease), kind), *self._results][:_KEPT_RESULTS]
-        return lease
+            own_memory = [ffi.NULL] if job.result == "bw_raster" else []
+            struct = produce(job.result, job.allocate, self.pointer, view.pointer, *own_memory)
+            result = Result(struct, table=view.is_table)
+            self._results = [(result, kind), *self._results][:_KEPT_RESULTS]
+        call(job.run, self.pointer, view.pointer, result.struct)
+        return result.lend()

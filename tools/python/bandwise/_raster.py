@@ -1,4 +1,4 @@
-"""NumPy arrays as the library's rasters, and back, without copying."""
+"""NumPy arrays with metadata."""
 
 import dataclasses
 from typing import Any, SupportsIndex
@@ -6,15 +6,15 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._library import CData, DataError, decode, ffi, lib
-from ._metadata import Description, Georeference, Metadata
+from ._library import decode, ffi, lib
+from ._metadata import Description, Metadata
 
-_DTYPES = {
+DTYPES = {
     kind: np.dtype(decode(lib.bw_sample_type_name(kind)))
     for kind in ffi.typeof("bw_sample_type").elements
 }
-_SAMPLE_TYPES = {
-    form: kind for kind, dtype in _DTYPES.items() for form in (dtype, dtype.newbyteorder())
+SAMPLE_TYPES = {
+    form: kind for kind, dtype in DTYPES.items() for form in (dtype, dtype.newbyteorder())
 }
 
 
@@ -32,10 +32,10 @@ class Raster(np.ndarray[tuple[int, ...], np.dtype[Any]]):
         """`fields` replace those of `metadata`, which is the array's own by default."""
         metadata = metadata or (array.metadata if isinstance(array, Raster) else Metadata())
         metadata = dataclasses.replace(metadata, **fields)
-        samples = _samples(array)
+        samples = as_samples(array)
         is_plane = samples.ndim < 3 and _band_count(metadata) in (None, 1)
         bands = 1 if is_plane else samples.shape[-1]
-        return _described(samples, Description.of(metadata, bands), is_plane)
+        return described(samples, Description.of(metadata, bands), is_plane)
 
     @property
     def metadata(self) -> Metadata:
@@ -62,16 +62,16 @@ class Raster(np.ndarray[tuple[int, ...], np.dtype[Any]]):
         if description.georeference and not all(map(_is_everything, of_pixels)):
             description = description.of_some_pixels
         if _is_everything(of_bands):
-            return _described(part, description, self._is_plane)
+            return described(part, description, self._is_plane)
         bands = np.arange(self.shape[-1])[of_bands]
-        return _described(part, description.of_bands(bands.ravel().tolist()), bands.ndim == 0)
+        return described(part, description.of_bands(bands.ravel().tolist()), bands.ndim == 0)
 
     def __array_wrap__(self, array: Any, *_: Any) -> Any:
         return np.asarray(array) if array.ndim else array[()]
 
     def copy(self, order: Any = "C") -> "Raster":
         description = self._description and Description.of(self.metadata, self._bands)
-        return _described(np.asarray(self).copy(order), description, self._is_plane)
+        return described(np.asarray(self).copy(order), description, self._is_plane)
 
     @property
     def _no_data(self) -> float | None:
@@ -118,135 +118,22 @@ def _split_key(key: Any, axes: int, is_plane: bool) -> tuple[tuple[Any, ...], An
     return tuple(of_pixels), of_bands if is_simple else None
 
 
-def _described(array: NDArray[Any], description: Description | None, is_plane: bool) -> Raster:
+def described(array: NDArray[Any], description: Description | None, is_plane: bool) -> Raster:
     raster = array.view(Raster)
     raster._description, raster._is_plane = description, is_plane
     return raster
 
 
-def _samples(array: ArrayLike) -> NDArray[Any]:
+def as_samples(array: ArrayLike) -> NDArray[Any]:
     """The array itself, unless the library has no such type."""
     if type(array) is not np.ndarray and hasattr(array, "filled") and np.ma.is_masked(array):
         masked: Any = array
         array = masked.astype(np.result_type(masked.dtype, np.float32)).filled(np.nan)
     samples = np.asarray(array)
-    if samples.dtype in _SAMPLE_TYPES:
+    if samples.dtype in SAMPLE_TYPES:
         return samples
     if samples.dtype.kind == "b":
         return samples.view(np.uint8)
     if samples.dtype.kind in "fO" and samples.ndim:
         return samples.astype(np.float64)
     raise TypeError(f"expected an array of real numbers, not {array!r:.60}; read() reads files")
-
-
-class View:
-    """An array as a bw_raster. It keeps the array alive."""
-
-    def __init__(self, array: ArrayLike, *, spectra: bool) -> None:
-        """Two dimensions are samples x bands if they hold `spectra`, else rows x columns."""
-        samples = _samples(array)
-        if not 1 + spectra <= samples.ndim <= 3 or samples.size == 0:
-            wanted = "samples x bands" if spectra else "rows x columns"
-            raise DataError(f"expected {wanted} or rows x columns x bands, not {samples.shape}")
-        self.is_table = samples.ndim == 1 + spectra
-        if samples.ndim < 3:
-            samples = samples[:, None] if self.is_table else samples
-            samples = samples if samples.ndim == 3 else samples[..., None]
-        size = samples.itemsize
-        if not samples.flags.aligned or min(samples.strides) < 0 or _is_off_grid(samples):
-            samples = samples.copy()
-        self.array = samples
-        self.description = description = getattr(array, "_description", None)
-        # Two dimensions can be taken for one band or for many, if the metadata allows.
-        if description and description.raster.bands != samples.shape[2]:
-            description = self.description = Description.of(description.metadata, samples.shape[2])
-
-        self.pointer = raster = ffi.new("bw_raster *")
-        if description:
-            raster[0] = description.raster
-        raster.data = ffi.cast("void *", samples.ctypes.data)
-        raster.type = _SAMPLE_TYPES[samples.dtype]
-        raster.byte_swapped = not samples.dtype.isnative
-        raster.rows, raster.columns, raster.bands = rows, columns, bands = samples.shape
-        strides = [stride // size for stride in samples.strides]
-        if 1 in samples.shape:
-            strides = _dense_where_free((rows, columns, bands), strides)
-        raster.row_stride, raster.column_stride, raster.band_stride = strides
-        self._layout = samples.dtype, samples.shape, *strides
-
-    @property
-    def georeference(self) -> Georeference | None:
-        return self.description.georeference if self.description else None
-
-    def key(self) -> tuple[object, ...]:
-        """Equal for rasters that make the same plan, which leaves out bands with no valid value."""
-        usable = None
-        if self.array.dtype.kind == "f" or self.pointer.metadata.has_no_data:
-            bands = ffi.new("int32_t[]", self.pointer.bands)
-            usable = ffi.buffer(bands, 4 * lib.bw_raster_usable_bands(self.pointer, bands))[:]
-        return self._layout, self.description and self.description.key, usable
-
-    def _to_c(self) -> CData:
-        return self.pointer
-
-
-def _is_off_grid(samples: NDArray[Any]) -> bool:
-    rows, columns, bands = samples.strides
-    return bool((rows | columns | bands) % samples.itemsize)
-
-
-def _dense_where_free(shape: tuple[int, int, int], strides: list[int]) -> list[int]:
-    """NumPy gives an axis of one element any stride. The library prefers a dense array's."""
-    inner = 1
-    for axis in 2, 1, 0:
-        if shape[axis] == 1:
-            strides[axis] = inner
-        inner = max(inner, strides[axis] * shape[axis])
-    return strides
-
-
-def spectra(array: ArrayLike) -> View:
-    return View(array, spectra=True)
-
-
-def image(array: ArrayLike) -> View:
-    return View(array, spectra=False)
-
-
-def pointer_to(view: View | None) -> CData:
-    return view.pointer if view else ffi.NULL
-
-
-class Lease:
-    """Owns a result's memory for as long as any array shows it."""
-
-    def __init__(self, result: CData, *, read_only: bool = False) -> None:
-        self.result, self._read_only = result, read_only
-
-    def array(self, raster: CData, *, plane: bool = False, table: bool = False) -> Raster:
-        """One of the result's rasters, less its axis of bands if `plane`, or columns if `table`."""
-        dtype = _DTYPES[raster.type]
-        axes = [(raster.rows, raster.row_stride)]
-        if not table:
-            axes.append((raster.columns, raster.column_stride))
-        if not plane:
-            axes.append((raster.bands, raster.band_stride))
-        interface = {
-            "version": 3,
-            "data": (int(ffi.cast("uintptr_t", raster.data)), self._read_only),
-            "typestr": (dtype.newbyteorder() if raster.byte_swapped else dtype).str,
-            "shape": tuple([extent for extent, _ in axes]),
-            "strides": tuple([stride * dtype.itemsize for _, stride in axes]),
-        }
-        samples = np.asarray(_Memory(self, interface))
-        return _described(samples, Description(raster, self.result), plane)
-
-
-class _Memory:
-    def __init__(self, lease: Lease, interface: dict[str, object]) -> None:
-        self.lease, self.__array_interface__ = lease, interface
-
-
-def adopt(raster: CData, *, read_only: bool = False) -> Raster:
-    """A raster from produce(), with no axis of bands if it has only one."""
-    return Lease(raster, read_only=read_only).array(raster[0], plane=raster.bands == 1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cache
+from math import prod
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -64,21 +65,15 @@ _INDEXES = {
 
 
 @cache
-def dtype_of(number: CData) -> np.dtype[Any]:
+def dtype_of(pointer: CData) -> np.dtype[Any]:
+    number = pointer.item
     names = {"_Bool": "bool", "float": "float32"}
     return np.dtype(names.get(number.cname, number.cname.removesuffix("_t")))
 
 
-def view_array(pointer: CData, *shape: int) -> NDArray[Any]:
-    dtype = dtype_of(ffi.typeof(pointer).item)
-    size = dtype.itemsize
-    for extent in shape:
-        size *= extent
-    return np.ndarray(shape, dtype, ffi.buffer(pointer, size))
-
-
 def copy_array(pointer: CData, *shape: int) -> NDArray[Any]:
-    return view_array(pointer, *shape).copy()
+    dtype = dtype_of(ffi.typeof(pointer))
+    return np.ndarray(shape, dtype, bytearray(ffi.buffer(pointer, dtype.itemsize * prod(shape))))
 
 
 def _is_text(kind: CData) -> bool:

@@ -10,8 +10,10 @@ from ._files import outputs
 from ._library import FileName, call, encode, ffi, lib, produce
 from ._options import Struct, enum_value
 from ._pictures import PictureOptions
-from ._raster import Raster, adopt, image, pointer_to
+from ._raster import Raster
 from ._record import Record, copy_array
+from ._result import adopt
+from ._view import image, pointer_to
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -57,8 +59,9 @@ def find_route(
     """From one (row, column) to another. NaN, infinite and no-data cells are impassable."""
     view = image(cost_map)
     ends: Any = [(row, column) for row, column in (start, goal)]
-    with choose(context)._turn() as device:
-        route = produce("bw_route", lib.bw_route_find, device, view.pointer, *ends)
+    route = choose(context)._work(
+        lambda device: produce("bw_route", lib.bw_route_find, device, view.pointer, *ends)
+    )
     return Route(route)._with(cells=copy_array(ffi.cast("int32_t *", route.cells), route.count, 2))
 
 

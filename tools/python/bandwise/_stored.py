@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from ._library import CData, FileName, call, create, encode, ffi, lib
+from ._options import check_type
 from ._record import Record
 
 _Model = TypeVar("_Model", bound="StoredModel")
@@ -16,8 +17,10 @@ class StoredModel(Record):
 
     _C_NAME: ClassVar[str]
 
-    def __init__(self, pointer: CData) -> None:
-        super().__init__(ffi.gc(pointer, getattr(lib, f"{self._C_NAME}_destroy")))
+    def __init__(self, pointer: CData, owner: object = None) -> None:
+        """Without an `owner`, it owns the model itself."""
+        destroy = getattr(lib, f"{self._C_NAME}_destroy")
+        super().__init__(pointer if owner else ffi.gc(pointer, destroy), owner)
 
     @classmethod
     def _made_by(cls: type[_Model], verb: str, *arguments: CData) -> _Model:
@@ -30,7 +33,9 @@ class StoredModel(Record):
 
     @classmethod
     def _given(cls: type[_Model], model: "_Model | FileName") -> _Model:
-        return cls.load(model) if isinstance(model, str | os.PathLike) else model
+        loaded = cls.load(model) if isinstance(model, str | os.PathLike) else model
+        check_type(loaded, cls)
+        return loaded
 
     def save(self, path: FileName) -> None:
         """Writes safetensors, which the command reads too."""
@@ -38,12 +43,6 @@ class StoredModel(Record):
 
     def _to_c(self) -> CData:
         return ffi.addressof(self._struct)
-
-    @classmethod
-    def _pointer_of(cls, model: object) -> CData:
-        if not isinstance(model, cls):
-            raise TypeError(f"expected a {cls.__name__}, such as load() gives, not {model!r:.60}")
-        return model._to_c()
 
     def _to_bytes(self) -> bytes:
         with tempfile.TemporaryDirectory() as folder:

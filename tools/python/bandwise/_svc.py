@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._calibrate import References, Steps
-from ._classify import Classification, ClassifyOptions, classify_view
+from ._classify import ClassifyOptions, classify_view
 from ._context import choose
 from ._estimator import Classifier, are_labels, labels_for, number_classes
-from ._library import ArgumentError, FileName, encode, ffi
-from ._raster import spectra
+from ._library import ArgumentError, FileName, text
+from ._result import Lease
 from ._svc_import import import_svc
 from ._train import Filter, Model, Scene, train
+from ._view import spectra
 
 
 @dataclass(eq=False, repr=False)
@@ -42,9 +43,9 @@ class SVC(Classifier):
         weights: Any = None if is_balanced else self.class_weight
         if isinstance(weights, str):
             raise ArgumentError(f'class_weight must be "balanced" or a dict, not {weights!r}')
-        view, classes = spectra(X), None
-        if view.is_table:
-            classes, indices = number_classes(y, len(view.array))
+        X, classes = np.asanyarray(X), None
+        if is_table := X.ndim == 2:
+            classes, indices = number_classes(y, len(X))
             y, weights = indices + 1, _by_number(weights or {}, classes)
         model = train(
             [Scene(X, y, references=self.references)],
@@ -54,7 +55,7 @@ class SVC(Classifier):
             gamma=self.gamma,
             folds=self.folds,
             seed=self.random_state,
-            filter="none" if view.is_table and self.filter == "auto" else self.filter,
+            filter="none" if is_table and self.filter == "auto" else self.filter,
             balanced=is_balanced,
             class_weights=weights,
             steps=self.steps,
@@ -62,8 +63,9 @@ class SVC(Classifier):
         return self._adopt(model) if classes is None else self._adopt_numbered(model, classes)
 
     def _adopt(self, model: Model, classes: NDArray[Any] | None = None) -> "SVC":
-        labels = sorted(each.label for each in model._struct.classes[0 : model.class_count])
-        self.model_, self.n_features_in_ = model, model.cube_bands
+        made = model._struct
+        labels = sorted([each.label for each in made.classes[0 : made.class_count]])
+        self.model_, self.n_features_in_ = model, made.cube_bands
         self.classes_ = np.array(labels) if classes is None else classes
         return self
 
@@ -71,13 +73,12 @@ class SVC(Classifier):
         """Gives a new model, whose labels are 1, 2, ..., the classes' own labels or names."""
         entries = model._struct.classes[0 : model.class_count]
         classes = classes[[entry.label - 1 for entry in entries]]
-        names = [] if are_labels(classes) else [encode(str(each)) for each in classes]
-        texts = [ffi.new("char[]", name) for name in names]
+        names = [] if are_labels(classes) else [text(str(each)) for each in classes]
         for entry, label in zip(entries, labels_for(classes).tolist(), strict=True):
             entry.label = label
-        for entry, text in zip(entries, texts, strict=False):
-            entry.name = text
-        return self._adopt(model._with(_texts=texts), classes)
+        for entry, name in zip(entries, names, strict=False):
+            entry.name = name
+        return self._adopt(model._with(_class_names=names), classes)
 
     @classmethod
     def from_model(cls, model: Model | FileName, **params: Any) -> "SVC":
@@ -93,7 +94,7 @@ class SVC(Classifier):
         """
         return cls(**params)._adopt_numbered(*import_svc(estimator))
 
-    def _classify(self, X: ArrayLike, *, probabilities: bool) -> Classification:
+    def _classify(self, X: ArrayLike, *, probabilities: bool) -> Lease:
         self._check_fitted()
         view = spectra(X)
         options: ClassifyOptions = {
@@ -107,13 +108,11 @@ class SVC(Classifier):
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """A class for each row of a table, or a cube's map."""
-        return self._name_classes(self._classify(X, probabilities=False).map)
+        return self._name_classes(self._classify(X, probabilities=False).array("map", plane=True))
 
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float32]:
         """With a last axis in the order of `classes_`, and NaN for an invalid row or pixel."""
-        probabilities = self._classify(X, probabilities=True).probabilities
-        assert probabilities is not None
-        return probabilities
+        return self._classify(X, probabilities=True).array("probabilities")
 
 
 def _by_number(weights: Mapping[Any, float], classes: NDArray[Any]) -> dict[int, float]:

@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from ._estimator import NotFittedError
 from ._library import ArgumentError, CData, call, lib
-from ._record import view_array
 from ._train import Model
 
 _KERNELS = {"poly": lib.BW_SVM_POLYNOMIAL, "rbf": lib.BW_SVM_RBF, "sigmoid": lib.BW_SVM_SIGMOID}
@@ -18,7 +17,7 @@ def _dense(matrix: Any) -> NDArray[np.float64]:
 
 
 def _store(pointer: CData, values: NDArray[np.float64]) -> None:
-    view_array(pointer, *values.shape)[...] = values
+    pointer[0 : values.size] = values.ravel().tolist()
 
 
 def _split(estimator: Any) -> tuple[Any, Any]:

@@ -9,13 +9,16 @@ from numpy.typing import ArrayLike
 
 from ._context import choose
 from ._estimator import Classifier
-from ._library import ArgumentError, FileName, call, ffi, lib
-from ._options import Struct, suggestion
-from ._plan import Plan
-from ._raster import Raster, image
+from ._library import ArgumentError, CData, FileName, call, ffi, lib
+from ._options import Struct, remembered, suggestion
+from ._plan import Job, Plan
+from ._raster import Raster
 from ._record import Record
 from ._stored import StoredModel
 from ._train import CScenes, Scenes
+from ._view import image
+
+_JOB = Job(lib.bw_terrain_mapper_run, lib.bw_terrain_maps_create, "bw_terrain_maps")
 
 
 class TerrainModel(StoredModel):
@@ -61,15 +64,19 @@ class TerrainClassifier(Classifier):
             "seed": self.random_state,
             "resume": vars(self).get("model_") if self.warm_start else None,
         }
-        struct = Struct("bw_terrain_train_options", options)
-        with choose(self.context)._turn() as device:
+        struct = remembered("bw_terrain_train_options", *options.items())
+        fit = ffi.new("bw_terrain_fit *")
+
+        def work(device: CData) -> TerrainModel:
             plan = Plan("bw_terrain_trainer", device, given.pointer, given.count, struct.pointer)
             try:
                 call(lib.bw_terrain_trainer_run, plan.pointer)
-                model = TerrainModel._made_by("copy", lib.bw_terrain_trainer_model(plan.pointer))
-                fit = ffi.new("bw_terrain_fit *", lib.bw_terrain_trainer_fit(plan.pointer)[0])
+                fit[0] = lib.bw_terrain_trainer_fit(plan.pointer)[0]
+                return TerrainModel._made_by("copy", lib.bw_terrain_trainer_model(plan.pointer))
             finally:
                 plan.destroy()
+
+        model = choose(self.context)._work(work)
         shapes = {"bw_terrain_fit.classes": lambda _: (model.sizes.classes,)}
         self.summary_ = Record(fit, shapes=shapes)
         return self._adopt(model)
@@ -92,15 +99,12 @@ class TerrainClassifier(Classifier):
             stride=self.stride, classes=part == "classes", probabilities=part == "probabilities"
         )
 
-        def make() -> Plan:
+        def make(device: CData) -> Plan:
             struct = Struct("bw_terrain_map_options", options)
             return Plan("bw_terrain_mapper", device, model._to_c(), view.pointer, struct.pointer)
 
-        with context._turn() as device:
-            plan = context._plan((model, view.key(), *options.values()), make)
-            lease = plan.lease("bw_terrain_maps", lib.bw_terrain_maps_create, view)
-            call(lib.bw_terrain_mapper_run, plan.pointer, view.pointer, lease.result)
-        return lease.array(getattr(lease.result, part), plane=part != "probabilities")
+        lease = context._run(_JOB, view, (model, view.key(), *options.values()), make)
+        return lease.array(part, plane=part != "probabilities")
 
     def predict(self, X: ArrayLike) -> Raster:
         return self._map(X, "classes")

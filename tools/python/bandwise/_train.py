@@ -1,18 +1,19 @@
 """Training an SVM, and cross-validating the whole chain."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypedDict
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._calibrate import References, Steps
 from ._context import Context, choose
-from ._library import FileName, call, encode, ffi, lib, produce
-from ._options import Struct
-from ._raster import image, spectra
+from ._library import FileName, call, encode, ffi, lib, produce, text
+from ._options import Struct, check_names, remembered
 from ._record import Record
 from ._stored import StoredModel
+from ._view import image, spectra
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -69,23 +70,42 @@ class CScenes:
         if not all(isinstance(each, tuple) for each in scenes):
             raise TypeError("expected a list of scenes, such as [(cube, labels)]")
         self.scenes = [Scene(*each) for each in scenes]
-        self._structs = [
-            Struct("bw_scene", {"cube": spectra(cube), "labels": image(labels), "group": group})
+        self._kept = [
+            (spectra(cube), image(labels), ffi.NULL if group is None else text(group))
             for cube, labels, group, _ in self.scenes
         ]
-        self.pointer = ffi.new("bw_scene[]", [each.pointer[0] for each in self._structs])
-        self.count = len(self.scenes)
+        fields = [(cube.pointer, labels.pointer, group) for cube, labels, group in self._kept]
+        self.pointer, self.count = ffi.new("bw_scene[]", fields), len(fields)
 
 
-def _training_fields(scenes: CScenes, options: TrainOptions) -> dict[str, Any]:
-    weights = options.get("class_weights") or {}
+def _training(scenes: CScenes, options: TrainOptions) -> Struct:
+    check_names(options, TrainOptions.__annotations__)
+    weights = options.pop("class_weights", None) or {}
     references = [scene.references for scene in scenes.scenes]
-    return {
+    if not weights and not any(references):
+        return remembered("bw_train_options", *options.items())
+    fields = {
         **options,
         "class_weights": [{"label": label, "weight": weights[label]} for label in weights] or None,
         "class_weight_count": len(weights),
         "references": [each or {} for each in references] if any(references) else None,
     }
+    return Struct("bw_train_options", fields)
+
+
+class Evaluation(Record):
+    folds: int
+    filter: str  # the best
+
+    @cached_property
+    def scores(self) -> dict[str, Record]:
+        """The result of compare_scenes() for each filter that was tried."""
+        return {name: each for name, each in self._read("scores").items() if each.scene_count}
+
+    @cached_property
+    def models(self) -> list[Model]:
+        """Each fold's."""
+        return [Model(each, self._owner) for each in self._struct.models[0 : self.folds]]
 
 
 def train(
@@ -93,17 +113,16 @@ def train(
 ) -> Model:
     """Trains on the labelled pixels of all the scenes. The same input gives the same model."""
     given = CScenes(scenes)
-    struct = Struct("bw_train_options", _training_fields(given, options))
+    struct = _training(given, options)
     made, summary = ffi.new("bw_model **"), ffi.new("bw_train_summary *")
-    with choose(context)._turn() as device:
-        call(lib.bw_train, device, given.pointer, given.count, struct.pointer, made, summary)
-        model = Model(made[0])
+    arguments = given.pointer, given.count, struct.pointer, made, summary
+    choose(context)._work(lambda device: call(lib.bw_train, device, *arguments))
     count = made[0].class_count
     shapes = {
         f"bw_train_summary.{name}": lambda _: (count,)
         for name in ("class_pixels", "class_fold_rules")
     }
-    return model._with(summary=Record(summary, shapes=shapes))
+    return Model(made[0])._with(summary=Record(summary, shapes=shapes))
 
 
 def evaluate(
@@ -113,24 +132,19 @@ def evaluate(
     outer_folds: int | None = None,
     context: Context | None = None,
     **options: "Unpack[TrainOptions]",
-) -> Record:
-    """Cross-validates pre-processing, training and each filter: see docs/evaluation.md.
-
-    `scores` has the result of compare_scenes() for each filter, and `filter` names the best.
-    """
+) -> Evaluation:
+    """Cross-validates pre-processing, training and each filter: see docs/evaluation.md."""
     given = CScenes(scenes)
-    training = _training_fields(given, options)
-    fields = {"training": training, "hold_out": hold_out, "folds": outer_folds}
-    struct = Struct("bw_evaluate_options", fields)
-    with choose(context)._turn() as device:
-        result = produce(
-            "bw_evaluation", lib.bw_evaluate, device, given.pointer, given.count, struct.pointer
+    training = _training(given, options)
+    usual = remembered("bw_evaluate_options", ("hold_out", hold_out), ("folds", outer_folds))
+    whole = ffi.new("bw_evaluate_options *", usual.pointer[0])
+    whole.training = training.pointer[0]
+    arguments = given.pointer, given.count, whole
+    return Evaluation(
+        choose(context)._work(
+            lambda device: produce("bw_evaluation", lib.bw_evaluate, device, *arguments)
         )
-    models = [Model(pointer) for pointer in result.models[0 : result.folds]]
-    result.models = [ffi.NULL] * len(result.models)
-    evaluation = Record(result)
-    tried = {name: each for name, each in evaluation.scores.items() if each.scene_count}
-    return evaluation._with(models=models, scores=tried)
+    )
 
 
 def read_scene_list(path: FileName) -> list[Record]:
