@@ -27,6 +27,7 @@ class ReadOptions(TypedDict, total=False):
     role: Literal["anything", "cube", "labels"]
     stored_values: bool  # ignore a declared scale and offset
     no_data: float
+    apply_alpha: bool  # drop an alpha band, and make transparent pixels no-data
     variable: str
     shape: tuple[int, int]  # of the image that a matrix of pixels and bands holds
     pixel_order: Literal["auto", "by_rows", "by_columns"]

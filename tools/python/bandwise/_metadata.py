@@ -47,6 +47,7 @@ class Metadata:
     georeference: Georeference | None = None
     preprocessing: str | None = None  # what bandwise has done to a cube
     palette_only: bool = False  # the legend is just a picture's palette
+    has_alpha: bool = False  # the file calls its last band alpha
 
 
 def _tuple(values: Any) -> tuple[Any, ...] | None:
@@ -96,6 +97,7 @@ class Description:
             georeference=self.georeference,
             preprocessing=known.preprocessing,
             palette_only=known.palette_only,
+            has_alpha=known.has_alpha,
         )
 
     @cached_property
@@ -136,4 +138,5 @@ class Description:
             for name in _BY_BAND
             if (values := getattr(self.metadata, name))
         }
+        chosen["has_alpha"] = self.metadata.has_alpha and self.raster.bands - 1 in bands[-1:]
         return self.of(dataclasses.replace(self.metadata, **chosen), len(bands))

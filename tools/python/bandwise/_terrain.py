@@ -47,6 +47,7 @@ class TerrainClassifier(Classifier):
     learning_rate: float | None = None
     balance: float | None = None  # 0 draws all pixels alike, and 1 all classes
     augment: bool = True
+    keep: int | None = None  # tiles of the training images in the model, for warm_start
     warm_start: bool = False
     random_state: int | None = None
 
@@ -59,6 +60,7 @@ class TerrainClassifier(Classifier):
         same = "first_maps", "second_maps", "hidden", "targets", "patterns", "balance", "augment"
         options = {
             **{name: getattr(self, name) for name in same},
+            "keep": self.keep,
             "batch": self.batch_size,
             "rate": self.learning_rate,
             "seed": self.random_state,
