@@ -42,16 +42,25 @@ static bool read_unsigned(const char *cell, uint64_t *value)
     return end != cell && !*end && !errno && !strchr(cell, '-');
 }
 
-/* What follows the first row if that holds text, else the whole table. */
+static bool lists_pixels(const bw_table *table)
+{
+    return table->columns > PLACE_COLUMNS && strcasecmp(table->cells, "row") == 0 &&
+           strcasecmp(bw_table_next(table->cells), "column") == 0;
+}
+
+/* What follows the first row if that is a header, else the whole table. Text among a grid's numbers
+ * is likelier a spoilt cell, and skipping its row would move all the others. */
 static bw_table body_of(const bw_table *table)
 {
     bw_table rest = {table->cells, table->rows - 1, table->columns};
-    bool has_text = false;
+    bool has_text = false, has_number = false;
     for (int64_t i = 0; i < table->columns; i++, rest.cells = bw_table_next(rest.cells)) {
         double value = 0;
-        has_text |= !read_number(rest.cells, &value);
+        const bool is_text = !read_number(rest.cells, &value);
+        has_text |= is_text;
+        has_number |= !is_text && !isnan(value);
     }
-    return has_text ? rest : *table;
+    return has_text && (!has_number || lists_pixels(table)) ? rest : *table;
 }
 
 static bw_sample_type type_of(const bw_table *body)
@@ -156,12 +165,11 @@ static bw_status read_raster(const bw_source *source, const bw_read_options *opt
     BW_TRY(bw_table_read(source, scratch, &table, error));
     const bw_table body = body_of(&table);
     BW_TRY(read_grid(source->path, &body, table.rows - body.rows, raster, error));
-    const char *second = table.columns > PLACE_COLUMNS ? bw_table_next(table.cells) : "";
-    if (strcasecmp(table.cells, "row") != 0 || strcasecmp(second, "column") != 0) {
+    if (!lists_pixels(&table)) {
         return BW_OK;
     }
     BW_TRY(fold_pixels(source->path, raster, error));
-    return name_bands(bw_table_next(second), raster, error);
+    return name_bands(bw_table_next(bw_table_next(table.cells)), raster, error);
 }
 
 static void put_sample(FILE *stream, const bw_raster *raster, int64_t offset, bool ends_row)

@@ -83,4 +83,9 @@ test_what_cannot_be_routed_is_said_plainly() {
     refuses 2 "did you mean 'route'" terrain rout
 }
 
+test_a_spoilt_first_row_is_not_skipped_as_a_header() {
+    printf '%s\n' 'n/a,2,3' 1,1,1 1,1,1 >spoilt.csv
+    refuses 1 "row 1, column 1 holds the text 'n/a'" terrain route spoilt.csv --from 0,1 --to 1,1
+}
+
 run_tests
