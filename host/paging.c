@@ -130,8 +130,32 @@ bw_status bw_raster_allocate(bw_raster *raster, bool spills, int64_t limit, bw_e
     return bw_raster_page(raster, mapping, size, limit, error);
 }
 
+bool bw_memory_is_short(int64_t bytes, int64_t limit)
+{
+    /* Finding the default limit takes longer than making a small raster. */
+    return (limit || bytes > LARGEST_FOLIO) && bytes > bw_memory_limit(limit) / 4;
+}
+
+bw_status bw_raster_create_within(int64_t limit, bw_sample_type type, int64_t rows, int64_t columns,
+                                  int64_t bands, bw_interleave interleave, bw_raster *raster,
+                                  bw_error *error)
+{
+    *raster = (bw_raster){0};
+    BW_TRY(bw_raster_check_size("the new raster", rows, columns, bands, error));
+    bw_raster made = bw_raster_view(NULL, type, rows, columns, bands, interleave);
+    made.memory = limit;
+    const bool spills = bw_memory_is_short(bw_raster_bytes(&made), limit);
+    const bw_status status =
+        bw_raster_allocate(&made, spills, spills ? bw_memory_limit(limit) : limit, error);
+    *raster = made;
+    if (status != BW_OK) {
+        bw_raster_release(raster);
+    }
+    return status;
+}
+
 /* A caller may have pointed `data` at its own memory since. */
-static bool is_paged(const bw_raster *raster)
+bool bw_raster_is_paged(const bw_raster *raster)
 {
     const bw_paging *paging = raster->paging;
     return paging && (uintptr_t)raster->data - (uintptr_t)paging->mapping < (uintptr_t)paging->size;
@@ -139,7 +163,7 @@ static bool is_paged(const bw_raster *raster)
 
 int64_t bw_raster_allowance(const bw_raster *raster)
 {
-    return is_paged(raster) ? raster->paging->allowance : INT64_MAX;
+    return bw_raster_is_paged(raster) ? raster->paging->allowance : INT64_MAX;
 }
 
 static void release_pages(const bw_paging *paging, int64_t first, int64_t end)
@@ -149,16 +173,17 @@ static void release_pages(const bw_paging *paging, int64_t first, int64_t end)
     madvise(paging->mapping + first, (size_t)(end - first), MADV_DONTNEED);
 }
 
+void bw_raster_rest_bytes(const bw_raster *raster, const void *start, int64_t size)
+{
+    if (bw_raster_is_paged(raster)) {
+        const int64_t first = (const char *)start - raster->paging->mapping;
+        release_pages(raster->paging, first, first + size);
+    }
+}
+
 void bw_raster_rest(const bw_raster *raster)
 {
-    if (is_paged(raster)) {
-        const int64_t first = (char *)raster->data - raster->paging->mapping;
-        const int64_t last = (raster->rows - 1) * raster->row_stride +
-                             (raster->columns - 1) * raster->column_stride +
-                             (raster->bands - 1) * raster->band_stride;
-        release_pages(raster->paging, first,
-                      first + last * (int64_t)bw_sample_size(raster->type) + LARGEST_FOLIO);
-    }
+    bw_raster_rest_bytes(raster, raster->data, bw_raster_span(raster));
 }
 
 /* Most touches find their page in place, so the count only says when to ask the system. */
@@ -175,6 +200,13 @@ void bw_raster_note_touches(const bw_raster *raster, int64_t places)
         paging->resting_bytes = resident = resident_file_bytes();
     }
     paging->resting_bytes = bw_min(paging->resting_bytes, resident);
+}
+
+void bw_raster_note_row(const bw_raster *raster)
+{
+    if (raster->paging) {
+        bw_raster_note_touches(raster, 1 + bw_raster_bytes(raster) / raster->rows / 16384);
+    }
 }
 
 static int64_t run_offset(const bw_runs *runs, int64_t index)

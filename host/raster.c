@@ -85,15 +85,22 @@ void bw_raster_release(bw_raster *raster)
     }
 }
 
-const char *bw_raster_interleave_name(const bw_raster *raster)
+bw_interleave bw_raster_interleave(const bw_raster *raster)
 {
     if (raster->rows > 1 && raster->columns > 1 && raster->row_stride < raster->column_stride) {
-        return "column-major";
+        return BW_COLUMN_MAJOR;
     }
     if (raster->bands == 1 || raster->band_stride >= raster->row_stride) {
-        return "bsq";
+        return BW_BSQ;
     }
-    return raster->band_stride <= raster->column_stride ? "bip" : "bil";
+    return raster->band_stride <= raster->column_stride ? BW_BIP : BW_BIL;
+}
+
+const char *bw_raster_interleave_name(const bw_raster *raster)
+{
+    static const char *const names[] = {
+        [BW_BIP] = "bip", [BW_BIL] = "bil", [BW_BSQ] = "bsq", [BW_COLUMN_MAJOR] = "column-major"};
+    return names[bw_raster_interleave(raster)];
 }
 
 const char *bw_raster_name(const bw_raster *raster, const char *role)

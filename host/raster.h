@@ -25,6 +25,23 @@ static inline int64_t bw_raster_bytes(const bw_raster *raster)
     return raster->rows * raster->columns * raster->bands * (int64_t)bw_sample_size(raster->type);
 }
 
+/* The bytes from the start of its first sample to the end of its last. */
+static inline int64_t bw_raster_span(const bw_raster *raster)
+{
+    return ((raster->rows - 1) * raster->row_stride +
+            (raster->columns - 1) * raster->column_stride +
+            (raster->bands - 1) * raster->band_stride + 1) *
+           (int64_t)bw_sample_size(raster->type);
+}
+
+/* The order that the strides come closest to. */
+bw_interleave bw_raster_interleave(const bw_raster *raster);
+
+static inline bool bw_raster_lies_by_columns(const bw_raster *raster)
+{
+    return bw_raster_interleave(raster) == BW_COLUMN_MAJOR;
+}
+
 static inline double bw_raster_gain(const bw_raster *raster, int64_t band)
 {
     return raster->metadata.gains ? raster->metadata.gains[band] : 1;

@@ -10,6 +10,7 @@ bw_status bw_result_place(const bw_context *context, void *memory, bw_raster *re
                           bw_error *error)
 {
     result->data = memory;
+    result->memory = context->memory;
     const bool spills = bw_raster_bytes(result) > context->memory / 8;
     return memory ? BW_OK : bw_raster_allocate(result, spills, context->memory, error);
 }

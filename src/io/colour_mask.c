@@ -1,6 +1,7 @@
 #include "src/io/colour_mask.h"
 
 #include "host/numbers.h"
+#include "host/paging.h"
 #include "src/io/legend.h"
 
 #include <inttypes.h>
@@ -155,6 +156,7 @@ static bw_status check_edges(const survey *state, const bw_colour_set *unlabelle
             solid[line[i]] |=
                 line[i] == line[i - 1] && line[i] == above[i] && line[i] == above[i - 1];
         }
+        bw_raster_note_row(&state->map);
     }
     for (int32_t i = 0, blends = 0; i < seen->count; i++) {
         bool blended = false;
@@ -196,6 +198,7 @@ static bw_status describe(survey *state, const bw_colour_set *unlabelled, bw_err
     uint8_t *indices = map->data;
     for (int64_t i = 0; i < map->rows * map->columns; i++) {
         indices[i] = labels[indices[i]];
+        bw_raster_note_pixel(map, i);
     }
     map->metadata = (bw_metadata){.classes = classes, .class_count = count};
     return bw_raster_copy_georeference(map, state->picture, error);
@@ -204,11 +207,12 @@ static bw_status describe(survey *state, const bw_colour_set *unlabelled, bw_err
 static bw_status index_picture(survey *state, const bw_colour_set *unlabelled, bw_error *error)
 {
     const bw_raster *picture = state->picture;
-    BW_TRY(
-        bw_raster_create(BW_UINT8, picture->rows, picture->columns, 1, BW_BSQ, &state->map, error));
+    BW_TRY(bw_raster_create_within(picture->memory, BW_UINT8, picture->rows, picture->columns, 1,
+                                   BW_BSQ, &state->map, error));
     load_palette(state);
     for (int64_t row = 0; row < picture->rows; row++) {
         BW_TRY(index_row(state, row, error));
+        bw_raster_note_row(&state->map);
     }
     BW_TRY(check_edges(state, unlabelled, error));
     return describe(state, unlabelled, error);

@@ -1,6 +1,6 @@
 /* Rasters as CSV. One band is a grid of numbers. Several are a list of pixels, under a header that
  * starts with "row,column". */
-#include "host/raster.h"
+#include "host/walk.h"
 #include "src/io/formats.h"
 #include "src/io/recast.h"
 #include "src/io/table.h"
@@ -160,7 +160,8 @@ static bw_status name_bands(const char *cell, bw_raster *cube, bw_error *error)
 static bw_status read_raster(const bw_source *source, const bw_read_options *options,
                              bw_arena **scratch, bw_raster *raster, bw_error *error)
 {
-    (void)options;
+    BW_TRY(bw_source_check_whole(source, "a CSV file", source->size, options->memory,
+                                 "save it as .npy", error));
     bw_table table;
     BW_TRY(bw_table_read(source, scratch, &table, error));
     const bw_table body = body_of(&table);
@@ -208,26 +209,35 @@ static void put_header(FILE *stream, const bw_raster *raster)
     }
 }
 
-static bw_status write_raster(const bw_sink *sink, const bw_raster *raster, bw_error *error)
+static void put_rows(FILE *stream, const bw_raster *rows, int64_t top)
 {
-    (void)error;
-    const bool lists_pixels = raster->bands > 1;
-    if (lists_pixels) {
-        put_header(sink->stream, raster);
-    }
-    for (int64_t row = 0; row < raster->rows && !ferror(sink->stream); row++) {
-        for (int64_t column = 0; column < raster->columns; column++) {
-            const int64_t start = row * raster->row_stride + column * raster->column_stride;
+    const bool lists_pixels = rows->bands > 1;
+    for (int64_t row = 0; row < rows->rows && !ferror(stream); row++) {
+        for (int64_t column = 0; column < rows->columns; column++) {
+            const int64_t start = row * rows->row_stride + column * rows->column_stride;
             if (lists_pixels) {
-                fprintf(sink->stream, "%" PRId64 ",%" PRId64 ",", row, column);
+                fprintf(stream, "%" PRId64 ",%" PRId64 ",", top + row, column);
             }
-            for (int64_t band = 0; band < raster->bands; band++) {
-                put_sample(sink->stream, raster, start + band * raster->band_stride,
-                           lists_pixels ? band + 1 == raster->bands
-                                        : column + 1 == raster->columns);
+            for (int64_t band = 0; band < rows->bands; band++) {
+                put_sample(stream, rows, start + band * rows->band_stride,
+                           lists_pixels ? band + 1 == rows->bands : column + 1 == rows->columns);
             }
         }
     }
+}
+
+static bw_status write_raster(const bw_sink *sink, const bw_raster *raster, bw_error *error)
+{
+    bw_arena *scratch = NULL;
+    bw_walk walk;
+    BW_TRY(bw_walk_open(&walk, raster, bw_walk_strips(raster, false), &scratch, error));
+    if (raster->bands > 1) {
+        put_header(sink->stream, raster);
+    }
+    while (!ferror(sink->stream) && bw_walk_read(&walk)) {
+        put_rows(sink->stream, &walk.block, walk.place.top);
+    }
+    bw_arena_release(&scratch);
     return BW_OK;
 }
 

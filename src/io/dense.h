@@ -6,9 +6,9 @@
 
 #include <stdio.h>
 
-/* Writes the samples, in their stored type and byte order, as BW_BIP, BW_BIL or BW_BSQ. Stops early
- * if the stream fails, which its owner reports. */
-bw_status bw_dense_write(FILE *stream, const bw_raster *raster, bw_interleave order,
-                         bw_error *error);
+/* Writes the samples in their stored type and byte order. Stops early if the stream fails, which
+ * its owner reports. */
+bw_status bw_dense_write(const char *path, FILE *stream, const bw_raster *raster,
+                         bw_interleave order, bw_error *error);
 
 #endif

@@ -203,7 +203,7 @@ static bw_status read_samples(const bw_envi_header *header, const bw_source *dat
     BW_TRY(bw_envi_integer(header, "header offset", &offset, error));
     BW_TRY(read_flag(header, "file compression", &compressed, error));
     if (compressed || strcasecmp(bw_path_extension(data->path), ".gz") == 0) {
-        return bw_source_gzip_samples(data, offset, raster, error);
+        return bw_source_gzip_samples(data, offset, options, raster, error);
     }
     BW_TRY(check_surplus(header, data, offset, raster, error));
     return bw_source_samples(data, offset, options, raster, error);

@@ -1,5 +1,7 @@
 #include "src/io/exif.h"
 
+#include "host/paging.h"
+
 #include <string.h>
 
 enum { ORIENTATION_TAG = 0x112, ENTRY_BYTES = 12, FIRST_TRANSPOSED = 5 };
@@ -27,12 +29,12 @@ int bw_exif_orientation(const uint8_t *tiff, int64_t size)
     return 1;
 }
 
-bw_status bw_exif_create_raster(int orientation, bw_sample_type type, int64_t height, int64_t width,
-                                int64_t bands, bw_raster *upright, bw_error *error)
+bw_status bw_exif_create_raster(int64_t limit, int orientation, bw_sample_type type, int64_t height,
+                                int64_t width, int64_t bands, bw_raster *upright, bw_error *error)
 {
     const bool transposed = orientation >= FIRST_TRANSPOSED;
-    return bw_raster_create(type, transposed ? width : height, transposed ? height : width, bands,
-                            BW_BIP, upright, error);
+    return bw_raster_create_within(limit, type, transposed ? width : height,
+                                   transposed ? height : width, bands, BW_BIP, upright, error);
 }
 
 void bw_exif_place_line(int orientation, int64_t y, const uint8_t *line, const bw_raster *upright)
@@ -51,5 +53,9 @@ void bw_exif_place_line(int orientation, int64_t y, const uint8_t *line, const b
     for (int64_t x = 0; x < width; x += run) {
         memcpy(start + (pixels_reversed ? width - 1 - x : x) * (transposed ? row : pixel),
                line + x * pixel, (size_t)(run * pixel));
+    }
+    /* A line that becomes a column needs the same pages as the one before. */
+    if (!transposed) {
+        bw_raster_note_row(upright);
     }
 }

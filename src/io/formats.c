@@ -2,10 +2,12 @@
 #include "src/io/formats.h"
 
 #include "host/numbers.h"
+#include "host/paging.h"
 #include "host/raster.h"
 #include "host/text.h"
 #include "src/io/model_file.h"
 #include "src/io/picture.h"
+#include "src/io/recast.h"
 #include "src/io/shape.h"
 #include "src/io/text.h"
 
@@ -148,6 +150,19 @@ static bw_status declare_no_data(const char *path, const char *text, bw_raster *
     return BW_OK;
 }
 
+/* Label maps are read row by row, which in one that lies by columns would touch every page. */
+static bw_status lay_by_rows(bw_raster *map, bw_error *error)
+{
+    if (!bw_raster_is_paged(map) || !bw_raster_lies_by_columns(map)) {
+        return BW_OK;
+    }
+    bw_raster turned;
+    BW_TRY(bw_raster_recast(map, (bw_recast){.type = map->type}, &turned, error));
+    bw_arena_merge(&turned.owned, &map->owned);
+    *map = turned;
+    return BW_OK;
+}
+
 static bw_status read_raster(const char *path, const bw_read_options *options, bw_arena **scratch,
                              bw_raster *raster, bw_error *error)
 {
@@ -161,6 +176,7 @@ static bw_status read_raster(const char *path, const bw_read_options *options, b
                       path, format->name);
     bw_source_close(&source);
     BW_TRY(status);
+    raster->memory = options->memory;
     if (options->stored_values) {
         raster->metadata.gains = raster->metadata.offsets = NULL;
     }
@@ -175,6 +191,7 @@ static bw_status read_raster(const char *path, const bw_read_options *options, b
     if (options->apply_alpha && raster->data) {
         BW_TRY(bw_picture_apply_alpha(path, raster, error));
     }
+    BW_TRY(options->role == BW_READ_LABELS ? lay_by_rows(raster, error) : BW_OK);
     raster->name = bw_arena_format(&raster->owned, "%s", path);
     return raster->name ? BW_OK : BW_FAIL_MEMORY(error);
 }

@@ -1,5 +1,6 @@
 /* JPEG pictures, grey or RGB, turned the way that their EXIF orientation says. */
 #include "host/numbers.h"
+#include "host/paging.h"
 #include "host/raster.h"
 #include "src/io/exif.h"
 #include "src/io/formats.h"
@@ -94,8 +95,8 @@ static bw_status decode(j_decompress_ptr codec, const bw_source *source, const u
     if (!codec->arith_code) {
         BW_TRY(bw_source_require(source, 0, width * height / MOST_PIXELS_PER_BYTE, error));
     }
-    BW_TRY(bw_exif_create_raster(orientation, BW_UINT8, height, width, codec->num_components,
-                                 raster, error));
+    BW_TRY(bw_exif_create_raster(raster->memory, orientation, BW_UINT8, height, width,
+                                 codec->num_components, raster, error));
     jpeg_start_decompress(codec);
     read_lines(codec, orientation, raster);
     return BW_OK;
@@ -123,6 +124,9 @@ static bw_status read_raster(const bw_source *source, const bw_read_options *opt
                        "colours; save the original mask as PNG",
                        source->path);
     }
+    BW_TRY(bw_source_check_whole(source, "a JPEG file", source->size, options->memory,
+                                 "save it as .tif", error));
+    raster->memory = options->memory;
     uint8_t *bytes = bw_arena_bulk(scratch, source->size, 1);
     if (!bytes) {
         return BW_FAIL_MEMORY(error);
@@ -151,6 +155,7 @@ static void encode(j_compress_ptr codec, FILE *stream, const bw_raster *picture)
     for (int64_t row = 0; row < picture->rows; row++) {
         JSAMPROW line = (uint8_t *)picture->data + row * picture->row_stride;
         jpeg_write_scanlines(codec, &line, 1);
+        bw_raster_note_row(picture);
     }
     jpeg_finish_compress(codec);
 }

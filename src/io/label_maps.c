@@ -4,6 +4,7 @@
 #include "host/numbers.h"
 #include "src/io/legend.h"
 #include "src/io/palette.h"
+#include "src/io/picture.h"
 #include "src/io/text.h"
 #include "src/io/vector_labels.h"
 
@@ -179,11 +180,9 @@ static bw_status number_colours(label_set *set, const bw_raster *mask, bw_error 
 
 static bw_status relabel(const label_set *set, bw_raster *mask, bw_error *error)
 {
-    const int64_t pixels = mask->rows * mask->columns;
     const int32_t count = mask->metadata.class_count;
     bw_class *classes = bw_arena_zeroed(&mask->owned, count, sizeof *classes);
-    int32_t *values = bw_arena_bulk(&mask->owned, pixels, sizeof *values);
-    bool allocated = classes && values;
+    bool allocated = classes != NULL;
     /* Where 0 is a class, no-data needs a label that none has. */
     int32_t labels[BW_MAX_CLASSES + 1] = {INT32_MIN};
     for (int32_t i = 0; allocated && i < count; i++) {
@@ -197,11 +196,7 @@ static bw_status relabel(const label_set *set, bw_raster *mask, bw_error *error)
     if (!allocated) {
         return BW_FAIL_MEMORY(error);
     }
-    for (int64_t i = 0; i < pixels; i++) {
-        values[i] = labels[((uint8_t *)mask->data)[i]];
-    }
-    mask->data = values;
-    mask->type = BW_INT32;
+    BW_TRY(bw_picture_translate(mask, labels, error));
     mask->metadata.classes = classes;
     mask->metadata.has_no_data = true;
     mask->metadata.no_data = labels[0];

@@ -1,4 +1,5 @@
 #include "host/numbers.h"
+#include "host/paging.h"
 #include "src/io/label_maps.h"
 #include "src/io/legend.h"
 #include "src/io/recast.h"
@@ -49,8 +50,9 @@ static bw_status label_of(tidier *state, double value, int32_t *label, bw_error 
     return BW_OK;
 }
 
-static bw_status read_labels(tidier *state, int32_t *labels, bw_error *error)
+static bw_status read_labels(tidier *state, const bw_raster *wide, bw_error *error)
 {
+    int32_t *labels = wide->data;
     const bw_raster *map = state->map;
     double previous = NAN;
     int32_t label = state->blank;
@@ -63,6 +65,7 @@ static bw_status read_labels(tidier *state, int32_t *labels, bw_error *error)
             *labels++ = label;
             previous = value;
         }
+        bw_raster_note_row(wide);
     }
     return BW_OK;
 }
@@ -95,8 +98,7 @@ bw_status bw_label_map_tidy(bw_raster *map, const bw_colour_set *unlabelled, bw_
     const bw_metadata *old = &map->metadata;
     tidier state = {.map = map, .unlabelled = unlabelled, .blank = blank_label(map)};
     state.classes = bw_arena_zeroed(&map->owned, old->class_count + MOST_LABELS, sizeof(bw_class));
-    int32_t *labels = bw_arena_bulk(&map->owned, map->rows * map->columns, sizeof *labels);
-    if (!state.classes || !labels) {
+    if (!state.classes) {
         return BW_FAIL_MEMORY(error);
     }
     state.result = (bw_metadata){.has_no_data = true,
@@ -108,14 +110,20 @@ bw_status bw_label_map_tidy(bw_raster *map, const bw_colour_set *unlabelled, bw_
             state.classes[state.result.class_count++] = old->classes[i];
         }
     }
-    BW_TRY(read_labels(&state, labels, error));
-    bw_legend_sort(state.classes, state.result.class_count);
-
-    bw_raster wide = bw_raster_view(labels, BW_INT32, map->rows, map->columns, 1, BW_BSQ), narrow;
-    wide.name = map->name;
-    wide.metadata = state.result;
-    BW_TRY(bw_raster_recast(&wide, (bw_recast){narrowest_type(&state), .interleave = BW_BSQ},
-                            &narrow, error));
+    bw_raster wide, narrow;
+    BW_TRY(bw_raster_create_within(map->memory, BW_INT32, map->rows, map->columns, 1, BW_BSQ, &wide,
+                                   error));
+    bw_status status = read_labels(&state, &wide, error);
+    if (status == BW_OK) {
+        bw_legend_sort(state.classes, state.result.class_count);
+        wide.name = map->name;
+        wide.metadata = state.result;
+        status = bw_raster_recast(&wide, (bw_recast){narrowest_type(&state), .interleave = BW_BSQ},
+                                  &narrow, error);
+    }
+    bw_raster_release(&wide);
+    BW_TRY(status);
+    bw_raster_rest(map);
     bw_arena_merge(&narrow.owned, &map->owned);
     *map = narrow;
     return BW_OK;

@@ -1,5 +1,7 @@
 #include "src/io/picture.h"
 
+#include "host/arena.h"
+#include "host/paging.h"
 #include "src/io/legend.h"
 #include "src/io/recast.h"
 #include "src/io/source.h"
@@ -36,7 +38,8 @@ bw_status bw_picture_expand_palette(bw_raster *picture, bw_error *error)
         bw_legend_colour(&picture->metadata, index, palette[index]);
     }
     bw_raster colours;
-    BW_TRY(bw_raster_create(BW_UINT8, picture->rows, picture->columns, 3, BW_BIP, &colours, error));
+    BW_TRY(bw_raster_create_within(picture->memory, BW_UINT8, picture->rows, picture->columns, 3,
+                                   BW_BIP, &colours, error));
     uint8_t *pixel = colours.data;
     for (int64_t row = 0; row < picture->rows; row++) {
         const uint8_t *indices = (uint8_t *)picture->data + row * picture->row_stride;
@@ -44,6 +47,8 @@ bw_status bw_picture_expand_palette(bw_raster *picture, bw_error *error)
             pixel =
                 mempcpy(pixel, palette[indices[column * picture->column_stride]], sizeof *palette);
         }
+        bw_raster_note_row(picture);
+        bw_raster_note_row(&colours);
     }
     colours.name = picture->name;
     colours.metadata.georeference = picture->metadata.georeference;
@@ -86,7 +91,8 @@ static bw_status blank_out(const char *path, bw_raster *picture, double limit, d
 {
     const int64_t columns = picture->columns, bands = picture->bands - 1;
     bw_raster plain = bw_raster_view(NULL, BW_FLOAT32, picture->rows, columns, bands, BW_BIP);
-    BW_TRY(bw_source_allocate(path, &plain, error));
+    plain.memory = picture->memory;
+    BW_TRY(bw_source_allocate(path, plain.memory, &plain, error));
     const double no_data = bw_raster_no_data(picture);
     for (int64_t row = 0; row < picture->rows; row++) {
         float *pixels = (float *)plain.data + row * plain.row_stride;
@@ -98,6 +104,7 @@ static bw_status blank_out(const char *path, bw_raster *picture, double limit, d
                 pixels[i * bands + band] = shown ? (float)lines[i] : NAN;
             }
         }
+        bw_raster_note_row(&plain);
     }
     plain.metadata = picture->metadata;
     plain.metadata.has_no_data = false;
@@ -121,5 +128,23 @@ bw_status bw_picture_apply_alpha(const char *path, bw_raster *picture, bw_error 
         return blank_out(path, picture, alpha.full / 2, lines, error);
     }
     picture->bands -= alpha.full > 0;
+    return BW_OK;
+}
+
+bw_status bw_picture_translate(bw_raster *indexed, const int32_t *labels, bw_error *error)
+{
+    bw_raster map;
+    BW_TRY(bw_raster_create_within(indexed->memory, BW_INT32, indexed->rows, indexed->columns, 1,
+                                   BW_BSQ, &map, error));
+    for (int64_t i = 0; i < map.rows * map.columns; i++) {
+        ((int32_t *)map.data)[i] = labels[((const uint8_t *)indexed->data)[i]];
+        bw_raster_note_pixel(indexed, i);
+        bw_raster_note_pixel(&map, i);
+    }
+    bw_raster_rest(indexed);
+    map.name = indexed->name;
+    map.metadata = indexed->metadata;
+    bw_arena_merge(&map.owned, &indexed->owned);
+    *indexed = map;
     return BW_OK;
 }

@@ -16,4 +16,8 @@ bw_status bw_picture_expand_palette(bw_raster *picture, bw_error *error);
 /* As bw_read_options has it. A picture with transparent pixels becomes float32. */
 bw_status bw_picture_apply_alpha(const char *path, bw_raster *picture, bw_error *error);
 
+/* Makes a dense band of uint8 one of int32, in which each index has become its entry of `labels`.
+ */
+bw_status bw_picture_translate(bw_raster *indexed, const int32_t *labels, bw_error *error);
+
 #endif

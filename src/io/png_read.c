@@ -2,11 +2,13 @@
  * Only a cube's grey levels of under 8 bits are stretched, since there they stand for brightness.
  */
 #include "host/numbers.h"
+#include "host/paging.h"
 #include "host/raster.h"
 #include "src/io/exif.h"
 #include "src/io/formats.h"
 #include "src/io/legend.h"
 #include "src/io/metadata_json.h"
+#include "src/io/picture.h"
 #include "src/io/png_shared.h"
 
 #include <string.h>
@@ -14,7 +16,7 @@
 typedef struct decoder {
     const bw_source *source;
     bool as_cube;
-    int64_t position;
+    int64_t position, memory;
     png_structp png;
     png_infop info;
     bw_error *error;
@@ -58,8 +60,8 @@ static bw_status allocate(const decoder *state, bw_raster *raster)
     BW_TRY(bw_raster_check_size(source->path, rows, columns, bands, state->error));
     BW_TRY(bw_source_require(source, 0, rows * columns * bands * depth / 8 / BW_MAX_INFLATION,
                              state->error));
-    BW_TRY(bw_raster_create(depth == 16 ? BW_UINT16 : BW_UINT8, rows, columns, bands, BW_BIP,
-                            raster, state->error));
+    BW_TRY(bw_raster_create_within(state->memory, depth == 16 ? BW_UINT16 : BW_UINT8, rows, columns,
+                                   bands, BW_BIP, raster, state->error));
     raster->byte_swapped = depth == 16 && !BW_BIG_ENDIAN;
     return BW_OK;
 }
@@ -84,6 +86,7 @@ static bw_status decode(decoder *state, bw_raster *raster)
     for (int pass = 0; pass < passes; pass++) {
         for (int64_t row = 0; row < raster->rows; row++) {
             png_read_row(png, (png_bytep)raster->data + row * row_bytes, NULL);
+            bw_raster_note_row(raster);
         }
     }
     png_read_end(png, state->info);
@@ -108,11 +111,12 @@ static bw_status turn_upright(const decoder *state, bw_raster *raster)
         return BW_OK;
     }
     bw_raster upright;
-    BW_TRY(bw_exif_create_raster(orientation, raster->type, raster->rows, raster->columns,
-                                 raster->bands, &upright, state->error));
+    BW_TRY(bw_exif_create_raster(state->memory, orientation, raster->type, raster->rows,
+                                 raster->columns, raster->bands, &upright, state->error));
     const int64_t row_bytes = raster->row_stride * (int64_t)bw_sample_size(raster->type);
     for (int64_t y = 0; y < raster->rows; y++) {
         bw_exif_place_line(orientation, y, (uint8_t *)raster->data + y * row_bytes, &upright);
+        bw_raster_note_row(raster);
     }
     upright.byte_swapped = raster->byte_swapped;
     bw_raster_release(raster);
@@ -127,6 +131,7 @@ static bw_status legend_from_palette(const decoder *state, bw_raster *raster)
     const uint8_t *indices = raster->data;
     for (int64_t i = 0; i < raster->rows * raster->columns; i++) {
         used[indices[i]] = true;
+        bw_raster_note_pixel(raster, i);
     }
     png_colorp palette = NULL;
     int size = 0;
@@ -164,18 +169,7 @@ static bw_status translate(const decoder *state, json_t *table, bw_raster *raste
             return bw_metadata_fail_damaged(state->source->path, state->error);
         }
     }
-    const int64_t pixels = raster->rows * raster->columns;
-    const uint8_t *indices = raster->data;
-    int32_t *values = bw_arena_bulk(&raster->owned, pixels, sizeof *values);
-    if (!values) {
-        return BW_FAIL_MEMORY(state->error);
-    }
-    for (int64_t i = 0; i < pixels; i++) {
-        values[i] = labels[indices[i]];
-    }
-    raster->data = values;
-    raster->type = BW_INT32;
-    return BW_OK;
+    return bw_picture_translate(raster, labels, state->error);
 }
 
 static bw_status read_metadata(const decoder *state, bw_raster *raster)
@@ -207,7 +201,10 @@ static bw_status read_raster(const bw_source *source, const bw_read_options *opt
                              bw_arena **scratch, bw_raster *raster, bw_error *error)
 {
     (void)scratch;
-    decoder state = {.source = source, .as_cube = options->role == BW_READ_CUBE, .error = error};
+    decoder state = {.source = source,
+                     .as_cube = options->role == BW_READ_CUBE,
+                     .memory = options->memory,
+                     .error = error};
     state.png =
         png_create_read_struct(PNG_LIBPNG_VER_STRING, &state, on_error, bw_png_ignore_warning);
     state.info = png_create_info_struct(state.png);

@@ -2,11 +2,13 @@
  * so any program reads it; other labels take free indices, which a table in the legend translates.
  */
 #include "host/numbers.h"
+#include "host/paging.h"
 #include "host/raster.h"
 #include "src/io/legend.h"
 #include "src/io/metadata_json.h"
 #include "src/io/picture.h"
 #include "src/io/png_shared.h"
+#include "src/io/recast.h"
 
 #include <inttypes.h>
 #include <zlib.h>
@@ -170,6 +172,7 @@ static void encode_picture(const bw_raster *picture, png_structp png, png_infop 
     const int64_t row_bytes = picture->row_stride * (int64_t)bw_sample_size(picture->type);
     for (int64_t row = 0; row < picture->rows; row++) {
         png_write_row(png, (png_const_bytep)picture->data + row * row_bytes);
+        bw_raster_note_row(picture);
     }
 }
 
@@ -228,6 +231,11 @@ static bw_status prepare(encoder *state, bw_raster *picture)
 {
     const bw_raster *raster = state->raster;
     if (state->is_map) {
+        if (bw_raster_is_paged(raster) && bw_raster_lies_by_columns(raster)) {
+            BW_TRY(
+                bw_raster_recast(raster, (bw_recast){.type = raster->type}, picture, state->error));
+            state->raster = picture;
+        }
         state->values = bw_arena_bulk(&picture->owned, raster->columns, sizeof *state->values);
         state->indices = bw_arena_bulk(&picture->owned, raster->columns, sizeof *state->indices);
         return state->values && state->indices ? assign_indices(state)

@@ -1,19 +1,16 @@
 #include "src/io/recast.h"
 
-#include "host/numbers.h"
-#include "host/raster.h"
+#include "host/walk.h"
 
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 enum { RUN = 512 };
 
 typedef struct recaster {
-    const bw_raster *source;
     bw_recast wanted;
-    bw_raster *result;
+    bw_walk source, result;
     double old_no_data, new_no_data; /* NaN if no sample can equal it */
     double lowest, beyond;           /* the range of an integer type */
 } recaster;
@@ -26,15 +23,6 @@ static bool is_float(bw_sample_type type)
 static bool is_wide_integer(bw_sample_type type)
 {
     return type == BW_INT64 || type == BW_UINT64;
-}
-
-bw_interleave bw_raster_interleave(const bw_raster *raster)
-{
-    const char *name = bw_raster_interleave_name(raster);
-    return strcmp(name, "bip") == 0   ? BW_BIP
-           : strcmp(name, "bil") == 0 ? BW_BIL
-           : strcmp(name, "bsq") == 0 ? BW_BSQ
-                                      : BW_COLUMN_MAJOR;
 }
 
 uint64_t bw_raster_sample_bits(const bw_raster *raster, int64_t offset)
@@ -88,7 +76,7 @@ static void store(const bw_raster *result, int64_t offset, double value)
 static const char *translate(const recaster *state, int64_t band, double *value)
 {
     const bw_recast *wanted = &state->wanted;
-    const bw_metadata *metadata = &state->source->metadata;
+    const bw_metadata *metadata = &state->source.block.metadata;
     if (*value == state->old_no_data || isnan(*value)) {
         *value = isnan(*value) && is_float(wanted->type) ? NAN : state->new_no_data;
         return isnan(*value) && !is_float(wanted->type) ? "choose a float type, which holds no-data"
@@ -130,7 +118,8 @@ static bool is_exact(const bw_raster *source, int64_t offset, double value)
 
 static bw_status translate_row(const recaster *state, int64_t row, int64_t band, bw_error *error)
 {
-    const bw_raster *source = state->source;
+    const bw_raster *source = &state->source.block, *result = &state->result.block;
+    const bw_rectangle place = state->source.place;
     const bool checks_digits =
         is_wide_integer(source->type) && !state->wanted.round && !state->wanted.apply_scale;
     double run[RUN];
@@ -150,10 +139,10 @@ static bw_status translate_row(const recaster *state, int64_t row, int64_t band,
                            "%s: %s cannot hold the %.17g at row %" PRId64 ", column %" PRId64
                            ", band %" PRId64 "; %s",
                            bw_raster_name(source, "the raster"),
-                           bw_sample_type_name(state->wanted.type), stored, row, column, band,
-                           remedy);
+                           bw_sample_type_name(state->wanted.type), stored, place.top + row,
+                           place.left + column, band, remedy);
         }
-        store(state->result, offset_of(state->result, row, column, band), value);
+        store(result, offset_of(result, row, column, band), value);
     }
     return BW_OK;
 }
@@ -172,34 +161,56 @@ static recaster plan(const bw_raster *source, bw_recast wanted, bw_raster *resul
     }
     metadata->no_data = bw_raster_no_data(result);
     metadata->has_no_data &= is_float(type) || !isnan(metadata->no_data);
-    return (recaster){.source = source,
-                      .wanted = wanted,
-                      .result = result,
+    return (recaster){.wanted = wanted,
                       .old_no_data = bw_raster_no_data(source),
                       .new_no_data = metadata->no_data,
                       .lowest = is_signed ? -beyond : 0,
                       .beyond = beyond};
 }
 
-bw_status bw_raster_recast(const bw_raster *source, bw_recast wanted, bw_raster *result,
-                           bw_error *error)
+static bw_status recast_block(const recaster *state, bool copies, bw_error *error)
 {
-    BW_TRY(bw_raster_create(wanted.type, source->rows, source->columns, source->bands,
-                            wanted.interleave, result, error));
-    result->name = source->name;
-    result->metadata = source->metadata;
-    const bool copies = wanted.type == source->type && !wanted.apply_scale;
-    const recaster state = copies ? (recaster){0} : plan(source, wanted, result);
-    bw_status status = BW_OK;
-    for (int64_t row = 0; row < source->rows && status == BW_OK; row++) {
-        for (int64_t band = 0; band < source->bands && status == BW_OK; band++) {
+    const bw_raster *source = &state->source.block;
+    for (int64_t row = 0; row < source->rows; row++) {
+        for (int64_t band = 0; band < source->bands; band++) {
             if (copies) {
-                copy_row(source, result, row, band);
+                copy_row(source, &state->result.block, row, band);
             } else {
-                status = translate_row(&state, row, band, error);
+                BW_TRY(translate_row(state, row, band, error));
             }
         }
     }
+    return BW_OK;
+}
+
+static bw_status recast_blocks(const bw_raster *source, bw_recast wanted, bw_raster *result,
+                               bw_arena **scratch, bw_error *error)
+{
+    const bool copies = wanted.type == source->type && !wanted.apply_scale;
+    recaster state = copies ? (recaster){0} : plan(source, wanted, result);
+    const bw_block_size size =
+        bw_smaller_blocks(bw_walk_blocks(source, bw_raster_lies_by_columns(result)),
+                          bw_walk_blocks(result, bw_raster_lies_by_columns(source)));
+    BW_TRY(bw_walk_open(&state.source, source, size, scratch, error));
+    BW_TRY(bw_walk_open(&state.result, result, size, scratch, error));
+    while (bw_walk_advance(&state.result) && bw_walk_read(&state.source)) {
+        BW_TRY(recast_block(&state, copies, error));
+        bw_walk_write(&state.result);
+    }
+    bw_raster_rest(source);
+    return BW_OK;
+}
+
+bw_status bw_raster_recast(const bw_raster *source, bw_recast wanted, bw_raster *result,
+                           bw_error *error)
+{
+    BW_TRY(bw_raster_create_within(source->memory, wanted.type, source->rows, source->columns,
+                                   source->bands, wanted.interleave, result, error));
+    result->name = source->name;
+    result->metadata = source->metadata;
+    bw_arena *scratch = NULL;
+    const bw_status status = recast_blocks(source, wanted, result, &scratch, error);
+    bw_arena_release(&scratch);
     if (status != BW_OK) {
         bw_raster_release(result);
     }

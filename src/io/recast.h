@@ -12,12 +12,10 @@ typedef struct bw_recast {
 } bw_recast;
 
 /* Makes a dense raster in this machine's byte order, which borrows the name and metadata of
- * `source`. BW_ERROR_DATA names the first sample that would change. */
+ * `source` and keeps to its memory limit. BW_ERROR_DATA names the first sample that would change.
+ */
 bw_status bw_raster_recast(const bw_raster *source, bw_recast wanted, bw_raster *result,
                            bw_error *error);
-
-/* The order that the strides come closest to. */
-bw_interleave bw_raster_interleave(const bw_raster *raster);
 
 /* A sample of a 64-bit integer type, which a double could not hold. Cast it for BW_INT64. */
 uint64_t bw_raster_sample_bits(const bw_raster *raster, int64_t offset);

@@ -143,11 +143,27 @@ bw_status bw_source_text(const bw_source *source, int64_t offset, int64_t count,
     return bw_source_encoded_text(source, offset, count, NULL, arena, text, error);
 }
 
-bw_status bw_source_allocate(const char *path, bw_raster *raster, bw_error *error)
+bw_status bw_source_allocate(const char *path, int64_t limit, bw_raster *raster, bw_error *error)
 {
     const int64_t bytes = bw_raster_bytes(raster);
+    if (bw_memory_is_short(bytes, limit)) {
+        return bw_raster_allocate(raster, true, bw_memory_limit(limit), error);
+    }
     raster->data = bw_arena_bulk(&raster->owned, bytes, 1);
     return raster->data ? BW_OK : fail_memory(path, bytes, error);
+}
+
+bw_status bw_source_check_whole(const bw_source *source, const char *what, int64_t bytes,
+                                int64_t limit, const char *remedy, bw_error *error)
+{
+    if (bw_memory_is_short(bytes, limit) && bytes > bw_memory_limit(limit)) {
+        return BW_FAIL(
+            error, BW_ERROR_MEMORY,
+            "%s: %s can only be read whole, and its %.1f MB are past the memory limit of "
+            "%.1f MB; raise --memory, or %s",
+            source->path, what, (double)bytes / 1e6, (double)bw_memory_limit(limit) / 1e6, remedy);
+    }
+    return BW_OK;
 }
 
 static bw_status map_samples(const bw_source *source, int64_t offset, int64_t limit,
@@ -174,24 +190,36 @@ bw_status bw_source_samples(const bw_source *source, int64_t offset, const bw_re
     if (options->map && offset % (int64_t)bw_sample_size(raster->type) == 0) {
         return map_samples(source, offset, bw_memory_limit(options->memory), raster, error);
     }
-    BW_TRY(bw_source_allocate(source->path, raster, error));
-    return bw_source_read(source, offset, bytes, raster->data, error);
+    if (options->metadata_only && bw_memory_is_short(bytes, options->memory)) {
+        return BW_OK;
+    }
+    BW_TRY(bw_source_allocate(source->path, options->memory, raster, error));
+    const int64_t step = bw_min(bw_raster_allowance(raster), bytes);
+    for (int64_t done = 0; done < bytes; done += step) {
+        char *piece = (char *)raster->data + done;
+        BW_TRY(bw_source_read(source, offset + done, bw_min(step, bytes - done), piece, error));
+        bw_raster_rest_bytes(raster, piece, step);
+    }
+    return BW_OK;
 }
 
-/* Returns how many bytes there were. They are dropped if `bytes` is NULL. */
-static int64_t unpack(gzFile stream, char *bytes, int64_t count)
+/* Returns how many bytes there were. They are dropped if the raster has no samples. */
+static int64_t unpack(gzFile stream, const bw_raster *raster, int64_t count)
 {
-    char dropped[4096];
-    const int64_t most = bytes ? 1 << 30 : (int64_t)sizeof dropped;
+    char dropped[4096], *bytes = raster->data;
+    const int64_t most =
+        bytes ? bw_min(bw_raster_allowance(raster), 1 << 30) : (int64_t)sizeof dropped;
     int64_t done = 0;
     for (int got = 1; got > 0 && done < count; done += bw_max(got, 0)) {
-        got = gzread(stream, bytes ? bytes + done : dropped, (unsigned)bw_min(count - done, most));
+        char *piece = bytes ? bytes + done : dropped;
+        got = gzread(stream, piece, (unsigned)bw_min(count - done, most));
+        bw_raster_rest_bytes(raster, piece, most);
     }
     return done;
 }
 
-bw_status bw_source_gzip_samples(const bw_source *source, int64_t offset, bw_raster *raster,
-                                 bw_error *error)
+bw_status bw_source_gzip_samples(const bw_source *source, int64_t offset,
+                                 const bw_read_options *options, bw_raster *raster, bw_error *error)
 {
     const int64_t bytes = bw_raster_bytes(raster);
     const uint64_t needed = (uint64_t)offset + (uint64_t)bytes;
@@ -199,14 +227,17 @@ bw_status bw_source_gzip_samples(const bw_source *source, int64_t offset, bw_ras
         return fail_short(source, "unpacks to at most", source->size * BW_MAX_INFLATION, needed,
                           error);
     }
-    BW_TRY(bw_source_allocate(source->path, raster, error));
+    BW_TRY(options->metadata_only
+               ? BW_OK
+               : bw_source_allocate(source->path, options->memory, raster, error));
     gzFile stream = gzopen(source->path, "rbe");
     if (!stream) {
         return BW_FAIL_ERRNO(error, source->path, "cannot open");
     }
-    int64_t found = unpack(stream, NULL, offset);
-    found += unpack(stream, raster->data, bytes);
-    unpack(stream, NULL, INT64_MAX); /* the checksum comes last */
+    const bw_raster nowhere = {0};
+    int64_t found = unpack(stream, &nowhere, offset);
+    found += unpack(stream, raster, bytes);
+    unpack(stream, &nowhere, INT64_MAX); /* the checksum comes last */
     int fault = Z_OK;
     gzerror(stream, &fault);
     gzclose(stream);

@@ -44,13 +44,19 @@ bw_status bw_source_decode(const bw_source *source, int64_t offset, int64_t coun
                            const char *encoding, bw_arena **arena, char **text, size_t *length,
                            bw_error *error);
 
-/* Gives a dense raster, whose type and checked size are set, room for its samples. */
-bw_status bw_source_allocate(const char *path, bw_raster *raster, bw_error *error);
+/* Gives a dense raster, whose type and checked size are set, room for its samples: a temporary file
+ * if they are many for the memory limit. */
+bw_status bw_source_allocate(const char *path, int64_t limit, bw_raster *raster, bw_error *error);
+
+/* Refuses `what` if its bytes, which must be held all at once, are past the memory limit. */
+bw_status bw_source_check_whole(const bw_source *source, const char *what, int64_t bytes,
+                                int64_t limit, const char *remedy, bw_error *error);
 
 /* Both give a dense raster, whose type and checked size are set, its samples. */
 bw_status bw_source_samples(const bw_source *source, int64_t offset, const bw_read_options *options,
                             bw_raster *raster, bw_error *error);
-bw_status bw_source_gzip_samples(const bw_source *source, int64_t offset, bw_raster *raster,
+bw_status bw_source_gzip_samples(const bw_source *source, int64_t offset,
+                                 const bw_read_options *options, bw_raster *raster,
                                  bw_error *error);
 
 #endif

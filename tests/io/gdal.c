@@ -221,10 +221,34 @@ TEST_CASE(no_name_or_file_leads_to_the_network)
     assert_nobody_called(listener);
 }
 
+TEST_CASE(a_paged_raster_goes_in_and_out_by_blocks)
+{
+    for (bw_interleave order = BW_BIP; order <= BW_COLUMN_MAJOR; order++) {
+        bw_raster cube = patterned_raster(BW_FLOAT32, 150, 61, 3, order);
+        bw_raster paged = paged_copy(&cube, 9000);
+        succeeds(bw_raster_write("x.tif", &paged, &fault));
+        assert_reads_paged("x.tif", &cube);
+        const char *options[] = {"TILED=YES",
+                                 "BLOCKXSIZE=16",
+                                 "BLOCKYSIZE=32",
+                                 "COMPRESS=LZW",
+                                 order == BW_BIP ? "INTERLEAVE=PIXEL" : "INTERLEAVE=BAND",
+                                 NULL};
+        GDALDatasetH strips = GDALOpen("x.tif", GA_ReadOnly);
+        GDALClose(GDALCreateCopy(GDALGetDriverByName("GTiff"), "tiles.tif", strips, true,
+                                 (char **)options, NULL, NULL));
+        GDALClose(strips);
+        assert_reads_paged("tiles.tif", &cube);
+        bw_raster_release(&paged);
+        bw_raster_release(&cube);
+    }
+}
+
 int main(void)
 {
     GDALAllRegister();
     const struct CMUnitTest tests[] = {
+        TEST(a_paged_raster_goes_in_and_out_by_blocks),
         TEST(geotiff_holds_any_raster_and_its_metadata),
         TEST(other_formats_read_as_stored),
         TEST(a_mask_or_an_alpha_band_becomes_no_data_if_asked),

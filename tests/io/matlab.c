@@ -153,12 +153,38 @@ TEST_CASE(complex_and_damaged_arrays_are_refused)
     }
 }
 
+TEST_CASE(only_version_7_3_is_read_past_the_memory_limit)
+{
+    size_t size[] = {37, 29, 5};
+    bw_raster cube = patterned_raster(BW_FLOAT32, 37, 29, 5, BW_COLUMN_MAJOR);
+    for (int compressed = 0; compressed < 2; compressed++) {
+        mat_t *file = Mat_CreateVer("x.mat", NULL, MAT_FT_MAT73);
+        matvar_t *variable = Mat_VarCreate("x", MAT_C_SINGLE, MAT_T_SINGLE, 3, size, cube.data, 0);
+        assert_int_equal(
+            Mat_VarWrite(file, variable, compressed ? MAT_COMPRESSION_ZLIB : MAT_COMPRESSION_NONE),
+            0);
+        Mat_VarFree(variable);
+        Mat_Close(file);
+        assert_reads_paged("x.mat", &cube);
+    }
+    bw_raster paged = paged_copy(&cube, 9000), read;
+    succeeds(bw_raster_write("y.mat", &paged, &fault));
+    fails_with(bw_raster_read("y.mat", &(bw_read_options){.memory = 9000}, &read, &fault),
+               BW_ERROR_MEMORY, "raise --memory, or save it with -v7.3");
+    read = read_raster("y.mat");
+    assert_same_samples(&read, &cube);
+    bw_raster_release(&read);
+    bw_raster_release(&paged);
+    bw_raster_release(&cube);
+}
+
 int main(void)
 {
     for (int32_t i = 0; i < BW_COUNT(counting); i++) {
         counting[i] = i;
     }
     const struct CMUnitTest tests[] = {
+        TEST(only_version_7_3_is_read_past_the_memory_limit),
         TEST(a_file_holds_any_raster_and_its_metadata),
         TEST(the_one_cube_and_the_one_label_map_are_found),
         TEST(of_several_the_user_names_one),

@@ -1,5 +1,7 @@
 #include "tests/io/support.h"
 
+#include "host/walk.h"
+
 #include <arpa/inet.h>
 #include <ftw.h>
 #include <glob.h>
@@ -174,5 +176,27 @@ void assert_same_samples(const bw_raster *actual, const bw_raster *expected)
                             bw_raster_sample(expected, row, column, band));
             }
         }
+    }
+}
+
+bw_raster paged_copy(const bw_raster *raster, int64_t limit)
+{
+    bw_raster copy = *raster;
+    copy.owned = NULL;
+    copy.memory = limit;
+    succeeds(bw_raster_allocate(&copy, true, limit, &fault));
+    bw_raster_copy(raster, &copy);
+    return copy;
+}
+
+void assert_reads_paged(const char *path, const bw_raster *expected)
+{
+    static const int64_t limits[] = {1, 9000};
+    for (int32_t i = 0; i < BW_COUNT(limits); i++) {
+        bw_raster read;
+        succeeds(bw_raster_read(path, &(bw_read_options){.memory = limits[i]}, &read, &fault));
+        assert_true(bw_raster_is_paged(&read));
+        assert_same_samples(&read, expected);
+        bw_raster_release(&read);
     }
 }

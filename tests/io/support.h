@@ -55,4 +55,10 @@ bw_raster patterned_raster(bw_sample_type type, int64_t rows, int64_t columns, i
                            bw_interleave interleave);
 void assert_same_samples(const bw_raster *actual, const bw_raster *expected);
 
+/* A copy of a dense raster in a temporary file. It borrows the metadata. */
+bw_raster paged_copy(const bw_raster *raster, int64_t limit);
+
+/* Under limits that make a raster of a few kilobytes a paged one. */
+void assert_reads_paged(const char *path, const bw_raster *expected);
+
 #endif

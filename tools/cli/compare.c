@@ -38,6 +38,7 @@ static const cli_option compare_options[] = {
     {"differences", "PICTURE", FIELD(compare_job, picture_pattern),
      .help = "Draw where the map differs from the truth, as .png, .jpg or .tif; {name} and "
              "{folder} stand for the map's"},
+    MEMORY_OPTION(compare_job, job.context_options.memory),
     {0},
 };
 

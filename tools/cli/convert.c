@@ -36,6 +36,7 @@ static const cli_option convert_options[] = {
     {"labels", FIELD(convert_job, labels),
      .help = "Read IN as labels or a colour mask, and write a label map with a legend"},
     READING_OPTIONS(convert_job, options.read),
+    MEMORY_OPTION(convert_job, options.read.memory),
     {"quiet", .letter = 'q', FIELD(convert_job, quiet), .help = "Print nothing but errors"},
     {0},
 };

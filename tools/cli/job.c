@@ -34,9 +34,7 @@ static const cli_option common_options[] = {
          "An index from 'bandwise devices', cpu, gpu, cuda, opencl or part of a name "
          "(default $BANDWISE_DEVICE, else the best GPU, else the CPU). Several, as in 0,1 or all, "
          "share the work of classify, calibrate and pca"},
-    {"memory", "SIZE", FIELD(cli_job, context_options.memory),
-     .help = "The most memory that the data may take, such as 512M (default: most of the "
-             "machine's); what doesn't fit goes to temporary files under $TMPDIR"},
+    MEMORY_OPTION(cli_job, context_options.memory),
     {"tuning", "FILE", FIELD(cli_job, context_options.tuning_file),
      .help = "The file that 'bandwise tune' saves to (default $BANDWISE_TUNING, else "
              "~/.local/share/bandwise/tuning.json)"},

@@ -24,6 +24,11 @@ extern const char *const pixel_order_names[];
 // clang-format on
 
 // clang-format off
+#define MEMORY_OPTION(type, member)                                                                \
+    {"memory", "SIZE", FIELD(type, member),                                                        \
+     .help = "The most memory that the data may take, such as 512M (default: most of the "         \
+             "machine's); what doesn't fit goes to temporary files under $TMPDIR"}
+
 #define PALETTE_OPTION(type, member)                                                               \
     {"palette", "PALETTE", FIELD(type, member),                                                    \
      .help = "Names and colours for the classes: helicoid, a .csv file of label, name and "        \

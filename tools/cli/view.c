@@ -29,6 +29,7 @@ static const cli_option view_options[] = {
     {"stored-values", FIELD(view_job, job.read_options.stored_values),
      .help = "Ignore the scale and offset that the cube declares"},
     READING_OPTIONS(view_job, job.read_options),
+    MEMORY_OPTION(view_job, job.context_options.memory),
     {"quiet", .letter = 'q', FIELD(view_job, job.quiet), .help = "Print nothing but errors"},
     {0},
 };

@@ -1,5 +1,6 @@
 /* A map of where two maps differ. */
 #include "host/numbers.h"
+#include "host/paging.h"
 #include "src/hyperspectral/compare/tally.h"
 
 /* They differ in lightness too, so that they can be told apart without colour vision. */
@@ -25,7 +26,8 @@ static bw_status find(const bw_raster *map, const bw_raster *truth, bw_raster *d
 {
     bw_label_pair pair;
     BW_TRY(bw_label_pair_open(map, truth, &pair, error));
-    BW_TRY(bw_raster_create(BW_UINT8, map->rows, map->columns, 1, BW_BIP, differences, error));
+    BW_TRY(bw_raster_create_within(map->memory, BW_UINT8, map->rows, map->columns, 1, BW_BIP,
+                                   differences, error));
     differences->metadata =
         (bw_metadata){.has_no_data = true, .classes = legend, .class_count = BW_COUNT(legend)};
     uint8_t *labels = differences->data;
@@ -34,6 +36,7 @@ static bw_status find(const bw_raster *map, const bw_raster *truth, bw_raster *d
         for (int64_t i = 0; i < pair.count; i++) {
             labels[first + i] = difference(pair.predicted[i], pair.actual[i]);
         }
+        bw_raster_note_touches(differences, 1);
     }
     return bw_raster_copy_georeference(differences, map, error);
 }

@@ -1,5 +1,6 @@
 /* Puts a picture together: one or two panels, then the legend. */
 #include "host/numbers.h"
+#include "host/paging.h"
 #include "src/hyperspectral/labels.h"
 #include "src/hyperspectral/picture/key.h"
 #include "src/hyperspectral/picture/scene.h"
@@ -16,7 +17,7 @@ typedef struct painter {
     const bw_raster *shape; /* whichever there is */
     bw_picture_options options;
     bw_picture_summary summary;
-    bw_paint *panels[2]; /* the second may be NULL */
+    bw_raster panels[2]; /* of a bw_paint for each pixel; the second may be empty */
     bw_label_set labels; /* for the legend */
     bw_key key;
     bw_arena *scratch;
@@ -66,11 +67,23 @@ static bw_status choose_scale(painter *self, bw_error *error)
     return BW_OK;
 }
 
+static void fill(const bw_raster *raster, uint8_t value)
+{
+    for (int64_t row = 0; row < raster->rows; row++) {
+        memset(bw_canvas_pixel(raster, 0, row), value, (size_t)raster->row_stride);
+        bw_raster_note_row(raster);
+    }
+}
+
 static bw_status add_panel(painter *self, int index, bw_error *error)
 {
-    self->panels[index] =
-        bw_arena_zeroed(&self->scratch, self->shape->rows * self->shape->columns, sizeof(bw_paint));
-    return self->panels[index] ? BW_OK : BW_FAIL_MEMORY(error);
+    const bw_raster *shape = self->shape;
+    bw_raster *panel = &self->panels[index];
+    BW_TRY(bw_raster_create_within(shape->memory, BW_UINT8, shape->rows, shape->columns,
+                                   sizeof(bw_paint), BW_BIP, panel, error));
+    bw_arena_merge(&self->scratch, &panel->owned);
+    fill(panel, 0);
+    return BW_OK;
 }
 
 static bw_status paint_cube(painter *self, bw_error *error)
@@ -87,8 +100,7 @@ static bw_status paint_cube(painter *self, bw_error *error)
             }
         }
     }
-    return bw_scene_paint(self->cube, &channels, self->options.balance, &self->scratch,
-                          self->panels[0], error);
+    return bw_scene_paint(self->cube, &channels, self->options.balance, &self->panels[0], error);
 }
 
 static bw_paint paint_of(const painter *self, int32_t label)
@@ -109,12 +121,14 @@ static bw_status note_label(painter *self, int32_t label, bw_error *error)
 }
 
 /* A class is solid wherever nothing lies under it. */
-static bw_status paint_map(painter *self, const bw_labels *labels, bw_paint *panel, bw_error *error)
+static bw_status paint_map(painter *self, const bw_labels *labels, const bw_raster *panel,
+                           bw_error *error)
 {
     int64_t values[BW_LABEL_RUN], count = 0, latest = BW_UNLABELLED;
     bw_paint paint = {.solid = true};
     for (int64_t first = 0; first < self->map->rows * self->map->columns; first += count) {
         BW_TRY(bw_labels_read(labels, first, values, &count, error));
+        bw_raster_note_touches(panel, 1);
         for (int64_t i = 0; i < count; i++) {
             if (values[i] == BW_UNLABELLED) {
                 continue;
@@ -124,7 +138,7 @@ static bw_status paint_map(painter *self, const bw_labels *labels, bw_paint *pan
                 paint = paint_of(self, (int32_t)latest);
                 BW_TRY(note_label(self, (int32_t)latest, error));
             }
-            bw_paint *pixel = &panel[first + i];
+            bw_paint *pixel = (bw_paint *)panel->data + first + i;
             for (int channel = 0; channel < BW_CHANNELS; channel++) {
                 pixel->colour[channel] = bw_blend(pixel->colour[channel], paint.colour[channel],
                                                   pixel->solid ? self->options.opacity : 1);
@@ -135,10 +149,11 @@ static bw_status paint_map(painter *self, const bw_labels *labels, bw_paint *pan
     return BW_OK;
 }
 
-static bool has_gaps(const painter *self, const bw_paint *panel)
+static bool has_gaps(const painter *self, const bw_raster *panel)
 {
     for (int64_t i = 0; i < self->shape->rows * self->shape->columns; i++) {
-        if (!panel[i].solid) {
+        bw_raster_note_pixel(panel, i);
+        if (!((const bw_paint *)panel->data)[i].solid) {
             return true;
         }
     }
@@ -146,7 +161,7 @@ static bool has_gaps(const painter *self, const bw_paint *panel)
 }
 
 /* Named classes are listed even if absent, so that the pictures of one model match. */
-static bw_status list_classes(painter *self, const bw_paint *panel, bw_error *error)
+static bw_status list_classes(painter *self, const bw_raster *panel, bw_error *error)
 {
     const bw_metadata *legend = &self->map->metadata;
     for (int32_t i = 0; legend->class_count <= BW_MAX_CLASSES && i < legend->class_count; i++) {
@@ -183,18 +198,23 @@ static bw_status add_map(painter *self, bw_error *error)
     labels.zero_is_class = bw_legend_find(&self->map->metadata, 0) != NULL;
     const int panel = self->cube && self->options.beside;
     BW_TRY(panel ? add_panel(self, panel, error) : BW_OK);
-    BW_TRY(paint_map(self, &labels, self->panels[panel], error));
-    return self->options.legend ? list_classes(self, self->panels[panel], error) : BW_OK;
+    BW_TRY(paint_map(self, &labels, &self->panels[panel], error));
+    return self->options.legend ? list_classes(self, &self->panels[panel], error) : BW_OK;
 }
 
-static void draw_panel(const painter *self, const bw_paint *panel, const bw_raster *picture,
+static void draw_panel(const painter *self, const bw_raster *panel, const bw_raster *picture,
                        int64_t left)
 {
     const int64_t scale = self->summary.scale;
+    const bw_paint *paints = panel->data;
     for (int64_t row = 0; row < self->shape->rows; row++) {
         for (int64_t column = 0; column < self->shape->columns; column++) {
             bw_canvas_fill(picture, (bw_box){left + column * scale, row * scale, scale, scale},
-                           *panel++);
+                           *paints++);
+        }
+        bw_raster_note_row(panel);
+        for (int64_t i = 0; i < scale; i++) {
+            bw_raster_note_row(picture);
         }
     }
 }
@@ -216,13 +236,13 @@ static bw_status keep_place(const painter *self, bw_raster *picture, bw_error *e
 static bw_status assemble(const painter *self, bw_raster *picture, bw_error *error)
 {
     const int64_t panel_width = self->shape->columns * self->summary.scale;
-    const int64_t width = panel_width + (self->panels[1] ? PANEL_GAP + panel_width : 0);
+    const int64_t width = panel_width + (self->panels[1].data ? PANEL_GAP + panel_width : 0);
     const int64_t height = bw_max(self->shape->rows * self->summary.scale, self->key.height);
-    BW_TRY(bw_raster_create(BW_UINT8, height, width + self->key.width, BW_CHANNELS, BW_BIP, picture,
-                            error));
-    memset(picture->data, UINT8_MAX, (size_t)(height * picture->row_stride));
-    for (int i = 0; i < 2 && self->panels[i]; i++) {
-        draw_panel(self, self->panels[i], picture, i * (panel_width + PANEL_GAP));
+    BW_TRY(bw_raster_create_within(self->shape->memory, BW_UINT8, height, width + self->key.width,
+                                   BW_CHANNELS, BW_BIP, picture, error));
+    fill(picture, UINT8_MAX);
+    for (int i = 0; i < 2 && self->panels[i].data; i++) {
+        draw_panel(self, &self->panels[i], picture, i * (panel_width + PANEL_GAP));
     }
     bw_key_draw(&self->key, picture, width);
     return picture->columns == panel_width ? keep_place(self, picture, error) : BW_OK;

@@ -1,6 +1,6 @@
 #include "src/hyperspectral/picture/scene.h"
 
-#include "host/numbers.h"
+#include "host/walk.h"
 
 #include <float.h>
 #include <math.h>
@@ -57,11 +57,14 @@ static void mix_run(const bw_raster *cube, const bw_channels *channels, int64_t 
 
 /* A sorted sample of a channel's valid values: one from each of SAMPLE equal stretches of them, at
  * a scattered place, since a fixed step could keep to one column. */
-static int64_t sample_channel(const light *lights, int64_t pixels, int channel, double *sample)
+static int64_t sample_channel(const bw_raster *mixed, int channel, double *sample)
 {
+    const light *lights = mixed->data;
+    const int64_t pixels = mixed->rows * mixed->columns;
     int64_t valid = 0, count = 0, next = 0;
     for (int64_t i = 0; i < pixels; i++) {
         valid += !isnan(lights[i].channels[channel]);
+        bw_raster_note_pixel(mixed, i);
     }
     const int64_t step = valid / SAMPLE + 1;
     uint64_t seed = 0;
@@ -70,17 +73,18 @@ static int64_t sample_channel(const light *lights, int64_t pixels, int channel, 
             sample[count++] = lights[i].channels[channel];
             next = count * step + (int64_t)(bw_random_next(&seed) % (uint64_t)step);
         }
+        bw_raster_note_pixel(mixed, i);
     }
     bw_sort_doubles(sample, count);
     return count;
 }
 
-static stretch measure(const light *lights, int64_t pixels, double *sample)
+static stretch measure(const bw_raster *mixed, double *sample)
 {
     stretch found = {.power = 1};
     double median = 0;
     for (int channel = 0; channel < BW_CHANNELS; channel++) {
-        const int64_t count = sample_channel(lights, pixels, channel, sample);
+        const int64_t count = sample_channel(mixed, channel, sample);
         int64_t clipped = (int64_t)(CLIPPED * (double)count);
         if (count == 0) {
             break;
@@ -148,30 +152,62 @@ static bool is_photograph(const bw_raster *cube, const bw_channels *channels)
            channels->weights[0][0] == 1;
 }
 
-bw_status bw_scene_paint(const bw_raster *cube, const bw_channels *channels, bool balance,
-                         bw_arena **scratch, bw_paint *paints, bw_error *error)
+static void mix_block(const bw_raster *cube, const bw_channels *channels, const bw_raster *mixed)
 {
-    const int64_t pixels = cube->rows * cube->columns;
-    light *lights = bw_arena_bulk(scratch, pixels, sizeof *lights);
-    double *sample = bw_arena_bulk(scratch, SAMPLE, sizeof *sample);
-    if (!lights || !sample) {
-        return BW_FAIL_MEMORY(error);
-    }
     for (int64_t row = 0; row < cube->rows; row++) {
+        light *lights = (light *)((float *)mixed->data + row * mixed->row_stride);
         for (int64_t column = 0; column < cube->columns; column += RUN) {
             mix_run(cube, channels, row * cube->row_stride + column * cube->column_stride,
-                    bw_min(RUN, cube->columns - column), lights + row * cube->columns + column);
+                    bw_min(RUN, cube->columns - column), lights + column);
         }
+    }
+}
+
+static bw_status mix(const bw_raster *cube, const bw_channels *channels, bw_raster *mixed,
+                     bw_error *error)
+{
+    BW_TRY(bw_raster_create_within(cube->memory, BW_FLOAT32, cube->rows, cube->columns, BW_CHANNELS,
+                                   BW_BIP, mixed, error));
+    const bw_block_size size =
+        bw_smaller_blocks(bw_walk_blocks(cube, false), bw_walk_strips(mixed, false));
+    bw_walk source, target;
+    BW_TRY(bw_walk_open(&source, cube, size, &mixed->owned, error));
+    BW_TRY(bw_walk_open(&target, mixed, size, &mixed->owned, error));
+    while (bw_walk_read(&source) && bw_walk_advance(&target)) {
+        mix_block(&source.block, channels, &target.block);
+        bw_walk_write(&target);
+    }
+    return BW_OK;
+}
+
+static bw_status paint(const bw_raster *cube, const bw_channels *channels, bool balance,
+                       bw_raster *mixed, const bw_raster *paints, bw_error *error)
+{
+    BW_TRY(mix(cube, channels, mixed, error));
+    double *sample = bw_arena_bulk(&mixed->owned, SAMPLE, sizeof *sample);
+    if (!sample) {
+        return BW_FAIL_MEMORY(error);
     }
     stretch range = {.high = {UINT8_MAX, UINT8_MAX, UINT8_MAX}, .power = 1};
     if (balance || !is_photograph(cube, channels)) {
-        range = measure(lights, pixels, sample);
+        range = measure(mixed, sample);
     }
     if (channels->colours == BW_COLOURS_TRUE) {
         range = expose(range, balance);
     }
-    for (int64_t i = 0; i < pixels; i++) {
-        paints[i] = develop(&lights[i], &range);
+    for (int64_t i = 0; i < cube->rows * cube->columns; i++) {
+        ((bw_paint *)paints->data)[i] = develop((const light *)mixed->data + i, &range);
+        bw_raster_note_pixel(mixed, i);
+        bw_raster_note_pixel(paints, i);
     }
     return BW_OK;
+}
+
+bw_status bw_scene_paint(const bw_raster *cube, const bw_channels *channels, bool balance,
+                         const bw_raster *paints, bw_error *error)
+{
+    bw_raster mixed = {0};
+    const bw_status status = paint(cube, channels, balance, &mixed, paints, error);
+    bw_raster_release(&mixed);
+    return status;
 }

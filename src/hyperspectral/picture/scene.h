@@ -5,8 +5,8 @@
 #include "src/hyperspectral/picture/canvas.h"
 #include "src/hyperspectral/picture/channels.h"
 
-/* Fills `paints` row by row. */
+/* Fills a dense raster whose pixels are each a bw_paint. */
 bw_status bw_scene_paint(const bw_raster *cube, const bw_channels *channels, bool balance,
-                         bw_arena **scratch, bw_paint *paints, bw_error *error);
+                         const bw_raster *paints, bw_error *error);
 
 #endif

@@ -39,8 +39,8 @@ typedef struct bw_read_options {
      * cache. A mapped file that shrinks raises SIGBUS, so this is off by default. The samples of a
      * mapped raster are read-only. */
     bool map;
-    /* A limit in bytes, as a context's options have it. Jobs hold only a part at a time of a mapped
-     * raster that is large for it. */
+    /* A limit in bytes, as a context's options have it. A raster that is large for it is mapped or
+     * decoded into a temporary file, and the library holds only a part of it at a time. */
     int64_t memory;
     bool stored_values;  /* ignore a declared scale and offset */
     const char *no_data; /* a number: the stored value that marks no-data in a cube, in place of any

@@ -84,6 +84,7 @@ typedef struct bw_raster {
     const char *name;         /* what messages call it; NULL: "the cube", "the labels", ... */
     struct bw_arena *owned;   /* what bw_raster_release() frees; NULL in a view */
     struct bw_paging *paging; /* the library's, for a raster that is past the memory limit */
+    int64_t memory; /* that limit, which copies and pictures of it also keep to; 0: the default */
 } bw_raster;
 
 /* Describes the caller's own dense array. Change the strides afterwards for any other layout. */

@@ -41,9 +41,14 @@ bw_status bw_gdal_local_name(const char *path, bw_arena **arena, const char **na
 /* GDT_Unknown if this GDAL lacks the type. */
 GDALDataType bw_gdal_type(bw_sample_type type);
 
-/* Moves all samples between a dataset and a raster of its shape. */
+/* Moves all samples between a dataset and a raster of its shape. A paged one goes in blocks, which
+ * then leave GDAL's cache. */
 CPLErr bw_gdal_transfer(GDALDatasetH dataset, GDALRWFlag direction, GDALDataType type,
                         const bw_raster *raster);
+
+/* Reads one of a dataset's bands, or its mask, to where the raster's band `index` lies. */
+CPLErr bw_gdal_read_band(GDALDatasetH dataset, GDALRasterBandH band, GDALDataType type,
+                         const bw_raster *raster, int64_t index);
 
 bool bw_gdal_recognises(const bw_source *source);
 bw_status bw_gdal_read(const bw_source *source, const bw_read_options *options, bw_arena **scratch,

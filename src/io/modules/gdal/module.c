@@ -104,16 +104,6 @@ GDALDataType bw_gdal_type(bw_sample_type type)
     return GDALGetDataTypeByName(type == BW_UINT8 ? "Byte" : bw_sample_type_name(type));
 }
 
-CPLErr bw_gdal_transfer(GDALDatasetH dataset, GDALRWFlag direction, GDALDataType type,
-                        const bw_raster *raster)
-{
-    const int64_t size = (int64_t)bw_sample_size(raster->type);
-    const int columns = (int)raster->columns, rows = (int)raster->rows;
-    return GDALDatasetRasterIOEx(dataset, direction, 0, 0, columns, rows, raster->data, columns,
-                                 rows, type, (int)raster->bands, NULL, raster->column_stride * size,
-                                 raster->row_stride * size, raster->band_stride * size, NULL);
-}
-
 BW_API const bw_format_module bw_module = {.version = BW_VERSION,
                                            .recognises = bw_gdal_recognises,
                                            .read_raster = bw_gdal_read,

@@ -82,7 +82,7 @@ static bw_status choose_type(const char *path, GDALDatasetH dataset, GDALDataTyp
 
 /* A mask that is wanted lies where one more band would. */
 static bw_status read_samples(const bw_gdal_guard *guard, GDALDatasetH dataset, bool wanted,
-                              bool masked, bw_raster *raster, bw_error *error)
+                              bool masked, int64_t limit, bw_raster *raster, bw_error *error)
 {
     const int64_t rows = GDALGetRasterYSize(dataset), columns = GDALGetRasterXSize(dataset);
     const int64_t bands = GDALGetRasterCount(dataset);
@@ -96,15 +96,11 @@ static bw_status read_samples(const bw_gdal_guard *guard, GDALDatasetH dataset, 
     if (!wanted) {
         return BW_OK;
     }
-    BW_TRY(bw_source_allocate(guard->path, raster, error));
+    BW_TRY(bw_source_allocate(guard->path, limit, raster, error));
     raster->bands = bands;
-    const int64_t size = (int64_t)bw_sample_size(type);
     if (bw_gdal_transfer(dataset, GF_Read, stored, raster) != CE_None ||
-        (masked &&
-         GDALRasterIOEx(GDALGetMaskBand(GDALGetRasterBand(dataset, 1)), GF_Read, 0, 0, (int)columns,
-                        (int)rows, (char *)raster->data + bands * raster->band_stride * size,
-                        (int)columns, (int)rows, stored, raster->column_stride * size,
-                        raster->row_stride * size, NULL) != CE_None)) {
+        (masked && bw_gdal_read_band(dataset, GDALGetMaskBand(GDALGetRasterBand(dataset, 1)),
+                                     stored, raster, bands) != CE_None)) {
         return bw_gdal_fail(guard, BW_ERROR_FORMAT, "truncated or damaged", error);
     }
     return BW_OK;
@@ -127,8 +123,8 @@ static bw_status read_dataset(bw_gdal_guard *guard, const bw_read_options *optio
     const bool masked = options->apply_alpha && !options->metadata_only &&
                         GDALGetRasterCount(*dataset) > 1 &&
                         GDALGetMaskFlags(GDALGetRasterBand(*dataset, 1)) == GMF_PER_DATASET;
-    BW_TRY(read_samples(guard, *dataset, has_palette || !options->metadata_only, masked, raster,
-                        error));
+    BW_TRY(read_samples(guard, *dataset, has_palette || !options->metadata_only, masked,
+                        options->memory, raster, error));
     BW_TRY(bw_gdal_read_bands(guard->path, *dataset, raster, error));
     GDALRasterBandH last = GDALGetRasterBand(*dataset, (int)raster->bands);
     raster->metadata.has_alpha = masked || GDALGetRasterColorInterpretation(last) == GCI_AlphaBand;

@@ -213,6 +213,7 @@ static bw_status read_file(drawing *self, const bw_read_options *options, bw_ras
     BW_TRY(read_features(self, layer, field, error));
     BW_TRY(
         bw_raster_create(BW_INT32, self->grid->rows, self->grid->columns, 1, BW_BSQ, map, error));
+    map->memory = options->memory;
     BW_TRY(bw_gdal_label_features(path, &self->features, &self->scratch, map, error));
     BW_TRY(draw(self, false, map, error));
     BW_TRY(check_touched(self, map, error));

@@ -1,4 +1,5 @@
 /* Writes GeoTIFF: maps compressed, and values plain, which is many times faster. */
+#include "host/paging.h"
 #include "src/io/legend.h"
 #include "src/io/metadata_json.h"
 #include "src/io/modules/gdal/gdal_module.h"
@@ -124,8 +125,10 @@ bw_status bw_gdal_write(const bw_sink *sink, const bw_raster *raster, bw_error *
     const bw_recast wanted = {.type = written_type(raster->type), .interleave = BW_BSQ};
     /* GDAL takes a stride of 0 to mean a dense one. */
     const bool repeats = !raster->row_stride || !raster->column_stride || !raster->band_stride;
+    /* The file is written in strips of rows, each of which would touch every page. */
+    const bool lies_across = bw_raster_is_paged(raster) && bw_raster_lies_by_columns(raster);
     bw_raster copy = {0};
-    if (wanted.type != raster->type || raster->byte_swapped || repeats) {
+    if (wanted.type != raster->type || raster->byte_swapped || repeats || lies_across) {
         BW_TRY(bw_raster_recast(raster, wanted, &copy, error));
         raster = &copy;
     }

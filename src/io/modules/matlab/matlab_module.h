@@ -42,6 +42,7 @@ typedef struct bw_matlab_file {
     const bw_source *source;
     const struct bw_matlab_version *version;
     bw_arena **scratch;
+    const bw_read_options *options;
     bw_matlab_array *arrays;
     const bw_matlab_array *metadata; /* NULL if bandwise didn't write any */
 } bw_matlab_file;
@@ -54,6 +55,11 @@ typedef struct bw_matlab_version {
 } bw_matlab_version;
 
 extern const bw_matlab_version bw_matlab_version_5, bw_matlab_version_7_3;
+
+/* Adds an array of a raster's type and size to a file of version 7.3, with room for its samples at
+ * `*offset`. False if that fails. */
+bool bw_matlab_reserve_7_3(const char *file, const char *name, const bw_raster *raster,
+                           int64_t *offset);
 
 /* `array` has its name and type. Text is passed over, but for the metadata. */
 bw_status bw_matlab_add(bw_matlab_file *file, bw_matlab_array array, bool is_text,

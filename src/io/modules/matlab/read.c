@@ -193,7 +193,7 @@ static bw_status read_file(bw_matlab_file *file, const bw_read_options *options,
 bw_status bw_matlab_read(const bw_source *source, const bw_read_options *options,
                          bw_arena **scratch, bw_raster *raster, bw_error *error)
 {
-    bw_matlab_file file = {.source = source, .scratch = scratch};
+    bw_matlab_file file = {.source = source, .scratch = scratch, .options = options};
     bw_matlab_enter();
     const bw_status status = read_file(&file, options, raster, error);
     bw_matlab_leave();

@@ -181,6 +181,9 @@ static bw_status load(const bw_matlab_file *file, char *name, bw_raster *raster,
     /* MATLAB may store a sample of any type in one byte. */
     const int64_t samples = raster->rows * raster->columns * raster->bands;
     BW_TRY(bw_source_require(file->source, 0, samples / BW_MAX_INFLATION, error));
+    BW_TRY(bw_source_check_whole(file->source, "an array of MATLAB's version 5 to 7",
+                                 bw_raster_bytes(raster), file->options->memory,
+                                 "save it with -v7.3", error));
     mat_t *handle = Mat_Open(file->source->path, MAT_ACC_RDONLY);
     matvar_t *top = handle ? Mat_VarRead(handle, strsep(&name, ".")) : NULL, *variable = top;
     while (variable && name) {

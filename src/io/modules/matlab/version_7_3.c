@@ -1,6 +1,8 @@
 /* A file of version 7.3 is HDF5, with each array's axes in reverse. It is read directly, because
  * matio passes over the arrays of files from Python, whose class names are padded otherwise or
  * absent. */
+#include "host/numbers.h"
+#include "host/paging.h"
 #include "src/io/modules/matlab/matlab_module.h"
 
 #include <hdf5.h>
@@ -139,9 +141,57 @@ static bw_status list(bw_matlab_file *file, bw_error *error)
     return status;
 }
 
+/* The most whole chunks that fit in `samples`, since each is unpacked as a whole. */
+static void choose_slab(hid_t dataset, int rank, const hsize_t *lengths, int64_t samples,
+                        hsize_t *slab)
+{
+    const hid_t properties = H5Dget_create_plist(dataset);
+    const bool chunked =
+        H5Pget_layout(properties) == H5D_CHUNKED && H5Pget_chunk(properties, rank, slab) == rank;
+    H5Pclose(properties);
+    int64_t room = samples;
+    for (int axis = 0; axis < rank; axis++) {
+        slab[axis] =
+            chunked ? (hsize_t)bw_clamp((int64_t)slab[axis], 1, (int64_t)lengths[axis]) : 1;
+        room /= (int64_t)slab[axis];
+    }
+    for (int axis = rank - 1; axis >= 0; axis--) {
+        const int64_t chunks =
+            bw_clamp(room, 1, bw_divide_up((int64_t)lengths[axis], (int64_t)slab[axis]));
+        slab[axis] *= (hsize_t)chunks;
+        room /= chunks;
+    }
+}
+
+static bool read_slabs(hid_t dataset, hid_t space, const bw_raster *raster)
+{
+    hsize_t lengths[H5S_MAX_RANK], slab[H5S_MAX_RANK], start[H5S_MAX_RANK] = {0};
+    const int rank = H5Sget_simple_extent_dims(space, lengths, NULL);
+    choose_slab(dataset, rank, lengths,
+                bw_raster_allowance(raster) / (int64_t)bw_sample_size(raster->type), slab);
+    for (int carried = 0; carried >= 0;) {
+        hsize_t count[H5S_MAX_RANK];
+        for (int axis = 0; axis < rank; axis++) {
+            count[axis] =
+                (hsize_t)bw_min((int64_t)slab[axis], (int64_t)(lengths[axis] - start[axis]));
+        }
+        if (H5Sselect_hyperslab(space, H5S_SELECT_SET, start, NULL, count, NULL) < 0 ||
+            H5Dread(dataset, native_type(raster->type), space, space, H5P_DEFAULT, raster->data) <
+                0) {
+            return false;
+        }
+        bw_raster_rest(raster);
+        for (carried = rank - 1;
+             carried >= 0 && (start[carried] += slab[carried]) >= lengths[carried]; carried--) {
+            start[carried] = 0;
+        }
+    }
+    return true;
+}
+
 static bw_status load(const bw_matlab_file *file, char *name, bw_raster *raster, bw_error *error)
 {
-    BW_TRY(bw_source_allocate(file->source->path, raster, error));
+    BW_TRY(bw_source_allocate(file->source->path, file->options->memory, raster, error));
     for (char *dot = name; (dot = strchr(dot, '.'));) {
         *dot = '/';
     }
@@ -149,12 +199,51 @@ static bw_status load(const bw_matlab_file *file, char *name, bw_raster *raster,
     const hid_t space = H5Dget_space(dataset);
     const bool read =
         H5Sget_simple_extent_npoints(space) == raster->rows * raster->columns * raster->bands &&
-        H5Dread(dataset, native_type(raster->type), H5S_ALL, H5S_ALL, H5P_DEFAULT, raster->data) >=
-            0;
+        read_slabs(dataset, space, raster);
     H5Sclose(space);
     H5Dclose(dataset);
     H5Fclose(handle);
     return read ? BW_OK : bw_matlab_fail_damaged(file, "an array can't be unpacked", error);
+}
+
+static bool name_class(hid_t dataset, bw_sample_type type)
+{
+    const char *name = type == BW_FLOAT64   ? "double"
+                       : type == BW_FLOAT32 ? "single"
+                                            : bw_sample_type_name(type);
+    const hid_t text = H5Tcopy(H5T_C_S1), scalar = H5Screate(H5S_SCALAR);
+    H5Tset_size(text, strlen(name));
+    const hid_t attribute =
+        H5Acreate2(dataset, "MATLAB_class", text, scalar, H5P_DEFAULT, H5P_DEFAULT);
+    const bool named = H5Awrite(attribute, text, name) >= 0;
+    H5Aclose(attribute);
+    H5Sclose(scalar);
+    H5Tclose(text);
+    return named;
+}
+
+bool bw_matlab_reserve_7_3(const char *file, const char *name, const bw_raster *raster,
+                           int64_t *offset)
+{
+    const hsize_t lengths[] = {(hsize_t)raster->bands, (hsize_t)raster->columns,
+                               (hsize_t)raster->rows};
+    const int rank = raster->bands > 1 ? 3 : 2;
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    const hid_t handle = H5Fopen(file, H5F_ACC_RDWR, H5P_DEFAULT);
+    const hid_t space = H5Screate_simple(rank, lengths + 3 - rank, NULL);
+    const hid_t properties = H5Pcreate(H5P_DATASET_CREATE);
+    H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY);
+    H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER);
+    H5Pset_obj_track_times(properties, false);
+    const hid_t dataset = H5Dcreate2(handle, name, native_type(raster->type), space, H5P_DEFAULT,
+                                     properties, H5P_DEFAULT);
+    const haddr_t address = H5Dget_offset(dataset);
+    const bool named = name_class(dataset, raster->type);
+    *offset = (int64_t)address;
+    H5Dclose(dataset);
+    H5Pclose(properties);
+    H5Sclose(space);
+    return H5Fclose(handle) >= 0 && named && address != HADDR_UNDEF;
 }
 
 const bw_matlab_version bw_matlab_version_7_3 = {list, load};

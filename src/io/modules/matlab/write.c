@@ -1,5 +1,7 @@
 /* Writes version 5, which SciPy and Octave read too, or 7.3 for an array that is too large for it.
- */
+ * matio takes an array only whole, so it writes just the small ones. */
+#include "host/numbers.h"
+#include "src/io/dense.h"
 #include "src/io/legend.h"
 #include "src/io/metadata_json.h"
 #include "src/io/modules/matlab/matlab_module.h"
@@ -9,7 +11,7 @@
 #include <fcntl.h>
 #include <string.h>
 
-enum { MOST_VARIABLES = 3, VERSION_5_BYTES = INT32_MAX - 1024 };
+enum { MOST_VARIABLES = 2, VERSION_5_BYTES = INT32_MAX - 1024 };
 
 typedef struct variable {
     const char *name;
@@ -28,18 +30,26 @@ static bool put(mat_t *handle, variable entry)
     return written;
 }
 
-/* matio doesn't check its writes. The samples go last, so a full disk shows in them. */
-static bool reads_back(const char *file, const variable *last, size_t bytes)
+/* All of a variable of version 5 but its samples and their padding. */
+static void begin_version_5(FILE *stream, const char *name, const bw_raster *array)
 {
-    mat_t *handle = Mat_Open(file, MAT_ACC_RDONLY);
-    matvar_t *found = handle ? Mat_VarRead(handle, last->name) : NULL;
-    const bool same = found && found->data && found->nbytes == bytes &&
-                      memcmp(found->data, last->data, bytes) == 0;
-    Mat_VarFree(found);
-    if (handle) {
-        Mat_Close(handle);
-    }
-    return same;
+    const bw_matlab_type type = bw_matlab_type_of(array->type);
+    const uint32_t bytes = (uint32_t)bw_raster_bytes(array), rank = array->bands > 1 ? 3 : 2;
+    const uint32_t flags[] = {MAT_T_UINT32, 8, type.class_type, 0};
+    const uint32_t lengths[6] = {MAT_T_INT32, 4 * rank, (uint32_t)array->rows,
+                                 (uint32_t)array->columns, (uint32_t)array->bands};
+    const size_t length_bytes = rank == 3 ? sizeof lengths : sizeof lengths - 8;
+    uint32_t title[4] = {MAT_T_INT8, (uint32_t)strlen(name)};
+    memcpy(title + 2, name, title[1]);
+    const uint32_t samples[] = {type.data_type, bytes};
+    const uint32_t whole[] = {MAT_T_MATRIX,
+                              (uint32_t)(sizeof flags + length_bytes + sizeof title +
+                                         sizeof samples + (size_t)bw_round_up(bytes, 8))};
+    fwrite(whole, sizeof whole, 1, stream);
+    fwrite(flags, sizeof flags, 1, stream);
+    fwrite(lengths, length_bytes, 1, stream);
+    fwrite(title, sizeof title, 1, stream);
+    fwrite(samples, sizeof samples, 1, stream);
 }
 
 static bool is_out_of_room(int cause)
@@ -56,11 +66,19 @@ static bool lacks_room(const bw_sink *sink, size_t bytes)
            is_out_of_room(errno);
 }
 
-static bw_status write_variables(const bw_sink *sink, const variable *variables, int32_t count,
-                                 size_t bytes, bw_error *error)
+static bool is_large(const bw_raster *array)
 {
-    const bool large = bytes > VERSION_5_BYTES;
-    if (large && lacks_room(sink, bytes)) {
+    return bw_raster_bytes(array) > VERSION_5_BYTES;
+}
+
+/* Leaves the stream where the array's samples go. matio doesn't check its writes, but a full disk
+ * will show in those. */
+static bw_status begin_file(const bw_sink *sink, const variable *variables, int32_t count,
+                            const bw_raster *array, bw_error *error)
+{
+    const char *name = bw_legend_is_map(array) ? "labels" : "cube";
+    const bool large = is_large(array);
+    if (large && lacks_room(sink, (size_t)bw_raster_bytes(array))) {
         return BW_FAIL_ERRNO(error, sink->path, "cannot write");
     }
     /* matio's own header has the time in it, and the same input should give the same bytes. */
@@ -74,8 +92,10 @@ static bw_status write_variables(const bw_sink *sink, const variable *variables,
         written = put(handle, variables[i]);
     }
     written &= handle && Mat_Close(handle) == 0;
+    int64_t offset = 0;
+    written = written && (!large || bw_matlab_reserve_7_3(sink->file, name, array, &offset)) &&
+              fseeko(sink->stream, offset, large ? SEEK_SET : SEEK_END) == 0;
     const int cause = errno;
-    written = written && reads_back(sink->file, &variables[count - 1], bytes);
     const char *complaint = bw_matlab_take_complaint();
     if (is_out_of_room(cause) || cause == EIO) {
         errno = cause;
@@ -83,7 +103,10 @@ static bw_status write_variables(const bw_sink *sink, const variable *variables,
     }
     if (!written || complaint) {
         return BW_FAIL(error, BW_ERROR_FILE, "%s: cannot write: %s", sink->path,
-                       complaint ? complaint : "the file does not read back");
+                       complaint ? complaint : "matio gives no reason");
+    }
+    if (!large) {
+        begin_version_5(sink->stream, name, array);
     }
     return BW_OK;
 }
@@ -108,26 +131,28 @@ static bw_status write_array(const bw_sink *sink, const bw_raster *array, bw_err
                                         {(size_t)array->bands, 1},
                                         metadata->wavelengths};
     }
-    variables[count++] =
-        (variable){bw_legend_is_map(array) ? "labels" : "cube",
-                   bw_matlab_type_of(array->type),
-                   {(size_t)array->rows, (size_t)array->columns, (size_t)array->bands},
-                   array->data};
     bw_matlab_enter();
-    const bw_status status =
-        write_variables(sink, variables, count, (size_t)bw_raster_bytes(array), error);
+    const bw_status status = begin_file(sink, variables, count, array, error);
     bw_matlab_leave();
     free(text);
-    return status;
+    BW_TRY(status);
+    BW_TRY(bw_dense_write(sink->path, sink->stream, array, BW_COLUMN_MAJOR, error));
+    for (int64_t end = bw_raster_bytes(array); !is_large(array) && end % 8; end++) {
+        fputc(0, sink->stream);
+    }
+    return BW_OK;
 }
 
 bw_status bw_matlab_write(const bw_sink *sink, const bw_raster *raster, bw_error *error)
 {
     const bw_recast wanted = {.type = raster->type == BW_FLOAT16 ? BW_FLOAT32 : raster->type,
-                              .interleave = BW_COLUMN_MAJOR};
-    bw_raster array;
-    BW_TRY(bw_raster_recast(raster, wanted, &array, error));
-    const bw_status status = write_array(sink, &array, error);
-    bw_raster_release(&array);
+                              .interleave = bw_raster_interleave(raster)};
+    bw_raster copy = {0};
+    if (wanted.type != raster->type || raster->byte_swapped) {
+        BW_TRY(bw_raster_recast(raster, wanted, &copy, error));
+        raster = &copy;
+    }
+    const bw_status status = write_array(sink, raster, error);
+    bw_raster_release(&copy);
     return status;
 }
