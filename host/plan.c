@@ -2,6 +2,8 @@
 
 #include "host/context.h"
 #include "host/numbers.h"
+#include "host/paging.h"
+#include "host/raster.h"
 
 #include <string.h>
 
@@ -90,6 +92,15 @@ bw_status bw_plan_mirrored_buffer(bw_plan *plan, int64_t count, size_t size, voi
     }
     return add_buffer(plan, count, size, plan->context->info.shares_host_memory ? pages : NULL,
                       buffer, error);
+}
+
+bw_status bw_plan_raster(bw_plan *plan, bw_raster *raster, bw_error *error)
+{
+    const int64_t limit = raster->memory = plan->context->memory;
+    const bw_status status =
+        bw_raster_allocate(raster, bw_raster_bytes(raster) > limit / 8, limit, error);
+    bw_arena_merge(&plan->arena, &raster->owned);
+    return status;
 }
 
 bw_status bw_plan_table(bw_plan *plan, const void *values, int64_t count, size_t size,

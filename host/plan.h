@@ -6,6 +6,8 @@
 #include "host/arena.h"
 #include "host/backend.h"
 
+#include <bandwise/raster.h>
+
 typedef struct bw_plan {
     bw_context *context;
     bw_arena *arena;
@@ -24,6 +26,10 @@ bw_status bw_plan_allocate(bw_plan *plan, int64_t count, size_t size, void *poin
                            bw_error *error);
 #define BW_PLAN_ARRAY(plan, pointer, count, error)                                                 \
     bw_plan_allocate(plan, count, sizeof *(pointer), (void *)&(pointer), error)
+
+/* Gives a dense raster, whose type and size are set, room for its samples: a temporary file, if
+ * they are many for the memory limit. */
+bw_status bw_plan_raster(bw_plan *plan, bw_raster *raster, bw_error *error);
 
 /* Device memory that is not initialised. */
 bw_status bw_plan_buffer(bw_plan *plan, int64_t count, size_t size, bw_buffer **buffer,

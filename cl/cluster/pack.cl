@@ -6,8 +6,8 @@
 #include "cube/staging.cl"
 
 KERNEL(GROUP)
-pack(CUBE_PARAMETERS, __global float *restrict matrix, int pitch, int first_pixel,
-     __global ushort *restrict labels, __global float *restrict keys)
+pack(CUBE_PARAMETERS, __global float *restrict matrix, int pitch, __global ushort *restrict labels,
+     __global float *restrict keys)
 {
     LOCAL_ARRAY(stage, staged, 1);
     LOCAL_ARRAY(int, places, GROUP);
@@ -29,7 +29,7 @@ pack(CUBE_PARAMETERS, __global float *restrict matrix, int pitch, int first_pixe
     }
     if (labels && own < count) {
         const bool valid = staged->states[own] != PIXEL_INVALID;
-        labels[first_pixel + places[own]] = valid ? 1 : BW_NO_LABEL;
-        keys[first_pixel + places[own]] = valid ? squares : 0.0f;
+        labels[places[own]] = valid ? 1 : BW_NO_LABEL;
+        keys[places[own]] = valid ? squares : 0.0f;
     }
 }

@@ -1,6 +1,6 @@
 /* A work-item converts BLOCK_PIXELS pixels of a region into rows of the matrix, each at its place.
  * Unless `labels` is null, it also gives the valid ones label 1 and their squared length as a key,
- * at `first_pixel` plus their place. */
+ * at the same place. */
 #include "cluster/sweep.h"
 #include "cube/tile.cl"
 
@@ -32,8 +32,8 @@ HELPER lanes store_rows(const tile *pixels, int v, const __global int *band_indi
 }
 
 KERNEL(1)
-pack(CUBE_PARAMETERS, __global float *restrict matrix, int pitch, int first_pixel,
-     __global ushort *restrict labels, __global float *restrict keys)
+pack(CUBE_PARAMETERS, __global float *restrict matrix, int pitch, __global ushort *restrict labels,
+     __global float *restrict keys)
 {
     tile pixels;
     FOR_EACH_TILE (first, BLOCK_PIXELS) {
@@ -46,8 +46,8 @@ pack(CUBE_PARAMETERS, __global float *restrict matrix, int pitch, int first_pixe
             valid.all_int = vector->valid;
 #pragma nounroll
             for (int lane = 0; labels && lane < vector->count; lane++) {
-                labels[first_pixel + vector->places[lane]] = valid.lane_int[lane] ? 1 : BW_NO_LABEL;
-                keys[first_pixel + vector->places[lane]] = squares.lane[lane];
+                labels[vector->places[lane]] = valid.lane_int[lane] ? 1 : BW_NO_LABEL;
+                keys[vector->places[lane]] = squares.lane[lane];
             }
         }
     }

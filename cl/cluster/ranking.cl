@@ -45,8 +45,8 @@ HELPER move settle(int pixel, ranking ranked, SWEEP_PARAMETERS)
     const int own = label_of(pixel, SWEEP_ARGUMENTS), label = (int)(uint)ranked.best;
     const float margin = sqrt(distance_of(ranked.second)) * (1.0f - MARGIN_DOUBT) -
                          sqrt(distance_of(ranked.best)) * (1.0f + MARGIN_DOUBT);
-    labels[view.first_pixel + pixel] = (ushort)label;
-    keys[view.first_pixel + pixel] =
+    labels[view.first_row + pixel] = (ushort)label;
+    keys[view.first_row + pixel] =
         view.mode == BW_ASSIGN_MARGINS ? -(margin + rules[label].credit) : distance_of(ranked.best);
     move made = {BW_NO_LABEL, BW_NO_LABEL};
     if (view.fresh || own != label) {

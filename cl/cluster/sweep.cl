@@ -12,12 +12,12 @@
 
 HELPER int label_of(int pixel, SWEEP_PARAMETERS)
 {
-    return labels[view.first_pixel + pixel];
+    return labels[view.first_row + pixel];
 }
 
 HELPER bool is_due(int pixel, SWEEP_PARAMETERS)
 {
-    return keys[view.first_pixel + pixel] >= rules[label_of(pixel, SWEEP_ARGUMENTS)].limit;
+    return keys[view.first_row + pixel] >= rules[label_of(pixel, SWEEP_ARGUMENTS)].limit;
 }
 
 HELPER const __global float *matrix_row(int pixel, SWEEP_PARAMETERS)

@@ -40,7 +40,7 @@ typedef struct bw_rival {
 } bw_rival;
 
 typedef struct bw_sweep_view {
-    int32_t first_row, first_pixel, pixels; /* of this launch */
+    int32_t first_row, pixels; /* of this launch */
     int32_t pitch;
     int32_t first_label, label_count; /* those that have rows in the table, and totals */
     int32_t copies;                   /* of the totals, which the host adds */

@@ -35,14 +35,20 @@ bw_status bw_code_classes_create(bw_code_classes *classes, bw_plan *plan, const 
     BW_TRY(
         bw_coder_create(plan->context, classes->model, BW_ENCODE, cube, &classes->encoder, error));
     BW_TRY(bw_coder_result(classes->encoder, cube, NULL, &classes->codes, error));
-    const int64_t pixels = cube->rows * cube->columns, code = classes->codes.bands;
+    bw_walk *walk = &classes->walk;
+    BW_TRY(bw_walk_open(walk, &classes->codes, bw_walk_strips(&classes->codes, false), &plan->arena,
+                        error));
+    const int64_t code = classes->codes.bands;
     if (options->assign == BW_ASSIGN_KMEANS) {
         const bw_cluster_options kmeans = {.method = BW_CLUSTER_KMEANS,
                                            .clusters = options->clusters,
                                            .iterations = options->iterations,
                                            .seed = options->seed};
         /* A plan leaves out the bands that hold no value. */
-        memset(classes->codes.data, 1, (size_t)(pixels * code) * sizeof(uint16_t));
+        while (bw_walk_advance(walk)) {
+            memset(walk->block.data, 1, (size_t)bw_raster_bytes(&walk->block));
+            bw_walk_write(walk);
+        }
         return bw_clusterer_create(plan->context, &classes->codes, &kmeans, &classes->kmeans,
                                    error);
     }
@@ -51,37 +57,55 @@ bw_status bw_code_classes_create(bw_code_classes *classes, bw_plan *plan, const 
         classes->neurons[neuron] = neuron;
     }
     BW_TRY(BW_PLAN_ARRAY(plan, classes->sizes, code, error));
-    BW_TRY(BW_PLAN_ARRAY(plan, classes->centres, code * code, error));
-    return BW_PLAN_ARRAY(plan, classes->members, pixels, error);
+    return BW_PLAN_ARRAY(plan, classes->centres, code * code, error);
 }
 
-/* Gives each pixel its largest neuron, from 1. `centres` and the inertia get sums, of the codes and
- * of their squares. */
-static void find_largest(bw_code_classes *classes)
+/* Of a pixel of a dense block, from 1; 0 if it is invalid. */
+static int64_t largest_neuron(const bw_raster *codes, int64_t pixel)
 {
-    const bw_raster *codes = &classes->codes;
-    const int64_t pixels = codes->rows * codes->columns, count = codes->bands;
-    memset(classes->sizes, 0, (size_t)count * sizeof *classes->sizes);
-    memset(classes->centres, 0, (size_t)(count * count) * sizeof *classes->centres);
-    for (int64_t pixel = 0; pixel < pixels; pixel++) {
+    const uint16_t *code = (const uint16_t *)codes->data + pixel;
+    int64_t largest = 0;
+    for (int64_t neuron = 1; neuron < codes->bands; neuron++) {
+        largest = code[neuron * codes->band_stride] > code[largest * codes->band_stride] ? neuron
+                                                                                         : largest;
+    }
+    return code[0] ? largest + 1 : 0;
+}
+
+/* `centres` and the inertia get sums, of the codes and of their squares. */
+static void sum_by_neuron(bw_code_classes *classes, const bw_raster *codes)
+{
+    for (int64_t pixel = 0; pixel < codes->rows * codes->columns; pixel++) {
         const uint16_t *code = (const uint16_t *)codes->data + pixel;
-        int64_t largest = 0;
-        for (int64_t neuron = 1; neuron < count; neuron++) {
-            largest = code[neuron * pixels] > code[largest * pixels] ? neuron : largest;
+        const int64_t largest = largest_neuron(codes, pixel) - 1;
+        if (largest < 0) {
+            continue;
         }
-        const bool valid = code[0] != 0;
-        classes->members[pixel] = valid ? (uint16_t)(largest + 1) : 0;
-        classes->sizes[largest] += valid;
-        for (int64_t neuron = 0; neuron < count; neuron++) {
-            const double value = code[neuron * pixels] * codes->metadata.gains[neuron];
-            classes->centres[largest * count + neuron] += value;
+        classes->sizes[largest]++;
+        for (int64_t neuron = 0; neuron < codes->bands; neuron++) {
+            const double value = code[neuron * codes->band_stride] * codes->metadata.gains[neuron];
+            classes->centres[largest * codes->bands + neuron] += value;
             classes->fit.inertia += value * value;
         }
     }
 }
 
+static void fill_map(const bw_walk *codes, const uint16_t *numbers, const bw_raster *map)
+{
+    const bw_raster part = bw_raster_part(map, codes->place, 0, 1);
+    for (int64_t pixel = 0; pixel < bw_area(codes->place); pixel++) {
+        const uint16_t number = numbers[largest_neuron(&codes->block, pixel)];
+        if (part.type == BW_UINT16) {
+            ((uint16_t *)part.data)[pixel] = number;
+        } else {
+            ((uint8_t *)part.data)[pixel] = (uint8_t)number;
+        }
+    }
+    bw_raster_rest(&part);
+}
+
 /* A neuron that is never the largest makes no cluster. */
-static void assign_by_neuron(bw_code_classes *classes)
+static void assign_by_neuron(bw_code_classes *classes, const bw_raster *map)
 {
     const int32_t count = (int32_t)classes->codes.bands;
     bw_cluster_fit *fit = &classes->fit;
@@ -90,7 +114,11 @@ static void assign_by_neuron(bw_code_classes *classes)
                             .sizes = classes->sizes,
                             .centres = classes->centres,
                             .converged = true};
-    find_largest(classes);
+    memset(classes->sizes, 0, (size_t)count * sizeof *classes->sizes);
+    memset(classes->centres, 0, (size_t)count * (size_t)count * sizeof *classes->centres);
+    while (bw_walk_read(&classes->walk)) {
+        sum_by_neuron(classes, &classes->walk.block);
+    }
     uint16_t numbers[BW_MAX_CODE + 1] = {0};
     for (int64_t neuron = 0; neuron < count; neuron++) {
         const int64_t size = classes->sizes[neuron], cluster = fit->clusters;
@@ -105,8 +133,8 @@ static void assign_by_neuron(bw_code_classes *classes)
         numbers[neuron + 1] = (uint16_t)fit->clusters;
     }
     fit->inertia = fit->inertia > 0 ? fit->inertia : 0;
-    for (int64_t pixel = 0; pixel < classes->codes.rows * classes->codes.columns; pixel++) {
-        classes->members[pixel] = numbers[classes->members[pixel]];
+    while (map && bw_walk_read(&classes->walk)) {
+        fill_map(&classes->walk, numbers, map);
     }
 }
 
@@ -119,7 +147,7 @@ bw_status bw_code_classes_run(bw_code_classes *classes, const bw_raster *cube, c
         BW_TRY(bw_clusterer_run(classes->kmeans, &classes->codes, map, error));
         classes->fit = *bw_clusterer_latest_fit(classes->kmeans);
     } else {
-        assign_by_neuron(classes);
+        assign_by_neuron(classes, map);
     }
     classes->fit.coding_error = bw_coder_latest_facts(classes->encoder)->error;
     return BW_OK;

@@ -3,6 +3,7 @@
 #define BW_AUTOENCODER_CLASSES_H
 
 #include "host/plan.h"
+#include "host/walk.h"
 
 #include <bandwise/cluster.h>
 
@@ -12,19 +13,19 @@ typedef struct bw_code_classes {
     const bw_autoencoder *model;
     bw_coder *encoder;
     bw_raster codes;
+    bw_walk walk;         /* over those, by rows */
     bw_clusterer *kmeans; /* NULL: by the largest code neuron */
     bw_cluster_fit fit;
 
     int32_t *neurons;
     int64_t *sizes;
     double *centres;
-    uint16_t *members; /* each pixel's cluster, unless k-means has them */
 } bw_code_classes;
 
 bw_status bw_code_classes_create(bw_code_classes *classes, bw_plan *plan, const bw_raster *cube,
                                  const bw_cluster_options *options, bw_error *error);
 
-/* Only k-means fills `map`, which may be NULL. */
+/* `map` may be NULL. */
 bw_status bw_code_classes_run(bw_code_classes *classes, const bw_raster *cube, const bw_raster *map,
                               bw_error *error);
 

@@ -3,6 +3,7 @@
 #include "host/cache.h"
 #include "host/context.h"
 #include "host/raster.h"
+#include "host/walk.h"
 #include "src/autoencoder/jobs.h"
 #include "src/autoencoder/network.h"
 #include "src/hyperspectral/result.h"
@@ -37,7 +38,7 @@ struct bw_coder {
     double *centre;
     bool unused[BW_MAX_BANDS]; /* of the cube's */
 
-    const bw_raster *result;
+    bw_walk result;
     bw_coding_facts facts;
 };
 
@@ -280,16 +281,21 @@ static void place_line(const bw_coder *coder, const bw_region *region, int32_t r
     const float *flags = coder->flags + line * region->samples;
     const float *values = coder->values + row * coder->unpacked.pitch + line * region->samples;
     const int64_t plane = coder->encodes ? row : model->band_indices[row];
-    const int64_t first = plane * coder->cube.pixels + region->place + line * region->line_places;
-    const int64_t step = region->sample_places, count = region->samples;
+    const bw_raster *block = &coder->result.block;
+    const bool down = coder->cube.source.transposed;
+    const int64_t own_line =
+        region->first_line + line - (down ? coder->result.place.left : coder->result.place.top);
+    const int64_t step = down ? block->row_stride : 1, count = region->samples;
+    const int64_t first = plane * block->band_stride + own_line * (down ? 1 : block->row_stride) +
+                          region->first_sample * step;
     if (coder->encodes) {
-        uint16_t *codes = (uint16_t *)coder->result->data + first;
+        uint16_t *codes = (uint16_t *)block->data + first;
         for (int64_t i = 0; i < count; i++) {
             const float steps = values[i] * CODE_STEPS + 0.5F;
             codes[i * step] = (uint16_t)(flags[i] * (steps > 1 ? steps : 1));
         }
     } else {
-        float *restored = (float *)coder->result->data + first;
+        float *restored = (float *)block->data + first;
         const float low = (float)model->low, range = (float)(model->high - model->low);
         for (int64_t i = 0; i < count; i++) {
             restored[i * step] = low + range * values[i] + (flags[i] != 0 ? 0 : NAN);
@@ -335,14 +341,33 @@ static bw_status code_region(void *user, const bw_region *region, bw_error *erro
     return BW_OK;
 }
 
-static void blank_unused_bands(const bw_coder *coder)
+static void blank_unused_bands(const bw_coder *coder, const bw_raster *block)
 {
-    const int64_t pixels = coder->cube.pixels;
-    for (int32_t band = 0; band < coder->result->bands; band++) {
-        for (int64_t pixel = 0; coder->unused[band] && pixel < pixels; pixel++) {
-            ((float *)coder->result->data)[band * pixels + pixel] = NAN;
+    for (int32_t band = 0; band < block->bands; band++) {
+        for (int64_t row = 0; coder->unused[band] && row < block->rows; row++) {
+            float *values =
+                (float *)block->data + band * block->band_stride + row * block->row_stride;
+            for (int64_t column = 0; column < block->columns; column++) {
+                values[column] = NAN;
+            }
         }
     }
+}
+
+static bw_status code_blocks(bw_coder *coder, bw_error *error)
+{
+    bw_source *source = &coder->cube.source;
+    while (bw_walk_advance(&coder->result)) {
+        const bw_rectangle place = coder->result.place;
+        BW_TRY(bw_source_pass_part(source, coder->encodes ? "encoding" : "decoding", place,
+                                   BW_EVERY_PIXEL, coder->pass.max_pixels, code_region, coder,
+                                   error));
+        if (!coder->encodes) {
+            blank_unused_bands(coder, &coder->result.block);
+        }
+        bw_walk_write(&coder->result);
+    }
+    return BW_OK;
 }
 
 static void conclude(bw_coder *coder, const bw_raster *cube, const bw_raster *codes)
@@ -361,7 +386,8 @@ static void conclude(bw_coder *coder, const bw_raster *cube, const bw_raster *co
     facts->ratio_with_model = cube_bytes / (code_bytes + weights * sizeof(float));
 }
 
-static bw_status compute(bw_coder *coder, const bw_raster *input, bw_error *error)
+static bw_status compute(bw_coder *coder, const bw_raster *input, const bw_raster *result,
+                         bw_arena **scratch, bw_error *error)
 {
     const bw_autoencoder *model = coder->model;
     const bool encodes = coder->encodes;
@@ -376,15 +402,11 @@ static bw_status compute(bw_coder *coder, const bw_raster *input, bw_error *erro
     BW_TRY(bw_plan_write(&coder->plan, coder->parameter_buffer, coder->parameters,
                          coder->parameter_count, sizeof(float), error));
     BW_TRY(bw_source_attach(&coder->cube.source, *input, error));
+    BW_TRY(bw_walk_open(&coder->result, result,
+                        bw_walk_strips(result, coder->cube.source.transposed), scratch, error));
     bw_step_begin(&coder->half.step);
-    const bw_status status =
-        bw_source_pass(&coder->cube.source, encodes ? "encoding" : "decoding", BW_EVERY_PIXEL,
-                       coder->pass.max_pixels, code_region, coder, error);
-    BW_TRY(bw_step_end(&coder->half.step, status, error));
-    if (!encodes) {
-        blank_unused_bands(coder);
-    }
-    conclude(coder, encodes ? input : coder->result, encodes ? coder->result : input);
+    BW_TRY(bw_step_end(&coder->half.step, code_blocks(coder, error), error));
+    conclude(coder, encodes ? input : result, encodes ? result : input);
     return isfinite(coder->facts.error)
                ? BW_OK
                : bw_cube_refuse_range(bw_raster_name(input, "the cube"), error);
@@ -396,11 +418,13 @@ bw_status bw_coder_run(bw_coder *coder, const bw_raster *input, const bw_raster 
     BW_TRY(bw_coder_check_input(coder, input, error));
     BW_TRY(bw_result_check(result, "the result", input, result_type(coder), result_planes(coder),
                            error));
-    coder->result = result;
+    bw_arena *scratch = NULL;
     coder->facts = (bw_coding_facts){0};
     bw_run_begin(coder->plan.context);
-    const bw_status status = bw_run_end(coder->plan.context, compute(coder, input, error), error);
+    const bw_status status =
+        bw_run_end(coder->plan.context, compute(coder, input, result, &scratch, error), error);
     bw_source_detach(&coder->cube.source);
+    bw_arena_release(&scratch);
     return status;
 }
 

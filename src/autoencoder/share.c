@@ -1,7 +1,6 @@
 #include "src/autoencoder/share.h"
 
 #include "host/context.h"
-#include "host/raster.h"
 #include "src/hyperspectral/train/tasks.h"
 
 #include <float.h>
@@ -9,14 +8,27 @@
 #include <math.h>
 #include <string.h>
 
-enum { USUAL_MOST_VALUES = 1 << 25, REGION_FLOATS = 1 << 23 };
+enum { USUAL_MOST_VALUES = 1 << 25, LEAST_PIXELS = 256, REGION_FLOATS = 1 << 23 };
 enum { TASK_PIXELS = 1024, LINE_FLOATS = 16, AVERAGED_PIXELS = 2048 };
 
-int64_t bw_share_pixels(const bw_raster *cube, int32_t bands, double share)
+/* The host and the device each have a copy of the share. */
+bw_status bw_share_pixels(const bw_context *context, const bw_raster *cube, int32_t bands,
+                          double share, int64_t *pixels, bw_error *error)
 {
-    const int64_t pixels = cube->rows * cube->columns;
-    return bw_clamp(share > 0 ? llround(share * (double)pixels) : USUAL_MOST_VALUES / bands, 1,
-                    pixels);
+    const int64_t all = cube->rows * cube->columns,
+                  pixel_bytes = (bands + 1) * (int64_t)sizeof(float);
+    const int64_t room = bw_min(bw_context_room(context), context->memory) / 2;
+    const int64_t most = bw_max(room / pixel_bytes, LEAST_PIXELS);
+    const int64_t fitting = bw_min(room, context->info.max_allocation) / 2 / pixel_bytes;
+    const int64_t usual = bw_min(USUAL_MOST_VALUES / bands, bw_max(fitting, LEAST_PIXELS));
+    *pixels = bw_clamp(share > 0 ? llround(share * (double)all) : usual, 1, all);
+    if (*pixels > most) {
+        return BW_FAIL(error, BW_ERROR_MEMORY,
+                       "%s: %" PRId64 " of its pixels are chosen, but only %" PRId64
+                       " fit in memory: lower --sample, leave it out, or raise --memory",
+                       bw_raster_name(cube, "the cube"), *pixels, most);
+    }
+    return BW_OK;
 }
 
 static bw_status plan_unpacking(bw_share *share, const bw_dense *dense, int64_t blocks,
@@ -96,8 +108,9 @@ static void read_spectrum(const bw_share *share, const bw_share_reader *reader, 
                           int64_t column, int64_t rank)
 {
     const int32_t bands = share->model->sizes.bands;
-    if (bw_raster_read_pixel(share->source, row, column, share->model->band_indices, bands,
-                             reader->pixel)) {
+    const bw_walk *source = &share->source;
+    if (bw_raster_read_pixel(&source->block, row - source->place.top, column - source->place.left,
+                             share->model->band_indices, bands, reader->pixel)) {
         keep_spectrum(reader->pixel, bands, share->spectra + rank * bands, reader->least,
                       reader->greatest);
     } else {
@@ -118,16 +131,17 @@ static void fetch_place(const bw_share *share, int64_t rank)
 static void read_run(void *user, int32_t task, int32_t worker)
 {
     const bw_share *share = user;
-    const bw_raster *cube = share->source;
+    const bw_raster *cube = &share->source.raster;
+    const bw_rectangle strip = share->source.place;
     const int64_t pixels = cube->rows * cube->columns,
                   row_step = share->step * cube->columns % pixels;
-    const bool by_columns = cube->row_stride < cube->column_stride;
+    const bool by_columns = bw_raster_lies_by_columns(cube);
     const int64_t samples = by_columns ? cube->rows : cube->columns;
     const int64_t line_step = by_columns ? share->step : row_step;
     const int64_t along = by_columns ? row_step : share->step;
-    const int64_t end = bw_min((task + 1) * (int64_t)TASK_PIXELS, pixels);
+    const int64_t end = bw_min((task + 1) * (int64_t)TASK_PIXELS, bw_area(strip));
     for (int64_t place = task * (int64_t)TASK_PIXELS; place < end;) {
-        const int64_t line = place / samples;
+        const int64_t line = (by_columns ? strip.left : strip.top) + place / samples;
         int64_t sample = place % samples;
         int64_t rank = (share->start + line * line_step + sample * along) % pixels;
         for (; sample < samples && place < end; sample++, place++) {
@@ -144,29 +158,50 @@ static void read_run(void *user, int32_t task, int32_t worker)
     }
 }
 
+static bw_status read_strip(bw_share *share, bw_error *error)
+{
+    const bw_raster *cube = &share->source.raster;
+    const bw_rectangle strip = share->source.place;
+    const double pixels = (double)(cube->rows * cube->columns);
+    const int64_t before = strip.top * cube->columns + strip.left * cube->rows;
+    const bw_tasks tasks = {
+        .run = read_run,
+        .shared = share,
+        .count = (int32_t)bw_divide_up(bw_area(strip), TASK_PIXELS),
+        .workers = share->reader_count,
+        .span = {(double)before / pixels, (double)(before + bw_area(strip)) / pixels}};
+    return bw_tasks_run_as(share->plan->context, "reading pixels", &tasks, error);
+}
+
+static bw_status read_strips(bw_share *share, const bw_raster *cube, bw_error *error)
+{
+    bw_arena *scratch = NULL;
+    bw_status status =
+        bw_walk_open(&share->source, cube, bw_walk_strips(cube, bw_raster_lies_by_columns(cube)),
+                     &scratch, error);
+    while (status == BW_OK && bw_walk_read(&share->source)) {
+        status = read_strip(share, error);
+    }
+    bw_arena_release(&scratch);
+    return status;
+}
+
 /* Gives `spectra`, `valid` and the range. */
 static bw_status read_spectra(bw_share *share, const bw_raster *cube, uint64_t seed,
                               bw_error *error)
 {
     const int64_t pixels = cube->rows * cube->columns, bands = share->model->sizes.bands;
-    share->source = cube;
     share->step = bw_scattering_step(pixels);
     share->start = (int64_t)(bw_random_next(&seed) % (uint64_t)pixels);
     memset(share->valid, true, (size_t)share->wanted);
-    /* One thread counts a paged raster's touches. */
-    const bw_tasks tasks = {.run = read_run,
-                            .shared = share,
-                            .count = (int32_t)bw_divide_up(pixels, TASK_PIXELS),
-                            .workers = cube->paging ? 1 : share->reader_count,
-                            .span = {0, 1}};
-    for (int64_t i = 0; i < tasks.workers * bands; i++) {
+    for (int64_t i = 0; i < share->reader_count * bands; i++) {
         share->readers[i / bands].least[i % bands] = INFINITY;
         share->readers[i / bands].greatest[i % bands] = -INFINITY;
     }
-    BW_TRY(bw_tasks_run_as(share->plan->context, "reading pixels", &tasks, error));
+    BW_TRY(read_strips(share, cube, error));
     share->low = INFINITY;
     share->high = -INFINITY;
-    for (int64_t i = 0; i < tasks.workers * bands; i++) {
+    for (int64_t i = 0; i < share->reader_count * bands; i++) {
         /* Adding 0 gives a zero one sign, whichever thread met which. */
         share->low = fmin(share->low, share->readers[i / bands].least[i % bands] + 0.0);
         share->high = fmax(share->high, share->readers[i / bands].greatest[i % bands] + 0.0);

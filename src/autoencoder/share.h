@@ -2,6 +2,7 @@
 #ifndef BW_AUTOENCODER_SHARE_H
 #define BW_AUTOENCODER_SHARE_H
 
+#include "host/walk.h"
 #include "src/autoencoder/network.h"
 #include "src/ops/common/unpack.h"
 
@@ -20,7 +21,7 @@ typedef struct bw_share {
     bw_samples samples;
 
     int64_t block;
-    const bw_raster *source;
+    bw_walk source;
     int64_t start, step; /* the rank of its first pixel, and what each further one adds */
     bw_share_reader *readers;
     int32_t reader_count;
@@ -32,8 +33,10 @@ typedef struct bw_share {
     bw_unpacked unpacked;
 } bw_share;
 
-/* How many of a cube's pixels a share of this size has. */
-int64_t bw_share_pixels(const bw_raster *cube, int32_t bands, double share);
+/* How many of a cube's pixels a share of this size has. One of size 0 fits the memory limit, and
+ * any other that doesn't is refused. */
+bw_status bw_share_pixels(const bw_context *context, const bw_raster *cube, int32_t bands,
+                          double share, int64_t *pixels, bw_error *error);
 
 /* Makes room for `wanted` pixels in whole batches, as `dense` reads them. */
 bw_status bw_share_create(bw_share *share, const bw_autoencoder *model, int64_t wanted,

@@ -95,8 +95,10 @@ static bw_status prepare(bw_autoencoder_trainer *trainer, const bw_raster *cube,
     }
     options.rate = options.rate > 0 ? options.rate : usual_rate(options.optimizer, bands);
     BW_TRY(BW_PLAN_ARRAY(&trainer->plan, trainer->probe.typical, bands, error));
-    return bw_descent_create(&trainer->descent, &trainer->plan, trainer->model, &options,
-                             bw_share_pixels(cube, bands, options.sample), error);
+    int64_t pixels = 0;
+    BW_TRY(bw_share_pixels(trainer->plan.context, cube, bands, options.sample, &pixels, error));
+    return bw_descent_create(&trainer->descent, &trainer->plan, trainer->model, &options, pixels,
+                             error);
 }
 
 bw_status bw_autoencoder_trainer_create(bw_context *context, const bw_raster *cube,

@@ -1,10 +1,14 @@
+#include "host/context.h"
 #include "host/level.h"
 #include "host/raster.h"
 #include "host/timing.h"
+#include "host/walk.h"
 #include "src/hyperspectral/result.h"
 #include "src/knn/plan.h"
 
 #include <math.h>
+
+enum { LEAST_BATCH = 256 };
 
 bw_knn_options bw_knn_defaults(void)
 {
@@ -31,6 +35,10 @@ static bw_status prepare(bw_knn *knn, const bw_raster *references, const bw_rast
     BW_TRY(check_options(options, error));
     options->neighbours |= !labels;
     BW_TRY(bw_roster_create(knn, references, labels, error));
+    /* A query is held as doubles and twice as floats, and a batch may take a quarter of the limit.
+     */
+    const int64_t fitting = knn->plan.context->memory / 4 / 16 / (knn->facts.features + options->k);
+    options->batch = (int32_t)bw_min(options->batch, bw_max(fitting, LEAST_BATCH));
     const bw_nearest_size size = {.references = knn->roster.count,
                                   .features = knn->facts.features,
                                   .k = options->k,
@@ -81,7 +89,8 @@ static bw_status create_ranks(const bw_knn *knn, const bw_raster *queries, bw_sa
                               const char *word, bw_raster *ranks, bw_error *error)
 {
     const int32_t k = knn->options.k;
-    BW_TRY(bw_raster_create(type, queries->rows, queries->columns, k, BW_BIP, ranks, error));
+    *ranks = bw_raster_view(NULL, type, queries->rows, queries->columns, k, BW_BIP);
+    BW_TRY(bw_result_place(knn->plan.context, NULL, ranks, error));
     const char **names = bw_arena_zeroed(&ranks->owned, k, sizeof *names);
     bool named = names != NULL;
     for (int32_t i = 0; named && i < k; i++) {
@@ -171,15 +180,48 @@ static bw_status check_units(bw_knn *knn, const bw_raster *queries, bw_error *er
                          bw_raster_name(queries, "the cube of queries"), knn->probe.level, level);
 }
 
-static bw_status search_batches(bw_knn *knn, bw_error *error)
+static bw_raster rows_of(const bw_raster *result, bw_rectangle rows)
 {
-    const int64_t pixels = knn->input->rows * knn->input->columns, batch = knn->nearest.size.batch;
-    knn->facts.valid_queries = knn->facts.rescanned_queries = 0;
-    for (int64_t first = 0; first < pixels; first += batch) {
-        knn->progress = (double)first / (double)pixels;
-        BW_TRY(bw_knn_batch_search(knn, first, (int32_t)bw_min(batch, pixels - first), error));
+    return result->data ? bw_raster_part(result, rows, 0, result->bands) : *result;
+}
+
+static bw_status search_rows(bw_knn *knn, const bw_walk *queries, const bw_knn_result *result,
+                             bw_error *error)
+{
+    const bw_rectangle rows = queries->place;
+    const bw_knn_result part = {.map = rows_of(&result->map, rows),
+                                .neighbours = rows_of(&result->neighbours, rows),
+                                .distances = rows_of(&result->distances, rows)};
+    const int64_t pixels = bw_area(rows), batch = knn->nearest.size.batch;
+    knn->input = &queries->block;
+    knn->result = &part;
+    bw_status status = BW_OK;
+    for (int64_t first = 0; first < pixels && status == BW_OK; first += batch) {
+        knn->progress = ((double)rows.top + (double)first / (double)rows.columns) /
+                        (double)queries->raster.rows;
+        status = bw_knn_batch_search(knn, first, (int32_t)bw_min(batch, pixels - first), error);
+        bw_raster_rest(&part.map);
+        bw_raster_rest(&part.neighbours);
+        bw_raster_rest(&part.distances);
     }
-    return BW_OK;
+    knn->input = NULL;
+    knn->result = NULL;
+    return status;
+}
+
+static bw_status search_strips(bw_knn *knn, const bw_raster *queries, const bw_knn_result *result,
+                               bw_error *error)
+{
+    knn->facts.valid_queries = knn->facts.rescanned_queries = 0;
+    bw_arena *scratch = NULL;
+    bw_walk walk;
+    bw_status status =
+        bw_walk_open(&walk, queries, bw_walk_strips(queries, false), &scratch, error);
+    while (status == BW_OK && bw_walk_read(&walk)) {
+        status = search_rows(knn, &walk, result, error);
+    }
+    bw_arena_release(&scratch);
+    return status;
 }
 
 bw_status bw_knn_search(bw_knn *knn, const bw_raster *queries, const bw_knn_result *result,
@@ -191,10 +233,8 @@ bw_status bw_knn_search(bw_knn *knn, const bw_raster *queries, const bw_knn_resu
     BW_TRY(bw_roster_check_bands(knn, queries, "the queries", error));
     BW_TRY(check_result(knn, queries, result, error));
     BW_TRY(check_units(knn, queries, error));
-    knn->input = queries;
-    knn->result = result;
     bw_run_begin(knn->plan.context);
-    return bw_run_end(knn->plan.context, search_batches(knn, error), error);
+    return bw_run_end(knn->plan.context, search_strips(knn, queries, result, error), error);
 }
 
 bw_status bw_knn_run(bw_knn *knn, const bw_raster *references, const bw_raster *queries,

@@ -1,5 +1,7 @@
 #include "src/ops/calibrate.h"
 
+#include "host/context.h"
+#include "host/paging.h"
 #include "src/ops/list.h"
 
 #include <float.h>
@@ -20,8 +22,8 @@ static bw_status launch(bw_step *step, const bw_region *region, int64_t lines, i
     const int64_t line = region->first_line, sample = region->first_sample;
     bw_calibrate_task task = calibrate->task;
     task.lines = (int32_t)region->lines;
-    task.table_offset =
-        line * task.table_strides.line + sample / BW_TABLE_SAMPLES * task.table_strides.block;
+    task.table_offset = (line - calibrate->table_line) * task.table_strides.line +
+                        sample / BW_TABLE_SAMPLES * task.table_strides.block;
     task.result_offset =
         calibrate->result_offset + (line - calibrate->first_line) * task.result_line + sample;
     task.stored_end = region->offset + (region->lines - 1) * region->line_stride +
@@ -35,7 +37,7 @@ static bw_status launch(bw_step *step, const bw_region *region, int64_t lines, i
     const int64_t groups =
         bw_divide_up(region->lines, lines) * bw_divide_up(region->samples, task.run);
     return BW_LAUNCH(step, step->kernels[0], groups, group_size, error,
-                     BW_CUBE_ARGUMENTS(cube, region, view), BW_BUFFER(calibrate->table),
+                     BW_CUBE_ARGUMENTS(cube, region, view), BW_BUFFER(calibrate->table.buffer),
                      BW_BUFFER(calibrate->sums), BW_BUFFER(calibrate->weights),
                      BW_BUFFER(calibrate->clipped), BW_BUFFER(calibrate->result), BW_STRUCT(task));
 }
@@ -144,7 +146,7 @@ bw_status bw_calibrate_create(bw_calibrate *calibrate, bw_cube *cube,
                                          .flatness = flatness_of(mix),
                                          .ceiling = INFINITY},
                                 .mix = mix,
-                                .table = table->buffer};
+                                .table = *table};
     BW_TRY(bw_plan_table(plan, mix->sums, mix->bands, sizeof *mix->sums, &calibrate->sums, error));
     BW_TRY(bw_plan_buffer(plan, mix->weight_count, sizeof(float), &calibrate->weights, error));
     BW_TRY(bw_plan_buffer(plan, cube->bands + 1, sizeof(int32_t), &calibrate->clipped, error));
@@ -189,6 +191,19 @@ static bw_status visit(void *user, const bw_region *region, bw_error *error)
     return step->variant->launch(step, region, error);
 }
 
+static bw_status load_table(bw_calibrate *calibrate, int64_t first, int64_t end, bw_error *error)
+{
+    const bw_reflectance_table *table = &calibrate->table;
+    bw_plan *plan = calibrate->pass.step.plan;
+    const bw_rectangle lines = {first, 0, end - first, table->host.columns};
+    const bw_raster part = bw_raster_part(&table->host, lines, 0, 1);
+    calibrate->table_line = first;
+    BW_TRY(bw_plan_write(plan, table->buffer, part.data, bw_area(lines), sizeof(float), error));
+    BW_TRY(bw_context_wait(plan->context, error));
+    bw_raster_rest(&part);
+    return BW_OK;
+}
+
 static bw_status produce(void *user, int64_t first, int64_t end, bw_buffer *buffer, int64_t offset,
                          bw_error *error)
 {
@@ -197,8 +212,15 @@ static bw_status produce(void *user, int64_t first, int64_t end, bw_buffer *buff
     calibrate->result = buffer;
     calibrate->first_line = first;
     calibrate->result_offset = offset;
-    return bw_source_pass_lines(&pass->cube->source, pass->step.operation->name, first, end,
-                                pass->max_pixels, visit, &pass->step, error);
+    const bw_reflectance_table *table = &calibrate->table;
+    const int64_t step = table->host.data ? table->buffer_lines : end - first;
+    for (int64_t line = first; line < end; line += step) {
+        const int64_t last = bw_min(line + step, end);
+        BW_TRY(table->host.data ? load_table(calibrate, line, last, error) : BW_OK);
+        BW_TRY(bw_source_pass_lines(&pass->cube->source, pass->step.operation->name, line, last,
+                                    pass->max_pixels, visit, &pass->step, error));
+    }
+    return BW_OK;
 }
 
 bw_supply bw_calibrate_supply(bw_calibrate *calibrate, bool is_result)

@@ -10,6 +10,9 @@
 typedef struct bw_reflectance_table {
     bw_buffer *buffer;
     bw_table_strides strides;
+    /* Unless zeroed, all of its lines as rows, of which the buffer has so many at a time. */
+    bw_raster host;
+    int64_t buffer_lines;
 } bw_reflectance_table;
 
 /* The bands of a result, as bw_calibrate_task orders them. */
@@ -25,13 +28,15 @@ typedef struct bw_calibrate {
     bw_pass pass;
     bw_calibrate_task task; /* its `ceiling` and `drop_clipped` are the caller's to set */
     const bw_band_mix *mix;
-    bw_buffer *table, *sums, *weights, *clipped;
+    bw_reflectance_table table;
+    bw_buffer *sums, *weights, *clipped;
     int32_t *clipped_counts; /* of each band in use, after bw_calibrate_count() */
     float highest_clipped;
 
     /* Where the lines in hand go. */
     bw_buffer *result;
     int64_t first_line, result_offset;
+    int64_t table_line; /* the first in its buffer */
 } bw_calibrate;
 
 /* The cube must be centred on 0, with no gains. The mix must outlive the step. */

@@ -1,10 +1,15 @@
 #include "src/ops/pack.h"
 
 #include "host/context.h"
+#include "host/walk.h"
 #include "src/ops/list.h"
 
 /* The size of a matrix that holds one region at a time. */
 #define REGION_BYTES (INT64_C(16) << 20)
+
+/* A span has a pixel for so many bytes of room. */
+enum { SPAN_SHARE = 64, MOST_SPAN = 1 << 22 };
+enum { MARK_BYTES = sizeof(uint16_t) + sizeof(float) };
 
 static bw_status prepare_cpu(bw_step *step, bw_error *error)
 {
@@ -22,13 +27,11 @@ static bw_status prepare_data(bw_step *step, bw_error *error)
     return bw_step_kernel(step, "cluster/pack.cl", &macros, "pack", &step->kernels[0], error);
 }
 
-static bw_status launch(bw_step *step, const bw_region *region, bw_error *error)
+static bw_status pack_region(bw_pack *pack, const bw_region *region, bw_error *error)
 {
-    bw_pack *pack = (bw_pack *)step;
+    const bw_step *step = &pack->pass.step;
     const bw_cube *cube = pack->pass.cube;
     bw_cube_view view = bw_cube_view_of(cube, region);
-    const int64_t first_pixel = pack->whole ? 0 : pack->next_pixel;
-    pack->next_pixel += view.pixels;
     if (!pack->whole) {
         view.place = 0;
         view.line_places = view.samples;
@@ -36,8 +39,43 @@ static bw_status launch(bw_step *step, const bw_region *region, bw_error *error)
     }
     return BW_LAUNCH(step, step->kernels[0], bw_divide_up(view.pixels, pack->group_pixels),
                      pack->group_size, error, BW_CUBE_ARGUMENTS(cube, region, view),
-                     BW_BUFFER(pack->matrix), BW_INT(pack->pitch), BW_INT(first_pixel),
+                     BW_BUFFER(pack->matrix), BW_INT(pack->pitch),
                      BW_BUFFER(pack->labelling ? pack->labels : NULL), BW_BUFFER(pack->keys));
+}
+
+static int64_t pixels_before(const bw_pack *pack, const bw_region *region)
+{
+    return region->first_line * pack->pass.cube->source.whole.samples + region->first_sample;
+}
+
+/* A region's labels or keys, to the device or back. */
+static bw_status move_kept(const bw_pack *pack, const bw_raster *kept, bw_buffer *buffer,
+                           const bw_region *region, bool to_device, bw_error *error)
+{
+    bw_plan *plan = pack->pass.step.plan;
+    const int64_t count = bw_region_pixels(region);
+    const size_t size = bw_sample_size(kept->type);
+    char *values = (char *)kept->data + (size_t)pixels_before(pack, region) * size;
+    if (to_device) {
+        return bw_plan_write(plan, buffer, values, count, size, error);
+    }
+    BW_TRY(bw_plan_read(plan, buffer, values, count, size, error));
+    bw_raster_note_touches(kept, bw_divide_up(count, 4096));
+    return BW_OK;
+}
+
+static bw_status move_marks(const bw_pack *pack, const bw_region *region, bool to_device,
+                            bw_error *error)
+{
+    BW_TRY(move_kept(pack, &pack->kept_labels, pack->labels, region, to_device, error));
+    return move_kept(pack, &pack->kept_keys, pack->keys, region, to_device, error);
+}
+
+static bw_status launch(bw_step *step, const bw_region *region, bw_error *error)
+{
+    bw_pack *pack = (bw_pack *)step;
+    BW_TRY(pack_region(pack, region, error));
+    return pack->whole ? BW_OK : move_marks(pack, region, false, error);
 }
 
 static const bw_variant variants[] = {
@@ -58,27 +96,41 @@ static const bw_variant variants[] = {
 
 const bw_operation bw_pack_operation = {"pack", variants, BW_COUNT(variants), bw_pass_shape};
 
+static bw_status plan_regions(bw_pack *pack, int64_t room, int64_t row_bytes, bw_error *error)
+{
+    bw_plan *plan = pack->pass.step.plan;
+    const bw_cube *cube = pack->pass.cube;
+    const int64_t rows = cube->layout.rows, columns = cube->layout.columns;
+    pack->pass.max_pixels =
+        bw_clamp(bw_min(room, REGION_BYTES) / row_bytes, 1, pack->pass.max_pixels);
+    const int64_t wanted = bw_max(bw_min(room / SPAN_SHARE, MOST_SPAN), columns);
+    pack->span =
+        bw_round_up(bw_max(bw_min(wanted, cube->pixels), pack->pass.max_pixels), BW_RUN_PIXELS);
+    const bw_interleave order = cube->source.transposed ? BW_COLUMN_MAJOR : BW_BSQ;
+    pack->kept_labels = bw_raster_view(NULL, BW_UINT16, rows, columns, 1, order);
+    pack->kept_keys = bw_raster_view(NULL, BW_FLOAT32, rows, columns, 1, order);
+    BW_TRY(bw_plan_raster(plan, &pack->kept_labels, error));
+    BW_TRY(bw_plan_raster(plan, &pack->kept_keys, error));
+    BW_TRY(BW_PLAN_ARRAY(plan, pack->span_labels, pack->span, error));
+    return BW_PLAN_ARRAY(plan, pack->span_keys, pack->span, error);
+}
+
 bw_status bw_pack_create(bw_pack *pack, bw_cube *cube, bw_error *error)
 {
     *pack = (bw_pack){.pitch = (int32_t)bw_round_up(cube->bands, BW_ROW_MULTIPLE)};
     bw_plan *plan = cube->source.plan;
     BW_TRY(bw_pass_create(&pack->pass, cube, &bw_pack_operation, pack->pitch, error));
-    BW_TRY(bw_plan_buffer(plan, cube->pixels, sizeof(uint16_t), &pack->labels, error));
-    BW_TRY(bw_plan_buffer(plan, cube->pixels, sizeof(float), &pack->keys, error));
 
     /* A device that shares the host's memory also holds the cube itself there. */
     const bw_device_info *info = &plan->context->info;
     const int64_t room =
         bw_min(info->max_allocation, (bw_context_room(plan->context) - plan->device_bytes) / 2);
     const int64_t row_bytes = pack->pitch * (int64_t)sizeof(float);
-    pack->whole = cube->pixels * row_bytes <= room;
-    if (!pack->whole) {
-        pack->pass.max_pixels =
-            bw_clamp(bw_min(room, REGION_BYTES) / row_bytes, 1, pack->pass.max_pixels);
-    }
-    if (!pack->whole && cube->source.transposed) {
-        BW_TRY(BW_PLAN_ARRAY(plan, pack->stored_labels, cube->pixels, error));
-    }
+    pack->whole = cube->pixels * (row_bytes + MARK_BYTES) <= room;
+    pack->span = cube->pixels;
+    BW_TRY(pack->whole ? BW_OK : plan_regions(pack, room, row_bytes, error));
+    BW_TRY(bw_plan_buffer(plan, pack->span, sizeof(uint16_t), &pack->labels, error));
+    BW_TRY(bw_plan_buffer(plan, pack->span, sizeof(float), &pack->keys, error));
     return bw_plan_bulk_buffer(plan, pack->whole ? cube->pixels : pack->pass.max_pixels,
                                (size_t)row_bytes, &pack->matrix, error);
 }
@@ -86,7 +138,6 @@ bw_status bw_pack_create(bw_pack *pack, bw_cube *cube, bw_error *error)
 bw_status bw_pack_run(bw_pack *pack, bw_error *error)
 {
     pack->labelling = true;
-    pack->next_pixel = 0;
     const double bands = pack->pass.cube->bands;
     bw_pass_count(&pack->pass, 3 * bands, 4 * bands + 6);
     const bw_status status = bw_pass_run(&pack->pass, BW_EVERY_PIXEL, error);
@@ -113,9 +164,12 @@ static bw_status pack_and_visit(void *user, const bw_region *region, bw_error *e
 {
     const walk *walking = user;
     bw_pack *pack = walking->pack;
-    const bw_region packed = packed_region(pack, pack->next_pixel, bw_region_pixels(region));
-    BW_TRY(launch(&pack->pass.step, region, error));
-    return walking->visit(walking->user, &packed, error);
+    const bw_region packed =
+        packed_region(pack, pixels_before(pack, region), bw_region_pixels(region));
+    BW_TRY(move_marks(pack, region, true, error));
+    BW_TRY(pack_region(pack, region, error));
+    BW_TRY(walking->visit(walking->user, &packed, error));
+    return move_marks(pack, region, false, error);
 }
 
 bw_status bw_pack_walk(bw_pack *pack, const char *activity, int64_t max_pixels,
@@ -123,7 +177,6 @@ bw_status bw_pack_walk(bw_pack *pack, const char *activity, int64_t max_pixels,
 {
     bw_cube *cube = pack->pass.cube;
     if (!pack->whole) {
-        pack->next_pixel = 0;
         return bw_source_pass(&cube->source, activity, BW_EVERY_PIXEL,
                               bw_min(max_pixels, pack->pass.max_pixels), pack_and_visit,
                               &(walk){pack, visit, user}, error);
@@ -140,7 +193,7 @@ bw_status bw_pack_walk(bw_pack *pack, const char *activity, int64_t max_pixels,
 
 typedef struct wanted_row {
     bw_pack *pack;
-    int64_t pixel;
+    int64_t sample; /* in its line */
     void *row;
 } wanted_row;
 
@@ -155,36 +208,70 @@ static bw_status pack_if_wanted(void *user, const bw_region *region, bw_error *e
 {
     const wanted_row *wanted = user;
     bw_pack *pack = wanted->pack;
-    const int64_t row = wanted->pixel - pack->next_pixel;
-    if (row < 0 || row >= bw_region_pixels(region)) {
-        pack->next_pixel += bw_region_pixels(region);
+    const int64_t row = wanted->sample - region->first_sample;
+    if (row < 0 || row >= region->samples) {
         return BW_OK;
     }
-    BW_TRY(launch(&pack->pass.step, region, error));
+    BW_TRY(pack_region(pack, region, error));
     return read_row(wanted, row, error);
 }
 
 bw_status bw_pack_read_row(bw_pack *pack, int64_t pixel, float *row, bw_error *error)
 {
-    wanted_row wanted = {pack, pixel, row};
-    if (pack->whole) {
-        return read_row(&wanted, pixel, error);
-    }
-    pack->next_pixel = 0;
-    return bw_source_pass(&pack->pass.cube->source, bw_pack_operation.name, BW_EVERY_PIXEL,
-                          pack->pass.max_pixels, pack_if_wanted, &wanted, error);
+    bw_source *source = &pack->pass.cube->source;
+    const int64_t columns = source->division.image.columns;
+    const int64_t line = source->transposed ? pixel % columns : pixel / columns;
+    wanted_row wanted = {pack, source->transposed ? pixel / columns : pixel % columns, row};
+    return pack->whole
+               ? read_row(&wanted, pixel, error)
+               : bw_source_pass_lines(source, bw_pack_operation.name, line, line + 1,
+                                      pack->pass.max_pixels, pack_if_wanted, &wanted, error);
 }
 
-bw_status bw_pack_read_labels(bw_pack *pack, uint16_t *labels, bw_error *error)
+/* The end of a row, whole rows, and the start of one. */
+static void read_kept(const bw_raster *kept, int64_t first, int64_t count, char *values)
 {
-    const bw_cube *cube = pack->pass.cube;
-    const uint16_t *stored = pack->stored_labels;
-    BW_TRY(bw_plan_read(pack->pass.step.plan, pack->labels, stored ? pack->stored_labels : labels,
-                        cube->pixels, sizeof *labels, error));
-    for (int64_t column = 0; stored && column < cube->layout.columns; column++) {
-        for (int64_t row = 0; row < cube->layout.rows; row++) {
-            labels[row * cube->layout.columns + column] = *stored++;
-        }
+    while (count > 0) {
+        const int64_t left = first % kept->columns, columns = bw_min(kept->columns - left, count);
+        const int64_t rows = columns == kept->columns ? count / columns : 1;
+        const bw_raster part =
+            bw_raster_part(kept, (bw_rectangle){first / kept->columns, left, rows, columns}, 0, 1);
+        const bw_raster target = bw_raster_view(values, kept->type, rows, columns, 1, BW_BSQ);
+        bw_raster_copy(&part, &target);
+        values += bw_raster_bytes(&target);
+        first += rows * columns;
+        count -= rows * columns;
     }
+}
+
+static bw_status read_marks(const bw_pack *pack, const bw_raster *kept, bw_buffer *buffer,
+                            int64_t first, int64_t count, void *values, size_t size,
+                            bw_error *error)
+{
+    if (pack->whole) {
+        return bw_plan_read_from(pack->pass.step.plan, buffer, first, values, count, size, error);
+    }
+    read_kept(kept, first, count, values);
     return BW_OK;
+}
+
+bw_status bw_pack_read_marks(bw_pack *pack, int64_t first, int64_t count, uint16_t *labels,
+                             float *keys, bw_error *error)
+{
+    BW_TRY(read_marks(pack, &pack->kept_labels, pack->labels, first, count, labels, sizeof *labels,
+                      error));
+    return keys ? read_marks(pack, &pack->kept_keys, pack->keys, first, count, keys, sizeof *keys,
+                             error)
+                : BW_OK;
+}
+
+bw_status bw_pack_load_marks(bw_pack *pack, int64_t first, int64_t count, bw_error *error)
+{
+    if (pack->whole) {
+        return BW_OK;
+    }
+    bw_plan *plan = pack->pass.step.plan;
+    BW_TRY(bw_pack_read_marks(pack, first, count, pack->span_labels, pack->span_keys, error));
+    BW_TRY(bw_plan_write(plan, pack->labels, pack->span_labels, count, sizeof(uint16_t), error));
+    return bw_plan_write(plan, pack->keys, pack->span_keys, count, sizeof(float), error);
 }

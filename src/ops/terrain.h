@@ -9,11 +9,11 @@
 #include "host/terrain.h"
 #include "src/ops/common/cube.h"
 
-/* Dense arrays on the host, of the map's size. Any may be NULL. */
+/* Dense planes on the host, of the map's size. Any may be zeroed. */
 typedef struct bw_terrain_results {
-    uint8_t *winners;     /* as cl/winner.h describes them */
-    float *probabilities; /* a plane for each class */
-    float *costs;
+    bw_raster winners;       /* as cl/winner.h describes them */
+    bw_raster probabilities; /* a plane for each class */
+    bw_raster costs;
 } bw_terrain_results;
 
 typedef struct bw_terrain {
@@ -47,6 +47,6 @@ bw_status bw_terrain_set_costs(bw_terrain *terrain, const double *weights, doubl
                                double least, bw_error *error);
 
 /* Classifies the frame that the cube's source is attached to. */
-bw_status bw_terrain_run(bw_terrain *terrain, bw_terrain_results results, bw_error *error);
+bw_status bw_terrain_run(bw_terrain *terrain, const bw_terrain_results *results, bw_error *error);
 
 #endif

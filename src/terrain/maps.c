@@ -2,6 +2,7 @@
 
 #include "host/raster.h"
 #include "host/timing.h"
+#include "host/walk.h"
 #include "src/hyperspectral/classify/legend.h"
 #include "src/hyperspectral/result.h"
 #include "src/ops/terrain.h"
@@ -14,7 +15,7 @@ struct bw_terrain_mapper {
     bw_cube cube;
     bw_terrain terrain;
     bw_legend legend;
-    uint8_t *winners; /* NULL: no classes are wanted */
+    bw_raster winners; /* zeroed: no classes are wanted */
     bool probabilities, costs;
 };
 
@@ -88,8 +89,9 @@ static bw_status prepare(bw_terrain_mapper *mapper, const bw_terrain_model *mode
     BW_TRY(keep_legend(mapper, model, error));
     BW_TRY(bw_terrain_create(terrain, &mapper->cube, model, options->stride, error));
     if (options->classes) {
-        BW_TRY(
-            BW_PLAN_ARRAY(&mapper->plan, mapper->winners, terrain->rows * terrain->columns, error));
+        mapper->winners =
+            bw_raster_view(NULL, BW_UINT8, terrain->rows, terrain->columns, 1, BW_BSQ);
+        BW_TRY(bw_plan_raster(&mapper->plan, &mapper->winners, error));
     }
     mapper->probabilities = options->probabilities;
     mapper->costs = options->weights != NULL;
@@ -138,7 +140,7 @@ static bw_status create_maps(const bw_terrain_mapper *mapper, const bw_raster *i
     BW_TRY(bw_cube_check_frame(&mapper->cube, image, error));
     const bw_legend *legend = &mapper->legend;
     const bw_raster grid = grid_of(&mapper->terrain, image);
-    if (mapper->winners) {
+    if (mapper->winners.data) {
         BW_TRY(bw_result_create(mapper->plan.context, &grid, legend->type, 1, NULL, &maps->classes,
                                 error));
         BW_TRY(bw_legend_describe_map(legend, &maps->classes, error));
@@ -169,7 +171,7 @@ static bw_status check_maps(const bw_terrain_mapper *mapper, const bw_raster *im
 {
     const bw_legend *legend = &mapper->legend;
     const bw_raster grid = grid_of(&mapper->terrain, image);
-    BW_TRY(mapper->winners
+    BW_TRY(mapper->winners.data
                ? bw_result_check(&maps->classes, "the classes", &grid, legend->type, 1, error)
                : BW_OK);
     BW_TRY(mapper->probabilities ? bw_result_check(&maps->probabilities, "the probabilities", &grid,
@@ -179,17 +181,31 @@ static bw_status check_maps(const bw_terrain_mapper *mapper, const bw_raster *im
                          : BW_OK;
 }
 
+static void label_cells(const bw_terrain_mapper *mapper, const bw_raster *classes)
+{
+    const bw_rectangle map = {0, 0, classes->rows, classes->columns};
+    const int64_t height = bw_walk_strips(classes, false).rows;
+    for (int64_t i = 0; i < bw_tile_count(map, height, map.columns); i++) {
+        const bw_rectangle rows = bw_tile(map, height, map.columns, i);
+        const bw_raster winners = bw_raster_part(&mapper->winners, rows, 0, 1);
+        const bw_raster labels = bw_raster_part(classes, rows, 0, 1);
+        bw_legend_apply(&mapper->legend, winners.data, &labels);
+        bw_raster_rest(&winners);
+        bw_raster_rest(&labels);
+    }
+}
+
 static bw_status compute(bw_terrain_mapper *mapper, const bw_raster *image,
                          const bw_terrain_maps *maps, bw_error *error)
 {
-    const bw_terrain_results results = {.winners = mapper->winners,
-                                        .probabilities =
-                                            mapper->probabilities ? maps->probabilities.data : NULL,
-                                        .costs = mapper->costs ? maps->costs.data : NULL};
+    const bw_raster none = {0};
+    const bw_terrain_results results = {mapper->winners,
+                                        mapper->probabilities ? maps->probabilities : none,
+                                        mapper->costs ? maps->costs : none};
     BW_TRY(bw_source_attach(&mapper->cube.source, *image, error));
-    BW_TRY(bw_terrain_run(&mapper->terrain, results, error));
-    if (mapper->winners) {
-        bw_legend_apply(&mapper->legend, mapper->winners, &maps->classes);
+    BW_TRY(bw_terrain_run(&mapper->terrain, &results, error));
+    if (mapper->winners.data) {
+        label_cells(mapper, &maps->classes);
     }
     return BW_OK;
 }

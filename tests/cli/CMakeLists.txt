@@ -1,4 +1,4 @@
-foreach(subject ranks scaling
+foreach(subject memory ranks scaling
                 autoencoder
                 faces accuracy calibration evaluation formats knn usage pictures inspection refusals
                 sample_scene clustering options interruption route terrain_maps terrain_training)

@@ -47,6 +47,14 @@ has_rows() {
     [[ $(<"$1") == "$(printf '%s\n' "${@:2}")" ]] || fail "$1 holds: $(<"$1")"
 }
 
+test_maps_in_temporary_files_are_the_same() {
+    write_inputs
+    bandwise "${cost[@]}" --weights 7=3 -o cost.npy --map map.npy --probabilities all.npy
+    bandwise "${cost[@]}" --weights 7=3 -o cost2.npy --map map2.npy --probabilities all2.npy \
+        --memory 0.02K
+    cmp <(cat cost.npy map.npy all.npy) <(cat cost2.npy map2.npy all2.npy)
+}
+
 test_classes_and_probabilities() {
     write_inputs
     bandwise "${classify[@]}" -o map.csv --probabilities probabilities.hdr --report report.json

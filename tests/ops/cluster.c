@@ -65,7 +65,7 @@ static bw_status read_labels(packed *bench)
 {
     trial *test = bench->test;
     uint16_t *labels = fixture_array(&test->plan.arena, test->cube.pixels, sizeof *labels);
-    BW_TRY(bw_pack_read_labels(&bench->pack, labels, test->error));
+    BW_TRY(bw_pack_read_marks(&bench->pack, 0, test->cube.pixels, labels, NULL, test->error));
     bench->labels = fixture_array(&test->plan.arena, test->cube.pixels, sizeof(int32_t));
     for (int64_t pixel = 0; pixel < test->cube.pixels; pixel++) {
         bench->labels[pixel] = labels[pixel];
@@ -137,12 +137,11 @@ static bw_status expect_draw(packed *bench, bw_odds odds, double fraction)
     bw_drawn drawn;
     BW_TRY(bw_draw_pixel(&bench->draw, odds, fraction, &drawn, test->error));
     const int64_t number = drawn.pixel;
-    const double key = key_of(bench, place_of(bench, number));
+    const double key = key_of(bench, number);
     BW_TRY(expect_near(test, "drawn key", number, drawn.key, key, TOLERANCE * key));
     double before = 0, own = 0, total = 0;
     for (int64_t i = 0; i < test->cube.pixels; i++) {
-        const int64_t pixel = place_of(bench, i);
-        const double share = odds == BW_ODDS_EVEN ? bench->labels[pixel] : key_of(bench, pixel);
+        const double share = odds == BW_ODDS_EVEN ? bench->labels[i] : key_of(bench, i);
         before += i < number ? share : 0;
         own = i == number ? share : own;
         total += share;

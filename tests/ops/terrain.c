@@ -67,13 +67,16 @@ static double weight_of(int32_t class, int32_t classes)
 #define UNKNOWN_COST 1.25
 #define LEAST_COST 0.01
 
-static bw_status check_cell(trial *test, const bw_terrain_model *model, bw_terrain_results results,
-                            int64_t cell, int64_t cells, const double *outputs)
+static bw_status check_cell(trial *test, const bw_terrain_model *model,
+                            const bw_terrain_results *results, int64_t cell, int64_t cells,
+                            const double *outputs)
 {
-    const int32_t classes = model->sizes.classes, winner = results.winners[cell];
+    const uint8_t *winners = results->winners.data;
+    const float *probabilities = results->probabilities.data, *costs = results->costs.data;
+    const int32_t classes = model->sizes.classes, winner = winners[cell];
     double cost = UNKNOWN_COST, greatest = -INFINITY;
     for (int32_t i = 0; i < classes; i++) {
-        const double actual = results.probabilities[i * cells + cell];
+        const double actual = probabilities[i * cells + cell];
         const double expected =
             outputs ? oracle_terrain_probability(outputs[i], model->thresholds[i]) : NAN;
         BW_TRY(expect_near(test, "probability", i * cells + cell, actual, expected, TOLERANCE));
@@ -82,14 +85,13 @@ static bw_status check_cell(trial *test, const bw_terrain_model *model, bw_terra
     }
     if (!outputs) {
         BW_TRY(expect_near(test, "winner", cell, winner, BW_NO_WINNER, 0));
-        return expect_near(test, "cost", cell, results.costs[cell], NAN, 0);
+        return expect_near(test, "cost", cell, costs[cell], NAN, 0);
     }
     BW_TRY(expect_near(test, "winner's output", cell, winner < classes ? outputs[winner] : NAN,
                        greatest, TOLERANCE));
     return isinf(cost)
-               ? expect_near(test, "impassable", cell, results.costs[cell] == INFINITY, 1, 0)
-               : expect_near(test, "cost", cell, results.costs[cell], fmax(cost, LEAST_COST),
-                             TOLERANCE);
+               ? expect_near(test, "impassable", cell, costs[cell] == INFINITY, 1, 0)
+               : expect_near(test, "cost", cell, costs[cell], fmax(cost, LEAST_COST), TOLERANCE);
 }
 
 typedef struct answer {
@@ -140,16 +142,20 @@ static bw_status classify(trial *test, const terrain_case *which, const scene *m
     BW_TRY(bw_terrain_set_costs(&terrain, weights, UNKNOWN_COST, LEAST_COST, test->error));
     const int64_t cells = terrain.rows * terrain.columns;
     bw_arena **arena = &test->plan.arena;
-    const bw_terrain_results results = {fixture_array(arena, cells, 1),
-                                        fixture_array(arena, cells * classes, sizeof(float)),
-                                        fixture_array(arena, cells, sizeof(float))};
+    const bw_terrain_results results = {
+        bw_raster_view(fixture_array(arena, cells, 1), BW_UINT8, terrain.rows, terrain.columns, 1,
+                       BW_BSQ),
+        bw_raster_view(fixture_array(arena, cells * classes, sizeof(float)), BW_FLOAT32,
+                       terrain.rows, terrain.columns, classes, BW_BSQ),
+        bw_raster_view(fixture_array(arena, cells, sizeof(float)), BW_FLOAT32, terrain.rows,
+                       terrain.columns, 1, BW_BSQ)};
     BW_TRY(bw_source_attach(&test->cube.source, made->raster, test->error));
-    BW_TRY(bw_terrain_run(&terrain, results, test->error));
+    BW_TRY(bw_terrain_run(&terrain, &results, test->error));
     BW_TRY(expect_near(test, "whether tiles are small", 0,
                        which->cramped && terrain.largest.rows == terrain.rows, false, 0));
     for (const answer *own = answers_for(test, which, made, model, &terrain); own->cell >= 0;
          own++) {
-        BW_TRY(check_cell(test, model, results, own->cell, cells, own->outputs));
+        BW_TRY(check_cell(test, model, &results, own->cell, cells, own->outputs));
     }
     return BW_OK;
 }

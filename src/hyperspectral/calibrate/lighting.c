@@ -1,14 +1,14 @@
 #include "src/hyperspectral/calibrate/lighting.h"
 
 #include "host/context.h"
-#include "host/raster.h"
+#include "host/walk.h"
 #include "src/hyperspectral/calibrate/placement.h"
 
 #include <float.h>
 #include <math.h>
 #include <string.h>
 
-enum { RUN = 512, STRIP_FLOATS = 1 << 20 };
+enum { RUN = 512, STRIP_FLOATS = 1 << 20, BUFFER_FLOATS = 1 << 23 };
 
 /* Some samples of a band, along a row or down a column. */
 typedef struct stretch {
@@ -43,10 +43,9 @@ static void read_values(const bw_raster *raster, stretch part, double saturation
 }
 
 /* Means are bands × columns. Invalid samples are left out of them. */
-static void average_rows(const bw_reference *reference, double saturation, double *means,
-                         int32_t *counts)
+static void add_rows(const bw_reference *reference, const bw_raster *raster, double saturation,
+                     double *means, int32_t *counts)
 {
-    const bw_raster *raster = &reference->view;
     double values[RUN];
     for (int64_t row = 0; row < raster->rows; row++) {
         for (int32_t band = 0; band < raster->bands; band++) {
@@ -62,9 +61,21 @@ static void average_rows(const bw_reference *reference, double saturation, doubl
             }
         }
     }
+}
+
+static bw_status average_rows(const bw_reference *reference, double saturation, double *means,
+                              int32_t *counts, bw_arena **arena, bw_error *error)
+{
+    const bw_raster *raster = &reference->view;
+    bw_walk walk;
+    BW_TRY(bw_walk_open(&walk, raster, bw_walk_strips(raster, false), arena, error));
+    while (bw_walk_read(&walk)) {
+        add_rows(reference, &walk.block, saturation, means, counts);
+    }
     for (int64_t i = 0; i < raster->bands * raster->columns; i++) {
         means[i] = counts[i] ? means[i] / counts[i] : NAN;
     }
+    return BW_OK;
 }
 
 static bw_status open_reference(bw_reference *reference, const bw_raster *raster, int64_t column,
@@ -87,7 +98,7 @@ static bw_status open_reference(bw_reference *reference, const bw_raster *raster
         return BW_FAIL_MEMORY(error);
     }
     if (reference->averaged) {
-        average_rows(reference, saturation, means, counts);
+        BW_TRY(average_rows(reference, saturation, means, counts, arena, error));
         *view =
             bw_raster_view(means, BW_FLOAT64, capture->rows, view->columns, view->bands, BW_BIL);
         view->row_stride = 0;
@@ -173,15 +184,18 @@ bool bw_lighting_reaches(const bw_lighting *lighting, int32_t band)
 }
 
 typedef struct table_writer {
-    const bw_lighting *lighting;
+    bw_lighting lighting; /* of the lines in hand */
     const bw_raster *capture;
     const bw_cube *cube;
     int64_t lines, samples; /* 1 where the references don't vary */
     bw_table_strides strides;
     int64_t unlit;
+    int64_t strip_lines;
+    bw_walk white, dark;
+    bw_arena *scratch;
 } table_writer;
 
-/* One band of one line. */
+/* One band of one of the lines in hand. */
 static void fill_band(table_writer *writer, int64_t line, int32_t band, float *row)
 {
     const bool down = writer->cube->source.transposed;
@@ -193,7 +207,7 @@ static void fill_band(table_writer *writer, int64_t line, int32_t band, float *r
     for (int64_t first = 0; first < writer->samples; first += RUN) {
         const stretch part = {down ? first : line, down ? line : first,
                               bw_min(RUN, writer->samples - first), band, down};
-        read_both(writer->lighting, part, true, white, dark);
+        read_both(&writer->lighting, part, true, white, dark);
         for (int64_t i = 0; i < part.count; i++) {
             float *entry =
                 row + (first + i) / BW_TABLE_SAMPLES * BW_TABLE_BLOCK + i % BW_TABLE_SAMPLES;
@@ -209,31 +223,85 @@ static void fill_band(table_writer *writer, int64_t line, int32_t band, float *r
     }
 }
 
-/* A few lines at a time, since full-size references make a table of twice the cube's size. */
-static bw_status write_table(table_writer *writer, int64_t strip_lines, float *strip,
-                             bw_buffer *buffer, bw_error *error)
+static bw_rectangle rectangle_of(const table_writer *writer, int64_t first, int64_t lines)
 {
-    const bw_cube *cube = writer->cube;
-    bw_context *context = cube->source.plan->context;
-    const bw_table_strides *strides = &writer->strides;
-    for (int64_t first = 0; first < writer->lines; first += strip_lines) {
-        const int64_t lines = bw_min(strip_lines, writer->lines - first);
+    return writer->cube->source.transposed ? (bw_rectangle){0, first, writer->samples, lines}
+                                           : (bw_rectangle){first, 0, lines, writer->samples};
+}
+
+static void fill_strip(table_writer *writer, int64_t first, int64_t lines, float *strip)
+{
+    if (writer->lighting.given) {
+        bw_walk_read_at(&writer->white, rectangle_of(writer, first, lines));
+        bw_walk_read_at(&writer->dark, rectangle_of(writer, first, lines));
+        writer->lighting.white.view = writer->white.block;
+        writer->lighting.dark.view = writer->dark.block;
+    }
+    for (int64_t line = 0; line < lines; line++) {
+        for (int64_t i = 0; i < writer->cube->bands; i++) {
+            fill_band(writer, line, writer->cube->band_indices[i],
+                      strip + line * writer->strides.line + i * writer->strides.band);
+        }
+    }
+}
+
+static bw_status keep_strip(bw_context *context, const bw_reflectance_table *table, size_t offset,
+                            float *strip, size_t bytes, bw_error *error)
+{
+    if (table->host.data) {
+        char *place = memcpy((char *)table->host.data + offset, strip, bytes);
+        bw_raster_rest_bytes(&table->host, place, (int64_t)bytes);
+        return BW_OK;
+    }
+    const bw_copy copy = {strip, table->buffer, true, offset, bytes, 1, bytes, bytes};
+    BW_TRY(context->backend->copy(context->device, BW_QUEUE_COMPUTE, &copy, error));
+    return bw_context_wait(context, error);
+}
+
+/* A few lines at a time, since full-size references make a table of twice the cube's size. */
+static bw_status write_table(table_writer *writer, const bw_reflectance_table *table,
+                             bw_error *error)
+{
+    bw_context *context = writer->cube->source.plan->context;
+    const size_t line_bytes = (size_t)writer->strides.line * sizeof(float);
+    float *strip = bw_arena_zeroed(&writer->scratch, writer->strip_lines, line_bytes);
+    if (!strip) {
+        return BW_FAIL_MEMORY(error);
+    }
+    if (writer->lighting.given) {
+        const bw_rectangle most = rectangle_of(writer, 0, writer->strip_lines);
+        const bw_block_size size = {most.rows, most.columns};
+        BW_TRY(bw_walk_open(&writer->white, &writer->lighting.white.view, size, &writer->scratch,
+                            error));
+        BW_TRY(bw_walk_open(&writer->dark, &writer->lighting.dark.view, size, &writer->scratch,
+                            error));
+    }
+    for (int64_t first = 0; first < writer->lines; first += writer->strip_lines) {
+        const int64_t lines = bw_min(writer->strip_lines, writer->lines - first);
         BW_TRY(bw_progress_report(context, "reading the references",
                                   (double)first / (double)writer->lines, error));
-        for (int64_t line = 0; line < lines; line++) {
-            for (int64_t i = 0; i < cube->bands; i++) {
-                fill_band(writer, first + line, cube->band_indices[i],
-                          strip + line * strides->line + i * strides->band);
-            }
-        }
-        const size_t line_bytes = (size_t)strides->line * sizeof *strip;
-        const size_t bytes = (size_t)lines * line_bytes;
-        const bw_copy copy = {strip, buffer, true,  (size_t)first * line_bytes,
-                              bytes, 1,      bytes, bytes};
-        BW_TRY(context->backend->copy(context->device, BW_QUEUE_COMPUTE, &copy, error));
-        BW_TRY(bw_context_wait(context, error));
+        fill_strip(writer, first, lines, strip);
+        BW_TRY(keep_strip(context, table, (size_t)first * line_bytes, strip,
+                          (size_t)lines * line_bytes, error));
     }
     return BW_OK;
+}
+
+/* A table that would take over a quarter of the device's room stays on the host. */
+static bw_status place_table(const table_writer *writer, bw_reflectance_table *table,
+                             bw_error *error)
+{
+    bw_plan *plan = writer->cube->source.plan;
+    const int64_t room =
+        bw_min(plan->context->info.max_allocation, bw_context_room(plan->context) / 4);
+    const int64_t line = writer->strides.line, fitting = room / (int64_t)sizeof(float) / line;
+    table->buffer_lines = writer->lines;
+    if (writer->lines > bw_max(fitting, 1)) {
+        table->buffer_lines = bw_clamp(bw_min(fitting / 2, BUFFER_FLOATS / line), 1, writer->lines);
+        table->host = bw_raster_view(NULL, BW_FLOAT32, writer->lines, line, 1, BW_BSQ);
+        BW_TRY(bw_plan_raster(plan, &table->host, error));
+    }
+    return bw_plan_buffer(plan, table->buffer_lines * line, sizeof(float), &table->buffer, error);
 }
 
 bw_status bw_lighting_table(const bw_lighting *lighting, const bw_raster *capture,
@@ -243,21 +311,17 @@ bw_status bw_lighting_table(const bw_lighting *lighting, const bw_raster *captur
     const bool down = cube->source.transposed;
     const int64_t rows = varies_by_row(lighting) ? capture->rows : 1;
     const int64_t columns = lighting->given ? capture->columns : 1;
-    table_writer writer = {lighting, capture, cube, .lines = down ? columns : rows,
+    table_writer writer = {*lighting, capture, cube, .lines = down ? columns : rows,
                            .samples = down ? rows : columns};
     bw_table_strides *strides = &writer.strides;
     strides->band = bw_divide_up(writer.samples, BW_TABLE_SAMPLES) * BW_TABLE_BLOCK;
     strides->line = bw_round_up(cube->bands, BW_TABLE_BAND_PADDING) * strides->band;
-    table->strides = (bw_table_strides){writer.lines > 1 ? strides->line : 0, strides->band,
-                                        writer.samples > 1 ? BW_TABLE_BLOCK : 0};
-    BW_TRY(bw_plan_buffer(cube->source.plan, writer.lines * strides->line, sizeof(float),
-                          &table->buffer, error));
-
-    const int64_t strip_lines = bw_clamp(STRIP_FLOATS / strides->line, 1, writer.lines);
-    float *strip = calloc((size_t)(strip_lines * strides->line), sizeof *strip);
-    const bw_status status = strip ? write_table(&writer, strip_lines, strip, table->buffer, error)
-                                   : BW_FAIL_MEMORY(error);
-    free(strip);
+    *table = (bw_reflectance_table){.strides = {writer.lines > 1 ? strides->line : 0, strides->band,
+                                                writer.samples > 1 ? BW_TABLE_BLOCK : 0}};
+    BW_TRY(place_table(&writer, table, error));
+    writer.strip_lines = bw_clamp(STRIP_FLOATS / strides->line, 1, table->buffer_lines);
+    const bw_status status = write_table(&writer, table, error);
+    bw_arena_release(&writer.scratch);
     *unlit += writer.unlit * (cube->pixels / (rows * columns));
     return status;
 }

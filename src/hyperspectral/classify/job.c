@@ -149,7 +149,7 @@ static bw_status collect(bw_classifier *classifier, const bw_classification *res
     if (!bw_team_leads(&classifier->plan)) {
         return BW_OK;
     }
-    bw_vote_apply(&classifier->vote, chain->winners.host.data, &result->density);
+    BW_TRY(bw_vote_apply(&classifier->vote, &chain->winners.host, &result->density, error));
     const bw_rectangle image = division->image;
     const int64_t rows = bw_max(division->room / image.columns, 1);
     classifier->doubtful_pixels = 0;

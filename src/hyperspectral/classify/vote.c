@@ -1,6 +1,7 @@
 #include "src/hyperspectral/classify/vote.h"
 
 #include "cl/winner.h"
+#include "host/paging.h"
 #include "host/raster.h"
 
 #include <string.h>
@@ -73,11 +74,16 @@ static void mix_colour(const bw_legend *legend, const int64_t *tally, uint8_t mi
     }
 }
 
-static void paint(const bw_vote *vote, const bw_raster *density)
+/* What the visits of bw_vote_apply() share. */
+typedef struct ballot {
+    bw_vote *vote;
+    const bw_raster *winners, *density;
+    uint8_t colours[BW_MAX_CLUSTERS + 1][CHANNELS], majorities[BW_MAX_CLUSTERS + 1];
+} ballot;
+
+static void choose_colours(const bw_vote *vote, uint8_t colours[][CHANNELS])
 {
     const bw_partition *partition = &vote->partition;
-    const int64_t pixels = partition->cube->pixels;
-    uint8_t colours[BW_MAX_CLUSTERS + 1][CHANNELS] = {{0}};
     const bw_legend *legend = vote->legend;
     const bw_metadata described = {.classes = legend->classes,
                                    .class_count = legend->count,
@@ -87,19 +93,13 @@ static void paint(const bw_vote *vote, const bw_raster *density)
     for (int32_t cluster = 1; cluster <= partition->fit.clusters; cluster++) {
         mix_colour(vote->legend, tally_of(vote, cluster), colours[cluster]);
     }
-    for (int channel = 0; channel < CHANNELS; channel++) {
-        uint8_t *plane = (uint8_t *)density->data + channel * pixels;
-        for (int64_t pixel = 0; pixel < pixels; pixel++) {
-            plane[pixel] = colours[partition->members[pixel]][channel];
-        }
-    }
 }
 
-static void relabel(bw_vote *vote, uint8_t *winners)
+static void find_majorities(bw_vote *vote, uint8_t *majorities)
 {
     const bw_partition *partition = &vote->partition;
     const int32_t classes = vote->legend->count;
-    uint8_t majorities[BW_MAX_CLUSTERS + 1] = {BW_NO_WINNER};
+    majorities[0] = BW_NO_WINNER;
     memset(vote->before, 0, sizeof vote->before);
     memset(vote->after, 0, sizeof vote->after);
     vote->counts.clusters = partition->fit.clusters;
@@ -111,30 +111,57 @@ static void relabel(bw_vote *vote, uint8_t *winners)
             vote->after[majorities[cluster]] += tally[plane];
         }
     }
-    for (int64_t pixel = 0; pixel < partition->cube->pixels; pixel++) {
-        if (winners[pixel] != BW_NO_WINNER) {
-            winners[pixel] = majorities[partition->members[pixel]];
-        }
-    }
 }
 
-void bw_vote_apply(bw_vote *vote, uint8_t *winners, const bw_raster *density)
+static void count_rows(void *user, bw_rectangle rows, const uint16_t *members)
 {
-    if (!vote->tallies) {
-        return;
-    }
-    const bw_partition *partition = &vote->partition;
-    memset(vote->tallies, 0,
-           (size_t)(partition->fit.clusters + 1) * (size_t)vote->legend->count * sizeof(int64_t));
-    for (int64_t pixel = 0; pixel < partition->cube->pixels; pixel++) {
+    const ballot *state = user;
+    const bw_raster part = bw_raster_part(state->winners, rows, 0, 1);
+    const uint8_t *winners = part.data;
+    for (int64_t pixel = 0; pixel < bw_area(rows); pixel++) {
         if (winners[pixel] != BW_NO_WINNER) {
-            tally_of(vote, partition->members[pixel])[winners[pixel]]++;
+            tally_of(state->vote, members[pixel])[winners[pixel]]++;
         }
     }
+    bw_raster_rest(&part);
+}
+
+static void apply_to_rows(void *user, bw_rectangle rows, const uint16_t *members)
+{
+    const ballot *state = user;
+    for (int channel = 0; state->vote->paints && channel < CHANNELS; channel++) {
+        const bw_raster plane = bw_raster_part(state->density, rows, channel, 1);
+        for (int64_t pixel = 0; pixel < bw_area(rows); pixel++) {
+            ((uint8_t *)plane.data)[pixel] = state->colours[members[pixel]][channel];
+        }
+        bw_raster_rest(&plane);
+    }
+    const bw_raster part = bw_raster_part(state->winners, rows, 0, 1);
+    uint8_t *winners = part.data;
+    for (int64_t pixel = 0; state->vote->relabels && pixel < bw_area(rows); pixel++) {
+        if (winners[pixel] != BW_NO_WINNER) {
+            winners[pixel] = state->majorities[members[pixel]];
+        }
+    }
+    bw_raster_rest(&part);
+}
+
+bw_status bw_vote_apply(bw_vote *vote, const bw_raster *winners, const bw_raster *density,
+                        bw_error *error)
+{
+    if (!vote->tallies) {
+        return BW_OK;
+    }
+    bw_partition *partition = &vote->partition;
+    ballot state = {vote, winners, .density = density};
+    memset(vote->tallies, 0,
+           (size_t)(partition->fit.clusters + 1) * (size_t)vote->legend->count * sizeof(int64_t));
+    BW_TRY(bw_partition_visit(partition, count_rows, &state, error));
     if (vote->paints) {
-        paint(vote, density);
+        choose_colours(vote, state.colours);
     }
     if (vote->relabels) {
-        relabel(vote, winners);
+        find_majorities(vote, state.majorities);
     }
+    return bw_partition_visit(partition, apply_to_rows, &state, error);
 }

@@ -24,6 +24,7 @@ bw_status bw_vote_create(bw_vote *vote, bw_cube *cube, const bw_legend *legend,
 bw_status bw_vote_cluster(bw_vote *vote, const char *name, const double *typical, bw_error *error);
 
 /* Then, as the options ask, paints `density` and changes `winners` to their clusters' majority. */
-void bw_vote_apply(bw_vote *vote, uint8_t *winners, const bw_raster *density);
+bw_status bw_vote_apply(bw_vote *vote, const bw_raster *winners, const bw_raster *density,
+                        bw_error *error);
 
 #endif

@@ -1,3 +1,4 @@
+#include "host/paging.h"
 #include "src/hyperspectral/cluster/partition.h"
 
 #include "host/raster.h"
@@ -106,27 +107,17 @@ bw_status bw_clusterer_map(const bw_clusterer *clusterer, const bw_raster *cube,
     return status;
 }
 
-static void fill_map(const uint16_t *members, const bw_raster *map)
+static void fill_map(void *user, bw_rectangle rows, const uint16_t *members)
 {
-    const int64_t pixels = map->rows * map->columns;
-    if (map->type == BW_UINT16) {
-        memcpy(map->data, members, (size_t)pixels * sizeof *members);
-        return;
+    const bw_raster part = bw_raster_part(user, rows, 0, 1);
+    if (part.type == BW_UINT16) {
+        memcpy(part.data, members, (size_t)bw_raster_bytes(&part));
+    } else {
+        for (int64_t pixel = 0; pixel < bw_area(rows); pixel++) {
+            ((uint8_t *)part.data)[pixel] = (uint8_t)members[pixel];
+        }
     }
-    uint8_t *labels = map->data;
-    for (int64_t pixel = 0; pixel < pixels; pixel++) {
-        labels[pixel] = (uint8_t)members[pixel];
-    }
-}
-
-static bw_status compute_by_codes(bw_code_classes *classes, const bw_raster *cube,
-                                  const bw_raster *map, bw_error *error)
-{
-    BW_TRY(bw_code_classes_run(classes, cube, map, error));
-    if (map && classes->members) {
-        fill_map(classes->members, map);
-    }
-    return BW_OK;
+    bw_raster_rest(&part);
 }
 
 static bw_status compute(bw_clusterer *clusterer, const bw_raster *cube, const bw_raster *map,
@@ -140,10 +131,13 @@ static bw_status compute(bw_clusterer *clusterer, const bw_raster *cube, const b
     if (partition->fit.valid_pixels == 0) {
         return bw_cube_refuse_empty(cube, error);
     }
-    if (map) {
-        fill_map(partition->members, map);
+    if (!map) {
+        return BW_OK;
     }
-    return BW_OK;
+    bw_context *context = clusterer->plan.context;
+    bw_raster target = *map;
+    bw_stage_begin(context, "collect", "host");
+    return bw_stage_end(context, bw_partition_visit(partition, fill_map, &target, error), error);
 }
 
 bw_status bw_clusterer_run(bw_clusterer *clusterer, const bw_raster *cube, const bw_raster *map,
@@ -156,7 +150,8 @@ bw_status bw_clusterer_run(bw_clusterer *clusterer, const bw_raster *cube, const
     }
     bw_run_begin(context);
     if (clusterer->by_codes.encoder) {
-        return bw_run_end(context, compute_by_codes(&clusterer->by_codes, cube, map, error), error);
+        return bw_run_end(context, bw_code_classes_run(&clusterer->by_codes, cube, map, error),
+                          error);
     }
     const bw_status status = bw_run_end(context, compute(clusterer, cube, map, error), error);
     bw_source_detach(&clusterer->cube.source);

@@ -1,7 +1,5 @@
 #include "src/hyperspectral/cluster/partition.h"
 
-#include "host/timing.h"
-
 #include <math.h>
 
 /* Two pixels may be twice as far apart, and a run of BW_RUN_PIXELS is summed in float32. */
@@ -64,8 +62,8 @@ bw_status bw_partition_create(bw_partition *partition, bw_cube *cube,
     }
     BW_TRY(BW_PLAN_ARRAY(plan, partition->sizes, clusters, error));
     BW_TRY(BW_PLAN_ARRAY(plan, partition->centres, clusters * cube->bands, error));
-    BW_TRY(BW_PLAN_ARRAY(plan, partition->members, cube->pixels, error));
     BW_TRY(bw_pack_create(&partition->pack, cube, error));
+    BW_TRY(BW_PLAN_ARRAY(plan, partition->members, partition->pack.span, error));
     BW_TRY(bw_draw_create(&partition->draw, &partition->pack, error));
     BW_TRY(options->method == BW_CLUSTER_KMEANS ? bw_kmeans_create(partition, error)
                                                 : bw_tree_create(partition, error));
@@ -87,16 +85,20 @@ bw_status bw_partition_check_range(const bw_partition *partition, double squared
                                                      : bw_cube_refuse_range(partition->name, error);
 }
 
-static bw_status collect(bw_partition *partition, bw_error *error)
+bw_status bw_partition_visit(bw_partition *partition, bw_member_visitor visit, void *user,
+                             bw_error *error)
 {
-    const bw_cube *cube = partition->cube;
-    for (int64_t i = 0; i < (int64_t)partition->fit.clusters * cube->bands; i++) {
-        partition->centres[i] += cube->centre[i % cube->bands];
-    }
+    const bw_rectangle image = partition->cube->source.division.image;
+    const int64_t height = partition->pack.span / image.columns;
     uint16_t *members = partition->members;
-    BW_TRY(bw_pack_read_labels(&partition->pack, members, error));
-    for (int64_t pixel = 0; pixel < cube->pixels; pixel++) {
-        members[pixel] = partition->cluster_of[members[pixel]];
+    for (int64_t i = 0; i < bw_tile_count(image, height, image.columns); i++) {
+        const bw_rectangle rows = bw_tile(image, height, image.columns, i);
+        BW_TRY(bw_pack_read_marks(&partition->pack, rows.top * rows.columns, bw_area(rows), members,
+                                  NULL, error));
+        for (int64_t pixel = 0; pixel < bw_area(rows); pixel++) {
+            members[pixel] = partition->cluster_of[members[pixel]];
+        }
+        visit(user, rows, members);
     }
     return BW_OK;
 }
@@ -105,7 +107,6 @@ bw_status bw_partition_run(bw_partition *partition, const char *name, const doub
                            bw_error *error)
 {
     bw_cube *cube = partition->cube;
-    bw_context *context = cube->source.plan->context;
     const bw_draw *draw = &partition->draw;
     partition->name = name;
     partition->fit = (bw_cluster_fit){.band_count = cube->bands,
@@ -122,6 +123,8 @@ bw_status bw_partition_run(bw_partition *partition, const char *name, const doub
     if (draw->valid_pixels > 0) {
         BW_TRY(partition->tree ? bw_tree_run(partition, error) : bw_kmeans_run(partition, error));
     }
-    bw_stage_begin(context, "collect", "host");
-    return bw_stage_end(context, collect(partition, error), error);
+    for (int64_t i = 0; i < (int64_t)partition->fit.clusters * cube->bands; i++) {
+        partition->centres[i] += cube->centre[i % cube->bands];
+    }
+    return BW_OK;
 }

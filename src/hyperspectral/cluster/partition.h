@@ -22,7 +22,7 @@ typedef struct bw_partition {
     int64_t *sizes;
     double *centres;
     uint16_t *cluster_of; /* by label on the device: from 1, or 0 for no-data */
-    uint16_t *members;    /* the same for each pixel, in row-major order */
+    uint16_t *members;    /* the same for each pixel of the rows in hand */
 } bw_partition;
 
 bw_status bw_partition_check_options(const bw_cluster_options *options, bw_error *error);
@@ -30,10 +30,15 @@ bw_status bw_partition_check_options(const bw_cluster_options *options, bw_error
 bw_status bw_partition_create(bw_partition *partition, bw_cube *cube,
                               const bw_cluster_options *options, bw_error *error);
 
-/* Fills `fit` and `members`; without a valid pixel there is no cluster. `typical` is any spectrum
+/* Fills `fit`; without a valid pixel there is no cluster. `typical` is any spectrum
  * near most pixels, to centre the cube on. */
 bw_status bw_partition_run(bw_partition *partition, const char *name, const double *typical,
                            bw_error *error);
+
+/* After a run, visits strips of rows in order, with their pixels' clusters in `members`. */
+typedef void (*bw_member_visitor)(void *user, bw_rectangle rows, const uint16_t *members);
+bw_status bw_partition_visit(bw_partition *partition, bw_member_visitor visit, void *user,
+                             bw_error *error);
 
 /* The methods. A run starts with the pixels packed and surveyed, and at least one valid. It leaves
  * centres less the cube's centre. */

@@ -1,6 +1,6 @@
 #include "src/hyperspectral/train/captures.h"
 
-#include "host/raster.h"
+#include "host/walk.h"
 #include "src/hyperspectral/calibrate/job.h"
 
 #include <string.h>
@@ -48,43 +48,76 @@ static bw_status agree_on_recipe(captures *job, bw_error *error)
     return BW_OK;
 }
 
-/* A pixel of zeros comes last, so that only the bands which the whole cube lacks seem unusable. */
+static void gather_block(const bw_walk *walk, const bw_labelled_pixel *pixels, int32_t count,
+                         const bw_raster *kept)
+{
+    for (int32_t i = 0; i < count; i++) {
+        const bw_rectangle own = {pixels[i].row - walk->place.top,
+                                  pixels[i].column - walk->place.left, 1, 1};
+        if (own.top >= 0 && own.top < walk->place.rows && own.left >= 0 &&
+            own.left < walk->place.columns) {
+            const bw_raster from = bw_raster_part(&walk->block, own, 0, kept->bands);
+            const bw_raster to = bw_raster_part(kept, (bw_rectangle){0, i, 1, 1}, 0, kept->bands);
+            bw_raster_copy(&from, &to);
+        }
+    }
+}
+
+/* In one pass, whichever way the cube lies. */
+static bw_status gather(const bw_raster *cube, const bw_labelled_pixel *pixels, int32_t count,
+                        const bw_raster *kept, bw_error *error)
+{
+    const bool by_columns = bw_raster_lies_by_columns(cube);
+    bw_arena *scratch = NULL;
+    bw_walk walk;
+    BW_TRY(bw_walk_open(&walk, cube, bw_walk_strips(cube, by_columns), &scratch, error));
+    for (int32_t first = 0, end = 0; bw_walk_read(&walk); first = by_columns ? 0 : end) {
+        while (end < count && pixels[end].row < walk.place.top + walk.place.rows) {
+            end++;
+        }
+        const bw_raster rest =
+            bw_raster_part(kept, (bw_rectangle){0, first, 1, end - first}, 0, kept->bands);
+        gather_block(&walk, pixels + first, end - first, &rest);
+    }
+    bw_arena_release(&scratch);
+    return BW_OK;
+}
+
+/* Replaces a scene's cube by a row of its labelled pixels. A valid pixel comes last, so that only
+ * the bands which the whole cube lacks seem unusable. */
 static bw_status keep_labelled(captures *job, int32_t scene, const bw_raster *cube, bw_error *error)
 {
-    const int64_t bands = cube->bands;
+    const int64_t bands = cube->bands, bytes = bands * (int64_t)bw_sample_size(cube->type);
+    bw_labelled_pixel *pixels = job->list->pixels;
     int32_t count = 0, usable[BW_MAX_BANDS];
-    for (int32_t i = 0; i < job->list->count; i++) {
-        count += job->list->pixels[i].scene == scene;
+    while (pixels->scene != scene) {
+        pixels++;
+    }
+    for (; pixels + count < job->list->pixels + job->list->count && pixels[count].scene == scene;
+         count++) {
+        pixels[count].gathered = count + 1;
     }
     bw_raster *kept = bw_arena_zeroed(job->arena, 1, sizeof *kept);
-    float *values = bw_arena_zeroed(job->arena, (count + INT64_C(1)) * bands, sizeof *values);
+    char *values = bw_arena_zeroed(job->arena, count + INT64_C(1), (size_t)bytes);
     bool *bad = bw_arena_zeroed(job->arena, bands, sizeof *bad);
-    const double *wavelengths = NULL;
+    const bw_metadata *given = &cube->metadata;
+    bw_metadata own = {given->has_no_data, given->no_data, given->gains, given->offsets,
+                       .bad_bands = bad};
     if (!kept || !values || !bad ||
-        !BW_ARENA_KEEP(job->arena, cube->metadata.wavelengths, bands, wavelengths)) {
+        !BW_ARENA_KEEP(job->arena, given->wavelengths, bands, own.wavelengths)) {
         return BW_FAIL_MEMORY(error);
     }
+    memset(values + count * bytes, bw_raster_no_data(cube) == 0, (size_t)bytes);
     memset(bad, true, (size_t)bands);
     for (int32_t i = bw_raster_usable_bands(cube, usable); i > 0; i--) {
         bad[usable[i - 1]] = false;
     }
-    for (int32_t i = 0, column = 0; i < job->list->count; i++) {
-        bw_labelled_pixel *pixel = &job->list->pixels[i];
-        if (pixel->scene == scene) {
-            const float *spectrum = (const float *)cube->data + pixel->row * cube->row_stride +
-                                    pixel->column * cube->column_stride;
-            for (int64_t band = 0; band < bands; band++) {
-                values[column * bands + band] = spectrum[band * cube->band_stride];
-            }
-            pixel->row = 0;
-            pixel->column = column++;
-        }
-    }
-    *kept = bw_raster_view(values, BW_FLOAT32, 1, count + INT64_C(1), bands, BW_BIP);
-    kept->metadata = (bw_metadata){.bad_bands = bad, .wavelengths = wavelengths};
+    *kept = bw_raster_view(values, cube->type, 1, count + INT64_C(1), bands, BW_BIP);
+    kept->byte_swapped = cube->byte_swapped;
+    kept->metadata = own;
     kept->name = job->scenes[scene].cube->name;
     job->scenes[scene].cube = kept;
-    return BW_OK;
+    return gather(cube, pixels, count, kept, error);
 }
 
 static bw_status process_scene(captures *job, int32_t scene, bw_error *error)
@@ -114,11 +147,14 @@ static bw_status process_scene(captures *job, int32_t scene, bw_error *error)
 static bw_status process(captures *job, const char **preprocessing, bw_error *error)
 {
     BW_TRY(agree_on_recipe(job, error));
+    for (int32_t scene = 0; scene < job->count; scene++) {
+        BW_TRY(job->leader ? process_scene(job, scene, error) : BW_OK);
+        /* Training reads each labelled pixel many times. */
+        const bw_raster *cube = job->scenes[scene].cube;
+        BW_TRY(bw_raster_is_paged(cube) ? keep_labelled(job, scene, cube, error) : BW_OK);
+    }
     if (!job->leader) {
         return BW_OK;
-    }
-    for (int32_t scene = 0; scene < job->count; scene++) {
-        BW_TRY(process_scene(job, scene, error));
     }
     *preprocessing = bw_recipe_text(&job->recipe, job->arena);
     return *preprocessing ? BW_OK : BW_FAIL_MEMORY(error);

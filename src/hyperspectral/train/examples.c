@@ -23,7 +23,8 @@ typedef struct reader {
 
 static bool read_pixel(const reader *source, const bw_labelled_pixel *pixel)
 {
-    return bw_raster_read_pixel(source->scenes[pixel->scene].cube, pixel->row, pixel->column,
+    return bw_raster_read_pixel(source->scenes[pixel->scene].cube, pixel->gathered ? 0 : pixel->row,
+                                pixel->gathered ? pixel->gathered - 1 : pixel->column,
                                 source->bands->indices, source->bands->count, source->values);
 }
 

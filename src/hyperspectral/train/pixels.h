@@ -10,7 +10,8 @@ typedef struct bw_labelled_pixel {
     int32_t scene, row, column;
     int32_t group; /* the first scene with the same group's name; 0 if there are no names */
     int32_t label;
-    int32_t region; /* shared by an 8-connected patch of one label, and by no other pixel */
+    int32_t region;   /* shared by an 8-connected patch of one label, and by no other pixel */
+    int32_t gathered; /* its column, from 1, if the cube has become a row of labelled pixels */
 } bw_labelled_pixel;
 
 typedef struct bw_pixel_list {

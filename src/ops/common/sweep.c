@@ -52,7 +52,6 @@ bw_status bw_sweep_launch(bw_step *step, const bw_region *region, bw_error *erro
     const bw_sweep *sweep = (bw_sweep *)step;
     bw_sweep_view view = sweep->view;
     view.first_row = (int32_t)region->offset;
-    view.first_pixel = (int32_t)region->place;
     view.pixels = (int32_t)region->samples;
     const int64_t groups =
         sweep->block_pixels ? bw_divide_up(view.pixels, sweep->block_pixels) : view.copies;

@@ -1,4 +1,5 @@
 /* The walk over a map's tiles, which is the same for every variant. */
+#include "host/paging.h"
 #include "src/ops/terrain/variants.h"
 
 #include "host/context.h"
@@ -13,6 +14,8 @@ enum { WINDOW_UNIT = 16, WINDOW_BORDER = 32 };
 enum { GPU_GROUP = 64, PLANE_UNIT = 32 };
 
 #define MOST_TILE_BYTES (INT64_C(192) << 20)
+/* Under any memory limit, since a smaller tile would be mostly its border. */
+#define LEAST_TILE_BYTES (INT64_C(4) << 20)
 
 static int32_t window_side(int64_t cells, int32_t stride)
 {
@@ -47,9 +50,11 @@ static bool fits(const bw_terrain *terrain, const bw_terrain_tile *tile,
     const bw_terrain_demand demand = estimate(terrain, tile);
     const int64_t floats = demand.floats + 4 * (int64_t)tile->window_rows * tile->window_pitch +
                            (terrain->sizes.classes + 1) * (int64_t)tile->plane;
+    const int64_t within_limit = bw_clamp(bw_context_room(terrain->step.plan->context) / 4,
+                                          LEAST_TILE_BYTES, MOST_TILE_BYTES);
     return demand.multiplications <= BW_LAUNCH_WORK &&
            floats * (int64_t)sizeof(float) <=
-               bw_min(MOST_TILE_BYTES, bw_min(device->max_allocation, device->memory / 4));
+               bw_min(within_limit, bw_min(device->max_allocation, device->memory / 4));
 }
 
 static bw_terrain_tile largest_tile(const bw_terrain *terrain, bw_terrain_estimate estimate)
@@ -155,29 +160,32 @@ static bw_status fill_window(bw_terrain *terrain, int64_t top, int64_t left, bw_
                : BW_OK;
 }
 
-/* Enqueues a copy of one of the tile's planes to its place, `cell`, in an array that may be NULL.
- */
-static bw_status fetch(const bw_terrain *terrain, bw_buffer *buffer, int64_t plane, size_t size,
-                       void *host, int64_t cell, bw_error *error)
+/* Copies the tile's planes to their place in a result that may be zeroed. */
+static bw_status fetch(const bw_terrain *terrain, bw_buffer *buffer, const bw_raster *result,
+                       int64_t top, int64_t left, bw_error *error)
 {
-    if (!host) {
-        return BW_OK;
-    }
-    const bw_context *context = terrain->step.plan->context;
+    bw_context *context = terrain->step.plan->context;
     const bw_terrain_tile *tile = &terrain->tile;
-    const bw_copy copy = {.host = (char *)host +
-                                  (plane * terrain->rows * terrain->columns + cell) * size,
-                          .buffer = buffer,
-                          .offset = plane * tile->plane * size,
-                          .width = tile->columns * size,
-                          .height = (size_t)tile->rows,
-                          .host_pitch = terrain->columns * size,
-                          .buffer_pitch = tile->columns * size};
-    return context->backend->copy(context->device, BW_QUEUE_COMPUTE, &copy, error);
+    const size_t size = bw_sample_size(result->type);
+    for (int64_t plane = 0; plane < result->bands; plane++) {
+        const bw_raster part =
+            bw_raster_part(result, (bw_rectangle){top, left, tile->rows, tile->columns}, plane, 1);
+        const bw_copy copy = {.host = part.data,
+                              .buffer = buffer,
+                              .offset = plane * tile->plane * size,
+                              .width = tile->columns * size,
+                              .height = (size_t)tile->rows,
+                              .host_pitch = terrain->columns * size,
+                              .buffer_pitch = tile->columns * size};
+        BW_TRY(context->backend->copy(context->device, BW_QUEUE_COMPUTE, &copy, error));
+        BW_TRY(bw_raster_is_paged(result) ? bw_context_wait(context, error) : BW_OK);
+        bw_raster_rest(&part);
+    }
+    return BW_OK;
 }
 
 static bw_status run_tile(bw_terrain *terrain, int64_t top, int64_t left,
-                          bw_terrain_results results, bw_error *error)
+                          const bw_terrain_results *results, bw_error *error)
 {
     bw_step *step = &terrain->step;
     terrain->tile = tile_of(terrain, bw_min(terrain->largest.rows, terrain->rows - top),
@@ -190,19 +198,15 @@ static bw_status run_tile(bw_terrain *terrain, int64_t top, int64_t left,
                      BW_STRUCT(terrain->unknown_cost), BW_STRUCT(terrain->least_cost),
                      BW_BUFFER(terrain->outputs), BW_BUFFER(terrain->winners),
                      BW_BUFFER(terrain->costs)));
-    const int64_t cell = top * terrain->columns + left;
-    for (int32_t i = 0; i < terrain->sizes.classes; i++) {
-        BW_TRY(
-            fetch(terrain, terrain->outputs, i, sizeof(float), results.probabilities, cell, error));
-    }
-    BW_TRY(fetch(terrain, terrain->winners, 0, 1, results.winners, cell, error));
-    BW_TRY(fetch(terrain, terrain->costs, 0, sizeof(float), results.costs, cell, error));
+    BW_TRY(fetch(terrain, terrain->outputs, &results->probabilities, top, left, error));
+    BW_TRY(fetch(terrain, terrain->winners, &results->winners, top, left, error));
+    BW_TRY(fetch(terrain, terrain->costs, &results->costs, top, left, error));
     /* Otherwise progress and cancellation would be of the queue, not of the work. */
     return bw_context_wait(step->plan->context, error);
 }
 
 /* In the order of the image's lines, by which its source tells progress. */
-static bw_status run_tiles(bw_terrain *terrain, bw_terrain_results results, bw_error *error)
+static bw_status run_tiles(bw_terrain *terrain, const bw_terrain_results *results, bw_error *error)
 {
     const bw_terrain_tile *largest = &terrain->largest;
     const int64_t down = bw_divide_up(terrain->rows, largest->rows);
@@ -215,12 +219,11 @@ static bw_status run_tiles(bw_terrain *terrain, bw_terrain_results results, bw_e
     return BW_OK;
 }
 
-bw_status bw_terrain_run(bw_terrain *terrain, bw_terrain_results results, bw_error *error)
+bw_status bw_terrain_run(bw_terrain *terrain, const bw_terrain_results *results, bw_error *error)
 {
     const bw_cube *cube = terrain->cube;
     const int64_t cells = terrain->rows * terrain->columns;
-    const int64_t floats =
-        (results.probabilities ? terrain->sizes.classes : 0) + (results.costs != NULL);
+    const int64_t floats = results->probabilities.bands + results->costs.bands;
     bw_step_begin(&terrain->step);
     bw_step_count(
         &terrain->step, 2 * (double)(cells * bw_terrain_shared_work(terrain)),
