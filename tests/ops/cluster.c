@@ -95,7 +95,7 @@ static bw_status open_packed(trial *test, const cube_case *description, packed *
     return read_labels(bench);
 }
 
-/* The row-major place of the pixel that the pack numbers so. */
+/* The row-major place of the pixel that a walk reaches after so many. */
 static int64_t place_of(const packed *bench, int64_t number)
 {
     const bw_raster *raster = &bench->made.raster;
@@ -103,10 +103,9 @@ static int64_t place_of(const packed *bench, int64_t number)
     return by_columns ? number % raster->rows * raster->columns + number / raster->rows : number;
 }
 
-static bw_status expect_row(packed *bench, int64_t number, const float *row)
+static bw_status expect_row(packed *bench, int64_t pixel, const float *row)
 {
     const bw_cube *cube = &bench->test->cube;
-    const int64_t pixel = place_of(bench, number);
     for (int32_t i = 0; bench->labels[pixel] && i < bench->pack.pitch; i++) {
         const double value = i < cube->bands ? spectrum(bench, pixel)[i] - cube->centre[i] : 0;
         const double level = i < cube->bands ? fabs(cube->centre[i]) : 0;
@@ -125,7 +124,7 @@ static bw_status expect_region(void *user, const bw_region *region, bw_error *er
     BW_TRY(bw_plan_read_from(plan, region->buffer, region->offset * pitch, rows,
                              region->samples * pitch, sizeof *rows, error));
     for (int64_t i = 0; i < region->samples; i++) {
-        BW_TRY(expect_row(bench, region->place + i, rows + i * pitch));
+        BW_TRY(expect_row(bench, place_of(bench, region->place + i), rows + i * pitch));
     }
     return BW_OK;
 }
