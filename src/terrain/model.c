@@ -187,7 +187,10 @@ bw_status bw_terrain_check_units(const bw_terrain_model *model, const bw_raster 
     static const int32_t bands[BW_TERRAIN_MAX_CHANNELS] = {0, 1, 2, 3};
     BW_TRY(bw_terrain_model_check(model, error));
     BW_TRY(bw_raster_check(image, "the image", error));
-    const int32_t channels = (int32_t)bw_min(image->bands, model->sizes.channels);
+    const int32_t channels = model->sizes.channels;
+    if (image->bands != channels) {
+        return BW_OK; /* a plan says what is wrong */
+    }
     const double usual = usual_size(model);
     double greatest = 0, values[BW_TERRAIN_MAX_CHANNELS];
     int32_t valid = 0, large = 0;

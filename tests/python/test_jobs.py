@@ -140,6 +140,8 @@ def test_from_terrain_labels_to_a_route(tmp_path):
     assert route.paint(costs, photo, scale=2).shape == (128, 128, 3)
     with pytest.raises(ValueError, match="did you mean 'water'"):
         terrain.predict_cost(photo, {"wader": 1})
+    with pytest.raises(bw.Error, match="same units"):
+        terrain.predict(photo.astype(np.uint16) * 257)
 
 
 def test_a_point_is_located():

@@ -64,9 +64,7 @@ static bw_status check_files(mapping_job *self, operand_list images, bw_error *e
     }
     job->read_options.apply_alpha = true;
     TRY(bw_raster_read(images.values[0], &job->read_options, &self->image, error));
-    if (self->image.bands == self->model->sizes.channels) { /* or the mapper says more */
-        TRY(bw_terrain_check_units(self->model, &self->image, error));
-    }
+    TRY(bw_terrain_check_units(self->model, &self->image, error));
     for (int i = 0; i < OUTPUTS; i++) {
         TRY(job_reserve(job, self->paths[i], i == CLASSES ? BW_OUTPUT_MAP : BW_OUTPUT_VALUES,
                         error));

@@ -102,6 +102,7 @@ class TerrainClassifier(Classifier):
         )
 
         def make(device: CData) -> Plan:
+            call(lib.bw_terrain_check_units, model._to_c(), view.pointer)
             struct = Struct("bw_terrain_map_options", options)
             return Plan("bw_terrain_mapper", device, model._to_c(), view.pointer, struct.pointer)
 
