@@ -75,7 +75,8 @@ test_the_autoencoder() {
         same_within 500K autoencoder encode "$input" --model model -o out-codes.hdr
     done
     same_within 500K cluster planes.hdr --method autoencoder --model model --clusters 4 -o out-map.npy
-    same_within 150K cluster planes.hdr --method autoencoder --model model --clusters 3 --assign argmax -o out-map.npy
+    same_within 150K cluster planes.hdr --method autoencoder --model model --clusters 3 \
+        --assign argmax -o out-map.npy
     bandwise autoencoder encode planes.hdr --model model -o codes.hdr
     same_within 500K autoencoder decode codes.hdr --model model -o out-cube.npy
 }

@@ -93,7 +93,7 @@ typedef struct bw_autoencoder_options {
     int32_t hidden; /* 0, the default: two thirds of the bands in use */
     bw_autoencoder_optimizer optimizer;
     /* The share of the cube's pixels to train on, spread evenly; the invalid among them are left
-     * out. 0, the default: all, or as many as make 2^25 values. */
+     * out. 0, the default: all, or as many as make 2^25 values and fit the memory limit. */
     double sample;
     /* Training ends after `iterations` updates, or soon after its error falls below `error`, which
      * is 0 by default. BW_AUTO_ITERATIONS, the default, is 4000, or 100000 with such a threshold.
