@@ -4,7 +4,9 @@
 #include "host/walk.h"
 #include "src/ops/list.h"
 
-/* The size of a matrix that holds one region at a time. */
+/* The size of a matrix that holds one region at a time: the least, whatever the memory limit, and
+ * the most. */
+#define LEAST_REGION_BYTES (INT64_C(256) << 10)
 #define REGION_BYTES (INT64_C(16) << 20)
 
 /* A span has a pixel for so many bytes of room. */
@@ -101,8 +103,9 @@ static bw_status plan_regions(bw_pack *pack, int64_t room, int64_t row_bytes, bw
     bw_plan *plan = pack->pass.step.plan;
     const bw_cube *cube = pack->pass.cube;
     const int64_t rows = cube->layout.rows, columns = cube->layout.columns;
-    pack->pass.max_pixels =
-        bw_clamp(bw_min(room, REGION_BYTES) / row_bytes, 1, pack->pass.max_pixels);
+    const int64_t bytes = bw_min(bw_clamp(room, LEAST_REGION_BYTES, REGION_BYTES),
+                                 plan->context->info.max_allocation);
+    pack->pass.max_pixels = bw_clamp(bytes / row_bytes, 1, pack->pass.max_pixels);
     const int64_t wanted = bw_max(bw_min(room / SPAN_SHARE, MOST_SPAN), columns);
     pack->span =
         bw_round_up(bw_max(bw_min(wanted, cube->pixels), pack->pass.max_pixels), BW_RUN_PIXELS);
