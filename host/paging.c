@@ -45,19 +45,22 @@ static int64_t number_in(const char *path, int position)
     return number;
 }
 
-/* Containers and Slurm put their limits on the process's control group, or on one above it. */
-static int64_t within_control_groups(int64_t memory)
+/* Containers and Slurm put their limits on the process's control group, or on one above it. `mark`
+ * comes before the group's path in its line. */
+static int64_t within_control_groups(int64_t memory, const char *mark, const char *root,
+                                     const char *name)
 {
-    char group[PATH_MAX] = "", path[PATH_MAX + 32];
+    char line[PATH_MAX], path[PATH_MAX + 64], *group = NULL;
     FILE *file = fopen("/proc/self/cgroup", "re");
-    while (file && fgets(group, sizeof group, file) && strncmp(group, "0::", 3) != 0) {
+    while (file && !group && fgets(line, sizeof line, file)) {
+        group = strstr(line, mark);
     }
     if (file) {
         fclose(file);
     }
-    for (char *end = strchr(group, '\n'); end; end = strrchr(group, '/')) {
+    for (char *end = group ? strchr(group, '\n') : NULL; end; end = strrchr(group, '/')) {
         *end = '\0';
-        snprintf(path, sizeof path, "/sys/fs/cgroup%s/memory.max", group + 3);
+        snprintf(path, sizeof path, "%s%s/%s", root, group + strlen(mark), name);
         const int64_t most = number_in(path, 0);
         memory = most > 0 ? bw_min(memory, most) : memory;
     }
@@ -66,8 +69,15 @@ static int64_t within_control_groups(int64_t memory)
 
 int64_t bw_memory_limit(int64_t given)
 {
-    return given ? given
-                 : within_control_groups(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) / 4 * 3;
+    if (given) {
+        return given;
+    }
+    int64_t memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    memory = within_control_groups(memory, "0::", "/sys/fs/cgroup", "memory.max");
+    /* Jetsons and many clusters have the first version of them. */
+    memory =
+        within_control_groups(memory, ":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes");
+    return memory / 4 * 3;
 }
 
 static int64_t resident_file_bytes(void)
