@@ -308,7 +308,7 @@ static bw_status renew_side_cars(bw_outputs *outputs, output *entry, const bw_ra
     }
     bw_target *file = &entry->files[entry->first_side_car];
     FILE *stream = NULL;
-    BW_TRY(bw_target_open(file, &outputs->owned, &stream, error));
+    BW_TRY(bw_target_open(file, false, &outputs->owned, &stream, error));
     bw_side_car_write(stream, entry->format->side_car, raster);
     return bw_target_close(file, stream, BW_OK, error);
 }
@@ -354,9 +354,10 @@ static bw_status write_output(bw_outputs *outputs, const char *path, content wha
     }
     const locale_t locale = bw_locale_enter();
     FILE *streams[2] = {NULL, NULL};
-    bw_status status = bw_target_open(&entry->files[0], &outputs->owned, &streams[0], error);
+    const bool named = entry->format && entry->format->writes_by_name;
+    bw_status status = bw_target_open(&entry->files[0], named, &outputs->owned, &streams[0], error);
     if (status == BW_OK && entry->first_side_car > 1) {
-        status = bw_target_open(&entry->files[1], &outputs->owned, &streams[1], error);
+        status = bw_target_open(&entry->files[1], false, &outputs->owned, &streams[1], error);
     }
     if (status == BW_OK) {
         const bw_sink sink = {path, streams[0], streams[1], entry->files[0].temporary,

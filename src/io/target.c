@@ -10,6 +10,8 @@
 #include <unistd.h>
 
 enum { MAX_LINKS = 40 };
+/* A file without a name holds a descriptor until it is published, and those must not run out. */
+enum { MOST_HELD_DESCRIPTOR = 255 };
 
 /* N for the resolved form of /proc/self/fd/N, else -1. */
 static int own_descriptor(const char *resolved)
@@ -97,27 +99,62 @@ static char *spare_name(const bw_target *target, bw_arena **arena, unsigned atte
     return bw_path_beside(arena, target->resolved, name);
 }
 
-/* mkstemp() would ignore the umask, which can't be read without changing it for every thread. */
-static int create_temporary(bw_target *target, bw_arena **arena)
+/* Gives a spare name to the file that has none, or else to a new one. mkstemp() would ignore the
+ * umask, which can't be read without changing it for every thread. */
+static int take_spare_name(bw_target *target, bw_arena **arena, mode_t mode)
 {
-    const mode_t mode = target->exists ? target->facts.st_mode & 0777 : 0666;
+    char unnamed[32];
+    snprintf(unnamed, sizeof unnamed, "/proc/self/fd/%d", target->unnamed);
     for (unsigned attempt = 0;; attempt++) {
         const char *name = spare_name(target, arena, attempt);
-        const int descriptor =
-            name ? open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode) : -1;
-        if (descriptor >= 0) {
+        const int result = !name ? -1
+                           : target->unnamed
+                               ? linkat(AT_FDCWD, unnamed, AT_FDCWD, name, AT_SYMLINK_FOLLOW)
+                               : open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+        if (result >= 0) {
             target->temporary = name;
         }
-        if (descriptor >= 0 && target->exists) {
-            fchmod(descriptor, mode); /* some file systems have no modes, which is no fault */
-        }
-        if (descriptor >= 0 || errno != EEXIST) {
-            return descriptor;
+        if (result >= 0 || errno != EEXIST) {
+            return result;
         }
     }
 }
 
-bw_status bw_target_open(bw_target *target, bw_arena **arena, FILE **stream, bw_error *error)
+/* Such a file goes with the process, even if that is killed. NFS and FAT can't make one. */
+static int create_unnamed(bw_target *target, bw_arena **arena, mode_t mode)
+{
+    const char *folder = bw_path_folder(arena, target->resolved);
+    const int descriptor = folder && access("/proc/self/fd", X_OK) == 0
+                               ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode)
+                               : -1;
+    const int held = descriptor >= 0 && descriptor < MOST_HELD_DESCRIPTOR
+                         ? fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
+                         : -1;
+    if (held >= 0) {
+        target->unnamed = held;
+        return descriptor;
+    }
+    if (descriptor >= 0) {
+        close(descriptor);
+    }
+    return -1;
+}
+
+static int create_temporary(bw_target *target, bool named, bw_arena **arena)
+{
+    const mode_t mode = target->exists ? target->facts.st_mode & 0777 : 0666;
+    int descriptor = named ? -1 : create_unnamed(target, arena, mode);
+    if (descriptor < 0) {
+        descriptor = take_spare_name(target, arena, mode);
+    }
+    if (descriptor >= 0 && target->exists) {
+        fchmod(descriptor, mode); /* some file systems have no modes, which is no fault */
+    }
+    return descriptor;
+}
+
+bw_status bw_target_open(bw_target *target, bool named, bw_arena **arena, FILE **stream,
+                         bw_error *error)
 {
     bw_target_tidy(target);
     int descriptor = -1;
@@ -127,7 +164,7 @@ bw_status bw_target_open(bw_target *target, bw_arena **arena, FILE **stream, bw_
     } else if (target->direct) {
         descriptor = open(target->resolved, O_WRONLY | O_CLOEXEC | O_NOCTTY);
     } else {
-        descriptor = create_temporary(target, arena);
+        descriptor = create_temporary(target, named, arena);
     }
     *stream = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
     if (*stream) {
@@ -175,6 +212,9 @@ bw_status bw_target_publish(bw_target *target, bw_arena **arena, bw_error *error
     if (target->obsolete) {
         return publish_removal(target, arena, error);
     }
+    if (target->unnamed && take_spare_name(target, arena, 0) < 0) {
+        return BW_FAIL_ERRNO(error, target->path, "cannot write");
+    }
     if (!target->temporary) {
         return BW_OK;
     }
@@ -204,6 +244,10 @@ void bw_target_withdraw(bw_target *target)
 
 void bw_target_tidy(bw_target *target)
 {
+    if (target->unnamed) {
+        close(target->unnamed);
+        target->unnamed = 0;
+    }
     if (target->temporary) {
         unlink(target->temporary);
     }

@@ -1,4 +1,4 @@
-/* One output file, which is written under a temporary name and then renamed. */
+/* One output file, which is written with no name or a temporary one, and then renamed. */
 #ifndef BW_IO_TARGET_H
 #define BW_IO_TARGET_H
 
@@ -15,7 +15,8 @@ typedef struct bw_target {
     bool direct;       /* a device, a pipe or an open descriptor, which is written in place */
     int descriptor;    /* the one that a path such as /dev/stdout stands for, or -1 */
 
-    const char *temporary; /* written and not yet published */
+    int unnamed;           /* a descriptor of what is written and has no name yet, or 0 */
+    const char *temporary; /* its name until it is published */
     const char *backup;    /* a second name of the earlier file, while a commit may be undone */
     bool obsolete;         /* nothing was written, and publishing removes the earlier file */
     bool published;
@@ -29,7 +30,9 @@ bw_status bw_target_check_writable(const bw_target *target, bw_arena **arena, bw
 /* By inode where both exist, else by name. */
 bool bw_target_same_file(const bw_target *one, const bw_target *other);
 
-bw_status bw_target_open(bw_target *target, bw_arena **arena, FILE **stream, bw_error *error);
+/* `named` is for a writer that opens `temporary` itself. */
+bw_status bw_target_open(bw_target *target, bool named, bw_arena **arena, FILE **stream,
+                         bw_error *error);
 
 /* Returns `status`, or else the failure of any write to the stream, which may be NULL. */
 bw_status bw_target_close(const bw_target *target, FILE *stream, bw_status status, bw_error *error);

@@ -255,7 +255,7 @@ static bw_status rewrite(const bw_context *context, bw_target *target, bw_arena 
         return BW_FAIL_MEMORY(error);
     }
     FILE *stream = NULL;
-    BW_TRY(bw_target_open(target, arena, &stream, error));
+    BW_TRY(bw_target_open(target, false, arena, &stream, error));
     const bool dumped = json_dumpf(*root, stream, JSON_INDENT(1) | JSON_REAL_PRECISION(4)) == 0;
     fputc('\n', stream);
     const bw_status status = dumped || ferror(stream) ? BW_OK : BW_FAIL_MEMORY(error);

@@ -92,6 +92,17 @@ test_a_failure_of_one_rank_is_told_once() {
     [[ ! -e map.npy ]] || fail "a map was written"
 }
 
+test_ranks_whose_files_differ_are_stopped() {
+    write_small_scene
+    mkdir elsewhere
+    cp cube.* elsewhere
+    echo 'bbl = {1, 0}' >>elsewhere/cube.hdr
+    local run=("$program" pca cube.hdr -o scores.npy) status=0
+    mpirun -n 1 "${run[@]}" : -n 1 --wdir "$PWD/elsewhere" "${run[@]}" >"$stdout" 2>"$stderr" || status=$?
+    ((status == 1)) || fail "exit status $status"
+    contains "$stderr" 'the ranks are not doing the same work'
+}
+
 # Gives the process of a rank of a launcher, once that has started its device.
 find_rank() {
     local child

@@ -58,6 +58,18 @@ TEST_CASE(nothing_changes_until_the_commit)
     assert_text("map.img", "\1");
 }
 
+TEST_CASE(a_kill_before_the_commit_would_leave_no_file)
+{
+    const int probe = open(".", O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+    if (probe < 0) {
+        skip();
+    }
+    close(probe);
+    bw_outputs *outputs = write_two();
+    assert_int_equal(count_files(), 1);
+    bw_outputs_destroy(outputs);
+}
+
 TEST_CASE(a_commit_that_fails_midway_is_undone)
 {
     bw_outputs *outputs = write_two();
@@ -216,6 +228,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(nothing_changes_until_the_commit),
+        TEST(a_kill_before_the_commit_would_leave_no_file),
         TEST(a_commit_that_fails_midway_is_undone),
         TEST(a_full_disk_leaves_the_earlier_file_and_no_other),
         TEST(an_input_is_neither_replaced_nor_shadowed),
