@@ -200,7 +200,8 @@ void bw_raster_rest(const bw_raster *raster)
 void bw_raster_note_touches(const bw_raster *raster, int64_t places)
 {
     bw_paging *paging = raster->paging;
-    if (!paging || (paging->touches += places) < LARGEST_ALLOWANCE / USUAL_FOLIO) {
+    if (!paging ||
+        atomic_fetch_add(&paging->touches, places) + places < LARGEST_ALLOWANCE / USUAL_FOLIO) {
         return;
     }
     paging->touches = 0;

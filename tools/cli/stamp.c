@@ -59,8 +59,8 @@ uint64_t stamp_with_input(uint64_t stamp, const char *path)
     if (!path || !realpath(path, resolved) || stat(resolved, &facts) != 0) {
         return hash_text(stamp, path);
     }
-    const int64_t numbers[] = {facts.st_size, facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec};
-    return hash_bytes(hash_text(stamp, resolved), numbers, sizeof numbers);
+    stamp = hash_bytes(hash_text(stamp, resolved), &facts.st_size, sizeof facts.st_size);
+    return hash_bytes(stamp, &facts.st_mtim, sizeof facts.st_mtim);
 }
 
 void stamp_write(const char *path, uint64_t stamp)
