@@ -240,7 +240,7 @@ def race(pair: Pair, seconds: float) -> tuple[float, float]:
     for work in python, c, python, c:
         work()
     deadline = time.perf_counter() + seconds
-    while len(turns) < 3 or time.perf_counter() < deadline:
+    while len(turns) < 5 or time.perf_counter() < deadline:
         first, second, third, fourth = map(time_once, (python, c, c, python))
         turns.append(((second + third) / 2, (first + fourth - second - third) / 2))
     in_c, added = map(statistics.median, zip(*turns, strict=True))

@@ -57,9 +57,14 @@ class TerrainClassifier(Classifier):
     def fit_scenes(self, scenes: Scenes) -> "TerrainClassifier":
         """Learns from several pairs of an image and its labels. `summary_` says how well."""
         given = CScenes(scenes)
-        same = "first_maps", "second_maps", "hidden", "targets", "patterns", "balance", "augment"
         options = {
-            **{name: getattr(self, name) for name in same},
+            "first_maps": self.first_maps,
+            "second_maps": self.second_maps,
+            "hidden": self.hidden,
+            "targets": self.targets,
+            "patterns": self.patterns,
+            "balance": self.balance,
+            "augment": self.augment,
             "keep": self.keep,
             "batch": self.batch_size,
             "rate": self.learning_rate,

@@ -67,21 +67,24 @@ class TrainOptions(TypedDict, total=False):
 
 class CScenes:
     def __init__(self, scenes: Scenes) -> None:
-        if not all(isinstance(each, tuple) for each in scenes):
-            raise TypeError("expected a list of scenes, such as [(cube, labels)]")
-        self.scenes = [Scene(*each) for each in scenes]
-        self._kept = [
-            (spectra(cube), image(labels), ffi.NULL if group is None else text(group))
-            for cube, labels, group, _ in self.scenes
-        ]
-        fields = [(cube.pointer, labels.pointer, group) for cube, labels, group in self._kept]
-        self.pointer, self.count = ffi.new("bw_scene[]", fields), len(fields)
+        self.count = len(scenes)
+        self.pointer = ffi.new("bw_scene[]", self.count)
+        self.references: list[References | None] = []
+        self._kept = []
+        for index, scene in enumerate(scenes):
+            if not isinstance(scene, tuple):
+                raise TypeError("expected a list of scenes, such as [(cube, labels)]")
+            cube, labels, group, references = Scene(*scene)
+            views, name = (spectra(cube), image(labels)), ffi.NULL if group is None else text(group)
+            self.pointer[index] = views[0].pointer, views[1].pointer, name
+            self.references.append(references)
+            self._kept.append((views, name))
 
 
 def _training(scenes: CScenes, options: TrainOptions) -> Struct:
     check_names(options, TrainOptions.__annotations__)
     weights = options.pop("class_weights", None) or {}
-    references = [scene.references for scene in scenes.scenes]
+    references = scenes.references
     if not weights and not any(references):
         return remembered("bw_train_options", *options.items())
     fields = {
@@ -118,10 +121,8 @@ def train(
     arguments = given.pointer, given.count, struct.pointer, made, summary
     choose(context)._work(lambda device: call(lib.bw_train, device, *arguments))
     count = made[0].class_count
-    shapes = {
-        f"bw_train_summary.{name}": lambda _: (count,)
-        for name in ("class_pixels", "class_fold_rules")
-    }
+    arrays = "bw_train_summary.class_pixels", "bw_train_summary.class_fold_rules"
+    shapes = dict.fromkeys(arrays, lambda _: (count,))
     return Model(made[0])._with(summary=Record(summary, shapes=shapes))
 
 
