@@ -8,6 +8,8 @@
 /* How far a copy gets in a paged raster before it lets go of what lies behind. */
 #define TRAIL_BYTES (INT64_C(4) << 20)
 
+enum { ELONGATION = 3 };
+
 static int64_t pixel_bytes(const bw_raster *raster)
 {
     return raster->bands * (int64_t)bw_sample_size(raster->type);
@@ -29,7 +31,10 @@ bw_block_size bw_walk_blocks(const bw_raster *raster, bool to_columns)
         return bw_walk_strips(raster, to_columns);
     }
     const int64_t pixels = bw_raster_allowance(raster) / pixel_bytes(raster);
-    const int64_t side = bw_max((int64_t)sqrt((double)pixels), 1);
+    const int64_t square = (int64_t)sqrt((double)pixels);
+    /* Writing a short run costs more than reading one. */
+    const int64_t side =
+        bw_clamp(to_columns ? square * ELONGATION : square / ELONGATION, 1, bw_max(pixels, 1));
     const int64_t rows = bw_min(bw_max(side, pixels / raster->columns), raster->rows);
     return (bw_block_size){rows, bw_clamp(pixels / rows, 1, raster->columns)};
 }

@@ -27,7 +27,7 @@ typedef struct bw_walk {
 /* Blocks of whole rows, or of whole columns. A raster that isn't paged is one block. */
 bw_block_size bw_walk_strips(const bw_raster *raster, bool of_columns);
 
-/* Blocks for copying a raster to one whose lines are rows, or columns. They are squares if its own
+/* Blocks for copying a raster to one whose lines are rows, or columns. They are tiles if its own
  * lie the other way, since then a strip of one has a little of every page of the other. */
 bw_block_size bw_walk_blocks(const bw_raster *raster, bool to_columns);
 
