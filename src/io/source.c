@@ -190,7 +190,7 @@ bw_status bw_source_samples(const bw_source *source, int64_t offset, const bw_re
     if (options->map && offset % (int64_t)bw_sample_size(raster->type) == 0) {
         return map_samples(source, offset, bw_memory_limit(options->memory), raster, error);
     }
-    if (options->metadata_only && bw_memory_is_short(bytes, options->memory)) {
+    if (options->metadata_only) {
         return BW_OK;
     }
     BW_TRY(bw_source_allocate(source->path, options->memory, raster, error));

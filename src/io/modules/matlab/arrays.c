@@ -1,6 +1,5 @@
 /* The arrays of a file, whatever its version. */
 #include "host/numbers.h"
-#include "host/paging.h"
 #include "src/io/metadata_json.h"
 #include "src/io/modules/matlab/matlab_module.h"
 
@@ -63,8 +62,8 @@ bw_status bw_matlab_load(const bw_matlab_file *file, const bw_matlab_array *arra
     const int64_t *size = array->size;
     BW_TRY(bw_raster_check_size(path, size[0], size[1], size[2], error));
     *raster = bw_raster_view(NULL, array->type, size[0], size[1], size[2], BW_COLUMN_MAJOR);
-    if (file->options->metadata_only && size[1] > 1 && size[0] > 1 &&
-        bw_memory_is_short(bw_raster_bytes(raster), file->options->memory)) {
+    /* The arrays that hold the metadata are smaller. */
+    if (file->options->metadata_only && bw_raster_bytes(raster) > BW_MAX_HEADER_BYTES) {
         return BW_OK;
     }
     char *name = bw_arena_format(file->scratch, "%s", array->name);
