@@ -97,7 +97,9 @@ test_reflectance_without_a_record_is_not_calibrated_again() {
     refuses 1 "$cause" "${classify[@]}" cube.npy
     bandwise "${classify[@]}" counts.npy
     # The second cube has the first one's plan.
-    refuses 1 "$cause" "${classify[@]}" --quiet counts.npy cube.npy
+    ! "$program" "${classify[@]}" counts.npy cube.npy >"$stdout" 2>"$stderr" || fail "it was taken"
+    contains "$stderr" "$cause"
+    [[ ! -e cube.png ]] || fail "its map was written"
     bandwise "${classify[@]}" --ignore-level cube.npy
 }
 

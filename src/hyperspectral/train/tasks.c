@@ -7,6 +7,8 @@
 #include <time.h>
 
 #define WATCH_NANOSECONDS 100000000
+/* They lie on the stack, so that a run allocates nothing. */
+#define MOST_HELPERS 256
 
 typedef struct helper {
     pthread_t thread;
@@ -55,11 +57,11 @@ bw_status bw_tasks_run_as(bw_context *context, const char *activity, const bw_ta
     atomic_int next = 0;
     bw_status status = report(context, activity, tasks, 0, &next, error);
     const int32_t own = !tasks->stop; /* workers that are this thread */
-    const int64_t wanted = bw_min(tasks->workers, tasks->count) - own;
-    helper *helpers = wanted > 0 ? calloc((size_t)wanted, sizeof *helpers) : NULL;
+    const int64_t wanted = bw_min(bw_min(tasks->workers, tasks->count) - own, MOST_HELPERS);
+    helper helpers[MOST_HELPERS];
     /* Helpers that can't be had only make the work slower. */
     int32_t started = 0;
-    for (; helpers && started < wanted; started++) {
+    for (; started < wanted; started++) {
         helpers[started] = (helper){.tasks = tasks, .next = &next, .worker = started + own};
         if (pthread_create(&helpers[started].thread, NULL, help, &helpers[started]) != 0) {
             break;
@@ -76,7 +78,6 @@ bw_status bw_tasks_run_as(bw_context *context, const char *activity, const bw_ta
                 status == BW_OK ? report(context, activity, tasks, done, &next, error) : status;
         }
     }
-    free(helpers);
     return status;
 }
 
