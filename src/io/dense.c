@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* A batch of lines is gathered in the L2 cache. Within it, a tile's source lines stay in L1 even
  * when their strides are powers of two and so share one cache set. */
@@ -37,7 +38,9 @@ gather_sized(char *batch, const char *first, axis lines, axis samples, int64_t s
     }
 }
 
-static void gather(char *batch, const char *first, axis lines, axis samples, int64_t size)
+/* Not inlined, or its loops would lack registers. */
+static __attribute__((noinline)) void gather(char *batch, const char *first, axis lines,
+                                             axis samples, int64_t size)
 {
     switch (size) {
     case 1: gather_sized(batch, first, lines, samples, 1); break;
@@ -120,8 +123,16 @@ static bw_status put_bands(array *file, const bw_raster *bands, int64_t first_ba
     return BW_OK;
 }
 
-/* A paged raster is read once, and its blocks go to their places. A pipe has no places, so it gets
- * planes one by one. */
+/* /dev/null takes any seek but stays at 0, so that going back fails. */
+static bool has_places(FILE *stream)
+{
+    struct stat facts;
+    return fstat(fileno(stream), &facts) == 0 && S_ISREG(facts.st_mode) &&
+           !(fcntl(fileno(stream), F_GETFL) & O_APPEND);
+}
+
+/* A paged raster is read once, and its blocks go to their places. A pipe or a device has no places,
+ * so it gets planes one by one. */
 bw_status bw_dense_write(const char *path, FILE *stream, const bw_raster *raster,
                          bw_interleave order, bw_error *error)
 {
@@ -130,8 +141,7 @@ bw_status bw_dense_write(const char *path, FILE *stream, const bw_raster *raster
                   .layout = bw_raster_view(NULL, raster->type, raster->rows, raster->columns,
                                            raster->bands, order)};
     const bool paged = bw_raster_is_paged(raster), planar = order >= BW_BSQ;
-    const bool may_seek =
-        paged && ftello(stream) >= 0 && !(fcntl(fileno(stream), F_GETFL) & O_APPEND);
+    const bool may_seek = paged && has_places(stream);
     const int64_t step = paged && planar && !may_seek ? 1 : raster->bands;
     bw_status status = BW_OK;
     for (int64_t band = 0; band < raster->bands && status == BW_OK; band += step) {

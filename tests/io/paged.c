@@ -83,6 +83,19 @@ TEST_CASE(any_order_becomes_any_other_with_and_without_seeking)
     }
 }
 
+TEST_CASE(a_device_that_ignores_seeks_takes_any_order)
+{
+    bw_raster cube = patterned_raster(BW_FLOAT32, ROWS, COLUMNS, BANDS, BW_BIP);
+    bw_raster paged = paged_copy(&cube, limits[1]);
+    FILE *stream = fopen("/dev/null", "wb");
+    for (bw_interleave order = BW_BIP; order <= BW_COLUMN_MAJOR; order++) {
+        succeeds(bw_dense_write("/dev/null", stream, &paged, order, &fault));
+    }
+    assert_int_equal(fclose(stream), 0);
+    bw_raster_release(&paged);
+    bw_raster_release(&cube);
+}
+
 TEST_CASE(compressed_and_misaligned_samples_go_to_a_temporary_file)
 {
     static const char header[] = "ENVI\nsamples = %d\nlines = %d\nbands = %d\ndata type = 4\n"
@@ -158,6 +171,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(every_order_is_written_with_the_same_bytes),
         TEST(any_order_becomes_any_other_with_and_without_seeking),
+        TEST(a_device_that_ignores_seeks_takes_any_order),
         TEST(compressed_and_misaligned_samples_go_to_a_temporary_file),
         TEST(a_conversion_names_the_place_of_a_value_in_the_whole_raster),
         TEST(text_past_the_limit_is_refused),
