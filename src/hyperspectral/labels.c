@@ -12,9 +12,6 @@
 
 static const char *remedy_for_shape(const bw_raster *labels, const bw_raster *partner)
 {
-    if (labels->bands != 1) {
-        return "a label map has one band, so check the order of the files";
-    }
     if (labels->rows == partner->columns && labels->columns == partner->bands) {
         return "if its bands come first, transpose it to rows x columns x bands";
     }
@@ -27,8 +24,13 @@ bw_status bw_labels_open(const bw_raster *raster, const char *role, const bw_ras
     BW_TRY(bw_raster_check(raster, role, error));
     BW_TRY(bw_raster_check(partner, partner_role, error));
     *labels = (bw_labels){.raster = raster, .name = bw_raster_name(raster, role)};
-    if (raster->bands != 1 || raster->rows != partner->rows ||
-        raster->columns != partner->columns) {
+    if (raster->bands != 1) {
+        return BW_FAIL(error, BW_ERROR_DATA,
+                       "%s: a label map has one band, but this has %" PRId64
+                       "; give a map of classes in its place, or check the order of the files",
+                       labels->name, raster->bands);
+    }
+    if (raster->rows != partner->rows || raster->columns != partner->columns) {
         return BW_FAIL(error, BW_ERROR_DATA,
                        "%s: a size of " SHAPE " doesn't fit %s, which is " SHAPE "; %s",
                        labels->name, raster->rows, raster->columns, raster->bands,

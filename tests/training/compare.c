@@ -102,8 +102,9 @@ static void unfit_maps_are_refused_with_the_cause(void **state)
     assert_refused(map, map, "map.npy: no pixel is labelled");
     assert_refused(map, row_of(values, BW_FLOAT64, 4),
                    "map.npy: a size of 1 x 1500 x 1 doesn't fit the truth, which is 1 x 4 x 1");
-    assert_refused(row_of(values, BW_FLOAT64, 4),
-                   bw_raster_view(values, BW_FLOAT64, 1, 4, 3, BW_BIP), "has one band");
+    const bw_raster cube = bw_raster_view(values, BW_FLOAT64, 1, 4, 3, BW_BIP);
+    assert_refused(row_of(values, BW_FLOAT64, 4), cube, "the truth: a label map has one band");
+    assert_refused(cube, cube, "the map: a label map has one band, but this has 3");
     values[1400] = 1.5;
     assert_refused(map, map, "1.5 at row 0, column 1400 is not a label");
     values[1400] = 3e9;
