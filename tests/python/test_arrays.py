@@ -149,6 +149,8 @@ def test_indexing_keeps_what_is_still_true(described):
         part = described[..., key]
         assert (part.metadata.wavelengths, part.metadata.no_data) == (wavelengths, 7)
         assert part.metadata.georeference == described.metadata.georeference
+    assert described[:, :, ::-2, ...].metadata.wavelengths == (450, 430, 410)
+    assert described[2:5, ...].metadata.wavelengths == described.metadata.wavelengths
     for bare in described.T, described.astype("f4"), described * 2, described[BASE > 60]:
         assert bw.Raster(bare).metadata == bw.Metadata()
     assert type(described.sum()) is np.int64
@@ -170,6 +172,12 @@ def test_indexing_keeps_what_is_still_true(described):
 def test_what_is_no_cube_is_refused(array, exception):
     with pytest.raises(exception):
         bw.PCA().fit(array)
+
+
+def test_a_masked_array_has_no_stale_metadata(described):
+    halves = np.ma.masked_array(described, BASE == 7)[3:] / 2
+    expected = bw.PCA().fit(described.to_values()[3:]).mean_
+    np.testing.assert_allclose(bw.PCA().fit(halves).mean_, expected, rtol=1e-5)
 
 
 def test_metadata_for_other_bands_is_refused():

@@ -142,6 +142,9 @@ def test_from_terrain_labels_to_a_route(tmp_path):
         terrain.predict_cost(photo, {"wader": 1})
     with pytest.raises(bw.Error, match="same units"):
         terrain.predict(photo.astype(np.uint16) * 257)
+    terrain.predict(photo.astype(np.float32))
+    with pytest.raises(bw.Error, match="same units"):  # though there is now a plan for its layout
+        terrain.predict(photo.astype(np.float32) / 255)
 
 
 def test_a_point_is_located():

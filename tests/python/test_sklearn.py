@@ -120,3 +120,37 @@ def test_neighbours_agree(blobs):
     for found in ours, bw.KNeighborsClassifier().fit(X[:160]):
         np.testing.assert_array_equal(found.kneighbors(X[160:], 3).indices, indices)
         np.testing.assert_allclose(found.kneighbors(X[160:], 3).distances, distances)
+
+
+@pytest.mark.parametrize("hide", [np.ma.masked_equal, lambda y, gap: bw.Raster(y, no_data=gap)])
+def test_a_missing_label_is_no_class(blobs, hide):
+    X, y = blobs
+    for estimator in bw.SVC(C=1), bw.KNeighborsClassifier():
+        with pytest.raises(bw.DataError, match=rf"y\[{np.argmax(y == 3)}\] is masked or no-data"):
+            estimator.fit(X, hide(y, 3))
+    assert bw.compare(y, hide(y, 3)).pixels == 180
+    with pytest.raises(bw.DataError, match=r"two classes, but it has \[0\]"):
+        bw.SVC().fit(X, hide(0 * y, 3))
+
+
+class Frame:
+    """What the estimators use of a data frame."""
+
+    def __init__(self, table, columns):
+        self._table, self.columns = table, columns
+
+    def __array__(self, *_, **__):
+        return self._table
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [bw.SVC(C=1), bw.KNeighborsClassifier(), bw.KMeans(4), bw.PCA(2), bw.Autoencoder(max_iter=2)],
+)
+def test_a_frame_must_keep_its_columns(blobs, estimator):
+    X, y = blobs
+    fitted = clone(estimator).fit(Frame(X, list("abcdef")), y)
+    use = fitted.predict if hasattr(fitted, "predict") else fitted.transform
+    np.testing.assert_array_equal(use(Frame(X, list("abcdef"))), use(X))
+    with pytest.raises(bw.DataError, match=r"column 'c' where fit\(\) had 'b'"):
+        use(Frame(X, list("acbdef")))

@@ -13,7 +13,7 @@ from ._plan import Job, Plan
 from ._raster import Raster
 from ._record import Record
 from ._stored import StoredModel
-from ._view import spectra
+from ._view import View, spectra
 
 _JOB = Job(lib.bw_coder_run, lib.bw_coder_result)
 
@@ -74,7 +74,9 @@ class Autoencoder(Estimator):
             self.n_iter_: int = fit.iterations
             return AutoencoderModel._made_by("copy", fit.model)
 
-        return self._adopt(context._work(work))
+        model = context._work(work)
+        self._note_columns(X)
+        return self._adopt(model)
 
     def _adopt(self, model: AutoencoderModel) -> "Autoencoder":
         self.model_, self.error_ = model, model._struct.error
@@ -86,9 +88,8 @@ class Autoencoder(Estimator):
         """A fitted estimator from an AutoencoderModel or its file."""
         return cls(**params)._adopt(AutoencoderModel._given(model))
 
-    def _code(self, X: ArrayLike, coding: int) -> Raster:
-        self._check_fitted()
-        view, model = spectra(X), self.model_
+    def _code(self, view: View, coding: int) -> Raster:
+        model = self.model_
 
         def make(device: CData) -> Plan:
             return Plan("bw_coder", device, model._to_c(), coding, view.pointer)
@@ -97,11 +98,12 @@ class Autoencoder(Estimator):
 
     def transform(self, X: ArrayLike) -> Raster:
         """Codes as uint16, with 0 for an invalid pixel. Their to_values() lie between 0 and 1."""
-        return self._code(X, lib.BW_ENCODE)
+        return self._code(self._input(X), lib.BW_ENCODE)
 
     def fit_transform(self, X: ArrayLike, y: object = None) -> Raster:
         return self.fit(X, y).transform(X)
 
     def inverse_transform(self, X: ArrayLike) -> Raster:
         """Spectra as float32 in the training cube's units, from either form of the codes."""
-        return self._code(X, lib.BW_DECODE)
+        self._check_fitted()
+        return self._code(spectra(X), lib.BW_DECODE)

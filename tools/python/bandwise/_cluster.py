@@ -53,6 +53,7 @@ class Clusterer(Estimator):
         vars(self).pop("labels_", None)  # so that its memory can be used again
         found = context._run(_JOB, view, key, make, self._take).array(plane=True)
         self.n_features_in_ = view.bands
+        self._note_columns(X)
         self.labels_: NDArray[Any] = found.astype(np.int32) - 1 if view.is_table else found
         return self
 
@@ -87,7 +88,7 @@ class KMeans(Clusterer):
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The nearest centre, numbered as in `labels_`."""
-        self._check_bands(view := spectra(X))
+        view = self._input_of_same_bands(X)
         if self._centres is None:
             centres = np.full((len(self.cluster_centers_), self.n_features_in_), np.nan)
             centres[:, self.band_indices_] = self.cluster_centers_

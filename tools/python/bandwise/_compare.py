@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from ._library import call, create, ffi, lib, produce
 from ._metadata import Class, Metadata
 from ._options import Struct
-from ._raster import Raster
+from ._raster import Raster, missing
 from ._record import Record
 from ._result import adopt
 from ._view import View, image, spectra
@@ -40,7 +40,9 @@ class ScoredMap(NamedTuple):
 
 def _labels(array: ArrayLike) -> View:
     view = image(array)
-    return image(Raster(np.asarray(array, np.float64), TABLE_LABELS)) if view.is_table else view
+    if not view.is_table:
+        return view
+    return image(Raster(np.where(missing(array), np.nan, view.array.astype(float)), TABLE_LABELS))
 
 
 def compare(map: ArrayLike, truth: ArrayLike) -> Comparison:

@@ -11,8 +11,8 @@ from ._compare import compare
 from ._context import Context
 from ._library import DataError, Error
 from ._options import suggestion
-from ._raster import Raster
-from ._view import View
+from ._raster import Raster, missing
+from ._view import View, spectra
 
 _Self = TypeVar("_Self", bound="Estimator")
 
@@ -66,11 +66,23 @@ class Estimator:
         if not self.__sklearn_is_fitted__():
             raise NotFittedError(f"this {type(self).__name__} is not fitted yet: call fit() first")
 
-    def _check_bands(self, view: View) -> None:
+    def _note_columns(self, X: ArrayLike) -> None:
+        self._columns = _column_names(X)
+
+    def _input(self, X: ArrayLike) -> View:
+        """The spectra for a fitted estimator. A data frame needs the columns that fit() had."""
         self._check_fitted()
-        bands, wanted = view.bands, vars(self)["n_features_in_"]
-        if bands != wanted:
-            raise DataError(f"X has {bands} bands, but {self!r} was fitted on {wanted}")
+        names, wanted = _column_names(X), vars(self).get("_columns", [])
+        for name, fitted in zip(names, wanted, strict=False):
+            if name != fitted:
+                raise DataError(f"X has the column {name!r} where fit() had {fitted!r}")
+        return spectra(X)
+
+    def _input_of_same_bands(self, X: ArrayLike) -> View:
+        view, wanted = self._input(X), vars(self)["n_features_in_"]
+        if view.bands != wanted:
+            raise DataError(f"X has {view.bands} bands, but {self!r} was fitted on {wanted}")
+        return view
 
 
 class Classifier(Estimator):
@@ -100,10 +112,18 @@ class Classifier(Estimator):
         return labels.astype(self.classes_.dtype) if has_own_labels else self.classes_[labels - 1]
 
 
+def _column_names(X: ArrayLike) -> list[str]:
+    """As in scikit-learn, only text counts as a name."""
+    names = list(getattr(X, "columns", ()))
+    return names if all(isinstance(name, str) for name in names) else []
+
+
 def one_for_each(y: ArrayLike, rows: int) -> NDArray[Any]:
     values = np.asarray(y)
     if values.shape not in ((rows,), (rows, 1)):
         raise DataError(f"X has {rows} rows, so y must too, but its shape is {values.shape}")
+    if (absent := missing(y)).any():
+        raise DataError(f"y[{absent.argmax()}] is masked or no-data: leave out such rows")
     return values.ravel()
 
 

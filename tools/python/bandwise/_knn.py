@@ -79,10 +79,11 @@ class KNeighborsClassifier(Classifier):
         index = Index(np.asanyarray(X), y, self.metric)
         index.build(context, self.n_neighbors)
         self._index, self.classes_, self.n_features_in_ = index, classes, view.bands
+        self._note_columns(X)
         return self
 
     def _queries(self, X: ArrayLike, *, for_classes: bool) -> View:
-        self._check_bands(view := spectra(X))
+        view = self._input_of_same_bands(X)
         if for_classes and self._index.labels is None:
             raise DataError("fit() was given no y, so there are no classes to predict")
         return view

@@ -45,11 +45,12 @@ class PCA(Estimator):
         key = "pca", view.key(), self.n_components, self.method
         lease = choose(self.context)._run(_JOB, view, key, make, self._take)
         self.n_features_in_ = view.bands
+        self._note_columns(X)
         return lease.array()
 
     def transform(self, X: ArrayLike) -> Raster:
         """Scores as float32, with a last axis of components."""
-        self._check_bands(view := spectra(X))
+        view = self._input_of_same_bands(X)
 
         def make(device: CData) -> Plan:
             components, bands = self.components_.shape

@@ -107,8 +107,10 @@ def _split_key(key: Any, axes: int, is_plane: bool) -> tuple[tuple[Any, ...], An
     parts = key if isinstance(key, tuple) else (key,)
     if any(part is None for part in parts):
         return parts, None
-    if is_plane or not parts or parts[-1] is Ellipsis:
+    if is_plane:
         return parts, Ellipsis
+    if parts and parts[-1] is Ellipsis:  # it may stand for no axis at all
+        parts = parts[:-1]
     widths = [np.ndim(part) if np.asarray(part).dtype == bool else 1 for part in parts]
     if sum(widths) < axes and not any(part is Ellipsis for part in parts):
         return parts, Ellipsis
@@ -122,6 +124,15 @@ def described(array: NDArray[Any], description: Description | None, is_plane: bo
     raster = array.view(Raster)
     raster._description, raster._is_plane = description, is_plane
     return raster
+
+
+def missing(array: ArrayLike) -> NDArray[np.bool_]:
+    """Where it is masked, or holds its no-data value."""
+    if isinstance(array, Raster) and array._no_data is not None:
+        return np.asarray(np.asarray(array) == array._no_data)
+    if hasattr(array, "filled"):
+        return np.ma.getmaskarray(np.asanyarray(array))
+    return np.zeros(np.shape(array), bool)
 
 
 def as_samples(array: ArrayLike) -> NDArray[Any]:

@@ -11,11 +11,10 @@ from ._calibrate import References, Steps
 from ._classify import ClassifyOptions, classify_view
 from ._context import choose
 from ._estimator import Classifier, are_labels, labels_for, number_classes
-from ._library import ArgumentError, FileName, text
+from ._library import ArgumentError, DataError, FileName, text
 from ._result import Lease
 from ._svc_import import import_svc
 from ._train import Filter, Model, Scene, train
-from ._view import spectra
 
 
 @dataclass(eq=False, repr=False)
@@ -43,12 +42,14 @@ class SVC(Classifier):
         weights: Any = None if is_balanced else self.class_weight
         if isinstance(weights, str):
             raise ArgumentError(f'class_weight must be "balanced" or a dict, not {weights!r}')
-        X, classes = np.asanyarray(X), None
-        if is_table := X.ndim == 2:
-            classes, indices = number_classes(y, len(X))
+        samples, classes = np.asanyarray(X), None
+        if is_table := samples.ndim == 2:
+            classes, indices = number_classes(y, len(samples))
+            if len(classes) < 2:
+                raise DataError(f"y needs at least two classes, but it has {classes.tolist()}")
             y, weights = indices + 1, _by_number(weights or {}, classes)
         model = train(
-            [Scene(X, y, references=self.references)],
+            [Scene(samples, y, references=self.references)],
             context=self.context,
             kernel=self.kernel,
             cost=self.C,
@@ -60,6 +61,7 @@ class SVC(Classifier):
             class_weights=weights,
             steps=self.steps,
         )
+        self._note_columns(X)
         return self._adopt(model) if classes is None else self._adopt_numbered(model, classes)
 
     def _adopt(self, model: Model, classes: NDArray[Any] | None = None) -> "SVC":
@@ -95,8 +97,7 @@ class SVC(Classifier):
         return cls(**params)._adopt_numbered(*import_svc(estimator))
 
     def _classify(self, X: ArrayLike, *, probabilities: bool) -> Lease:
-        self._check_fitted()
-        view = spectra(X)
+        view = self._input(X)
         options: ClassifyOptions = {
             "filter": "none" if view.is_table else self.filter,
             "references": self.references,

@@ -102,12 +102,12 @@ class TerrainClassifier(Classifier):
     def _map(self, X: ArrayLike, part: str, **options: Any) -> Raster:
         self._check_fitted()
         view, context, model = image(X), choose(self.context), self.model_
+        call(lib.bw_terrain_check_units, model._to_c(), view.pointer)
         options.update(
             stride=self.stride, classes=part == "classes", probabilities=part == "probabilities"
         )
 
         def make(device: CData) -> Plan:
-            call(lib.bw_terrain_check_units, model._to_c(), view.pointer)
             struct = Struct("bw_terrain_map_options", options)
             return Plan("bw_terrain_mapper", device, model._to_c(), view.pointer, struct.pointer)
 

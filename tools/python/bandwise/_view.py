@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from ._library import CData, DataError, ffi, lib
 from ._metadata import Description, Georeference
-from ._raster import SAMPLE_TYPES, as_samples
+from ._raster import SAMPLE_TYPES, Raster, as_samples
 
 
 class Layout:
@@ -71,8 +71,9 @@ class View:
             self.pointer.data = ffi.from_buffer(samples)
         else:
             self.pointer.data = ffi.cast("void *", samples.ctypes.data)
-        if description := getattr(array, "_description", None):
-            self._describe(description)
+        # A masked array copies a Raster's attributes, and keeps them when they are no longer true.
+        if isinstance(array, Raster) and array._description:
+            self._describe(array._description)
 
     def _describe(self, description: Description) -> None:
         # Two dimensions can be taken for one band or for many, if the metadata allows.
