@@ -53,7 +53,7 @@ def measure(command: list[str]) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, metavar="FOLDER")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--bandwise", default=Path(__file__).parents[1] / "build/bin/bandwise")
     arguments = parser.parse_args()
     folder: Path = arguments.folder

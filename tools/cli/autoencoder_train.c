@@ -34,7 +34,8 @@ const cli_option autoencoder_options[] = {
     {"optimizer", FIELD(bw_autoencoder_options, optimizer), .choices = optimizer_names,
      .help = "Adam on mini-batches, or the adaptive delta rule on all training pixels at once"},
     {"sample", "FRACTION", FIELD(bw_autoencoder_options, sample), .minimum = 1e-9, .maximum = 1,
-     .help = "The share of the pixels to train on (default all, up to 2^25 values and what fits in --memory)"},
+     .help = "The share of the pixels to train on (default all, up to 2^25 values and what fits in "
+             "--memory)"},
     {"error", "MSE", FIELD(bw_autoencoder_options, error), .minimum = 1e-12, .maximum = 1,
      .help = "Stop once the mean squared error, on a scale of 0 to 1, is below this"},
     {"batch", "N", FIELD(bw_autoencoder_options, batch), .minimum = BW_LEAST_ADAM_BATCH,

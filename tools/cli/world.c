@@ -3,6 +3,9 @@
 #include "failure.h"
 #include "hash.h"
 
+#include <inttypes.h>
+#include <string.h>
+
 static bw_status combine(bw_ranks *ranks, bw_combination how, double *values, int count,
                          bw_error *error)
 {
@@ -50,9 +53,12 @@ bw_status world_share_cube(bw_world *world, cli_job *job, const bw_raster *cube,
 {
     job->context_options.ranks = &world->ranks;
     job->progress = progress_start(job->quiet |= world->ranks.rank > 0);
-    const int64_t facts[] = {cube->rows, cube->columns, cube->bands, cube->type, cube->row_stride};
+    char facts[128];
+    snprintf(facts, sizeof facts, "%" PRId64 " %" PRId64 " %" PRId64 " %s %s", cube->rows,
+             cube->columns, cube->bands, bw_sample_type_name(cube->type),
+             bw_raster_interleave_name(cube));
     bool same = true;
-    TRY(compare_hashes(&world->ranks, hash_bytes(EMPTY_HASH, facts, sizeof facts), &same, error));
+    TRY(compare_hashes(&world->ranks, hash_bytes(EMPTY_HASH, facts, strlen(facts)), &same, error));
     return same ? BW_OK
                 : FAIL(error, BW_ERROR_DATA,
                        "%s is not the same file on every rank; put it on a shared file system",

@@ -4,10 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-# Where it is set, it keeps OpenBLAS from choosing the fastest kernels for the processor.
-os.environ.pop("OPENBLAS_CORETYPE", None)
-
-from numpy.typing import NDArray  # NumPy reads the variable as it loads
+from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
