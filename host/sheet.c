@@ -2,6 +2,7 @@
 
 #include "host/context.h"
 #include "host/paging.h"
+#include "host/raster.h"
 
 #include <string.h>
 
@@ -16,6 +17,11 @@ typedef struct bw_store {
 static bw_status allocate_store(bw_store *store, const bw_division *division, bw_error *error)
 {
     bw_plan *plan = division->plan;
+    /* A rank touches little but its share, and huge pages would bring in much of the rest. */
+    if (bw_team_is_apart(plan) && !division->spills) {
+        return bw_plan_allocate(plan, bw_raster_bytes(&store->raster), 1,
+                                (void *)&store->raster.data, error);
+    }
     const bw_status status =
         bw_raster_allocate(&store->raster, division->spills, plan->context->memory, error);
     bw_arena_merge(&plan->arena, &store->raster.owned);

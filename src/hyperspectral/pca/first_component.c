@@ -107,11 +107,11 @@ static bw_status refine(bw_components *components, sample_rest sample, const bw_
     const int32_t bands = components->cube->bands;
     double *residual = components->scratch[0], previous_angle = INFINITY;
     for (int pass = 0; pass < MAX_PASSES; pass++) {
-        BW_TRY(score_axis(components, pass == 0, scores, error));
+        BW_TRY(score_axis(components, pass == 0, pass ? scores : NULL, error));
         const double theta = components->variances[0];
         const double gap = theta - rival_variance(components, sample);
         const double angle = sqrt(bw_dot(residual, residual, bands)) / gap;
-        /* The first pass's scores are about the sample's mean, so it is never the last. */
+        /* The first pass finds the mean that scores need, so it is never the last. */
         *converged = pass > 0 && gap > 0 && angle <= ANGLE_TOLERANCE;
         if (*converged || !(gap > 0.05 * theta && angle < 0.5 * previous_angle)) {
             break;
