@@ -174,11 +174,24 @@ bw_status bw_svm_create(bw_svm *svm, bw_cube *cube, const bw_model *model, bw_er
     return BW_OK;
 }
 
-bw_status bw_svm_run(bw_svm *svm, const bw_sheet *probabilities, const bw_sheet *winners,
+static bw_status aim(bw_svm *svm, const bw_sheet *probabilities, const bw_sheet *winners,
                      bw_error *error)
 {
     svm->probabilities = bw_sheet_buffer(svm->pass.written[0] = probabilities);
     svm->winners = bw_sheet_buffer(svm->pass.written[1] = winners);
-    BW_TRY(bw_cube_centre(svm->pass.cube, svm->centre, error));
+    return bw_cube_centre(svm->pass.cube, svm->centre, error);
+}
+
+bw_status bw_svm_run(bw_svm *svm, const bw_sheet *probabilities, const bw_sheet *winners,
+                     bw_error *error)
+{
+    BW_TRY(aim(svm, probabilities, winners, error));
     return bw_pass_run(&svm->pass, BW_EVERY_PIXEL, error);
+}
+
+bw_status bw_svm_run_lines(bw_svm *svm, const bw_sheet *probabilities, bw_rectangle lines,
+                           bw_error *error)
+{
+    BW_TRY(aim(svm, probabilities, NULL, error));
+    return bw_pass_run_lines(&svm->pass, lines, error);
 }

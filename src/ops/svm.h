@@ -33,6 +33,10 @@ bw_status bw_svm_create(bw_svm *svm, bw_cube *cube, const bw_model *model, bw_er
 bw_status bw_svm_run(bw_svm *svm, const bw_sheet *probabilities, const bw_sheet *winners,
                      bw_error *error);
 
+/* The same for some whole lines, as the sheet's window. */
+bw_status bw_svm_run_lines(bw_svm *svm, const bw_sheet *probabilities, bw_rectangle lines,
+                           bw_error *error);
+
 /* The plane of one of the model's classes. */
 int32_t bw_svm_plane(const bw_model *model, int32_t class_index);
 

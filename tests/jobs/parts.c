@@ -346,6 +346,21 @@ TEST_CASE(a_failure_of_one_device_ends_the_run_and_spoils_no_later_one)
     bw_classifier_destroy(classifier);
 }
 
+TEST_CASE(the_gaussian_needs_no_stored_probabilities_where_its_tiles_are_tall)
+{
+    const scene made = make_scene(ROWS, COLUMNS, BANDS, HOLES);
+    const bw_model *model = make_model(&made, CLASSES);
+    const bw_classify_options options = options_for(BW_FILTER_GAUSSIAN);
+    const bw_classification expected = classify(model, &made.raster, &options);
+    use((setting){.memory = INT64_C(1200) * KILOBYTE, .devices = 1});
+    const bw_classification actual = classify(model, &made.raster, &options);
+    assert_same_result(&actual, &expected);
+    bw_report report;
+    bw_context_report(job.context, &report);
+    assert_string_equal(report.stages[1].name, "svm");
+    assert_int_equal(report.stages[1].calls, 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -355,6 +370,7 @@ int main(void)
         JOB_TEST(a_gpu_and_a_cpu_give_the_same_map_together),
         JOB_TEST(a_device_too_small_for_the_image_needs_no_limit),
         JOB_TEST(a_mapped_file_is_read_in_strips_in_every_order),
+        JOB_TEST(the_gaussian_needs_no_stored_probabilities_where_its_tiles_are_tall),
         JOB_TEST(the_vote_is_the_same),
         JOB_TEST(principal_components_are_the_same),
         JOB_TEST(calibration_is_the_same_alone_and_on_the_way_to_a_map),

@@ -90,8 +90,9 @@ static bw_status create_filter(bw_chain *chain, const bw_division *division, int
 {
     const bw_classify_options *options = &chain->options;
     const bool knn = options->filter == BW_FILTER_KNN;
-    BW_TRY(bw_sheet_create(&chain->probabilities, division, BW_FLOAT32, classes, BW_FOR_KERNELS,
-                           error));
+    const bool by_windows = bw_filtering_computes_windows(division, options);
+    BW_TRY(bw_sheet_create(&chain->probabilities, division, BW_FLOAT32, classes,
+                           by_windows ? BW_FOR_CALLER : BW_FOR_KERNELS, error));
     BW_TRY(knn ? create_guide(chain, division, error) : BW_OK);
     const int64_t longer = options->shared_guide
                                ? options->shared_guide->side
@@ -103,7 +104,8 @@ static bw_status create_filter(bw_chain *chain, const bw_division *division, int
                                       .probabilities = &chain->probabilities,
                                       .guide = knn ? &chain->guide_plane : NULL,
                                       .filtered = bw_chain_filtered(chain),
-                                      .winners = &chain->winners};
+                                      .winners = &chain->winners,
+                                      .svm = by_windows ? &chain->svm : NULL};
     return bw_filtering_create(&chain->filtering, options, unit * unit, error);
 }
 
@@ -189,7 +191,8 @@ bw_status bw_chain_run(bw_chain *chain, const char *name, const double *typical,
         return bw_svm_run(&chain->svm, bw_chain_filtered(chain), &chain->winners, error);
     }
     /* First, because it is the one pass that never waits for the host: it hides a GPU's upload. */
-    BW_TRY(bw_svm_run(&chain->svm, &chain->probabilities, NULL, error));
+    BW_TRY(chain->filtering.svm ? BW_OK
+                                : bw_svm_run(&chain->svm, &chain->probabilities, NULL, error));
     if (chain->options.filter == BW_FILTER_GAUSSIAN) {
         return bw_filtering_run(&chain->filtering, 0, error);
     }

@@ -44,6 +44,13 @@ static void choose_tiles(bw_filtering *self)
     }
 }
 
+bool bw_filtering_computes_windows(const bw_division *division, const bw_classify_options *options)
+{
+    return options->filter == BW_FILTER_GAUSSIAN && division->spills && !division->transposed &&
+           !division->plan->team &&
+           division->room / division->image.columns >= 8 * (int64_t)options->mask_size;
+}
+
 static int64_t knn_margin(const bw_division *division, int32_t neighbours, double weight)
 {
     const double wanted =
@@ -93,7 +100,8 @@ static bw_status filter_tile(void *user, bw_rectangle tile, bw_error *error)
         (bw_rectangle){tile.top - window.top, tile.left - window.left, tile.rows, tile.columns};
     BW_TRY(bw_progress_report(division->plan->context, self->guide ? "knn_filter" : "gaussian",
                               (double)tile.top / (double)division->image.rows, error));
-    BW_TRY(bw_sheet_load(self->probabilities, division, window, error));
+    BW_TRY(self->svm ? bw_svm_run_lines(self->svm, self->probabilities, window, error)
+                     : bw_sheet_load(self->probabilities, division, window, error));
     BW_TRY(bw_sheet_load(self->guide, division, window, error));
     BW_TRY(self->guide ? bw_knn_filter_run(&self->knn, self->valid_pixels, error)
                        : bw_gaussian_run(&self->gaussian, error));

@@ -6,6 +6,7 @@
 
 #include "src/ops/common/far_search.h"
 #include "src/ops/gaussian.h"
+#include "src/ops/svm.h"
 
 #include <bandwise/classify.h>
 
@@ -13,6 +14,7 @@ typedef struct bw_filtering {
     const bw_division *division;
     /* What it reads, and writes. Those that the job doesn't have are NULL. */
     const bw_sheet *probabilities, *guide, *filtered, *winners;
+    bw_svm *svm; /* unless NULL, it computes each window's probabilities, and none are kept */
 
     int64_t margin, tile_rows, tile_columns;
     bw_gaussian gaussian;
@@ -26,6 +28,10 @@ typedef struct bw_filtering {
 
 /* The pixels that a window needs, for the smallest tile and its margin. */
 int64_t bw_filtering_least_pixels(const bw_classify_options *options);
+
+/* Whether to set `svm`: the probabilities would go to a temporary file, and computing those of the
+ * margins twice costs less. */
+bool bw_filtering_computes_windows(const bw_division *division, const bw_classify_options *options);
 
 /* The division and the sheets must be set, and the rest zeroed. With a guide it is the KNN filter,
  * for which `weight` is that of a squared distance in pixels. */

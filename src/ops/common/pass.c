@@ -185,6 +185,12 @@ bw_status bw_pass_run_own(bw_pass *pass, bw_lattice lattice, bw_error *error)
     return bw_step_end(&pass->step, run(pass, lattice, error), error);
 }
 
+bw_status bw_pass_run_lines(bw_pass *pass, bw_rectangle lines, bw_error *error)
+{
+    bw_step_begin(&pass->step);
+    return bw_step_end(&pass->step, run_part(&(route){pass, BW_EVERY_PIXEL}, lines, error), error);
+}
+
 bw_status bw_pass_run(bw_pass *pass, bw_lattice lattice, bw_error *error)
 {
     BW_TRY(bw_pass_run_own(pass, lattice, error));

@@ -62,6 +62,9 @@ bw_status bw_pass_run(bw_pass *pass, bw_lattice lattice, bw_error *error);
  * for an operation whose variants lay their sums out differently. */
 bw_status bw_pass_run_own(bw_pass *pass, bw_lattice lattice, bw_error *error);
 
+/* For a pass with no sums: only some whole lines, which then are its sheets' window. */
+bw_status bw_pass_run_lines(bw_pass *pass, bw_rectangle lines, bw_error *error);
+
 /* An operation's shape(): the cube's pixels, bands and layout. The last size is left free. */
 bw_shape bw_pass_shape(const bw_step *step);
 
