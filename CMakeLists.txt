@@ -10,6 +10,7 @@ option(BANDWISE_MATLAB "Build the module for MATLAB files, if matio is installed
 option(BANDWISE_MPI "Build the module for runs under mpirun, if Open MPI is installed" ON)
 option(BANDWISE_PYTHON "Build the parts of the Python package; pip turns this on" OFF)
 option(BANDWISE_WERROR "Treat warnings as errors" OFF)
+set(BANDWISE_SANITIZE "" CACHE STRING "address (with undefined behaviour and leaks) or thread")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, Debug or RelWithDebInfo" FORCE)
@@ -44,6 +45,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/helpers.cmake)
+include(cmake/sanitize.cmake)
 find_package(Threads REQUIRED)
 find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)

@@ -23,6 +23,19 @@ function(bandwise_test_program name)
   bandwise_test(${name} test_${name})
 endfunction()
 
+# In a build with this sanitizer, tools/test_faults.sh builds the target and runs the tests named
+# after it.
+add_custom_target(sanitized)
+if(TARGET opencl_module)
+  add_dependencies(sanitized opencl_module)
+endif()
+function(bandwise_sanitized sanitizer target)
+  if(BANDWISE_SANITIZE STREQUAL sanitizer)
+    add_dependencies(sanitized ${target})
+    set_tests_properties(${ARGN} PROPERTIES LABELS sanitized)
+  endif()
+endfunction()
+
 # Registers a command once for each release of NVRTC, with its major version and an architecture as
 # the last arguments. A release is found in the toolkit, or where tools/toolchains.sh puts it.
 # NVRTC 10.2 for x86 lacks the TX1's architecture, so it takes the one before.

@@ -9,6 +9,7 @@ format_packages=(libgdal-dev libmatio-dev)
 mpi_packages=(libopenmpi-dev openmpi-bin)
 test_packages=("${format_packages[@]}" g++ libcmocka-dev jq oclgrind libsvm-dev libsvm-tools opencv-data tmux
     gnuplot-nox libxml2-utils groff-base python3 procps "${mpi_packages[@]}")
+sanitizer_packages=(clang libclang-rt-dev llvm libcmocka-dev)
 deb_packages=(dpkg-dev file)
 python_packages=(python3 python3-venv)
 cross_packages=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
