@@ -16,7 +16,7 @@ from peers.arrays import LIBRARIES, UnavailableError
 from peers.command import Bandwise, CommandError
 from peers.race import Track
 from peers.results import TABLE_HEADING, Outcome, table_rows
-from peers.scene import AXES, SAMPLE_TYPES, Scene, Settings
+from peers.scene import AXES, BYTE_ORDERS, GUIDES, SAMPLE_TYPES, Scene, Settings
 
 EXIT_SKIPPED = 77
 
@@ -81,12 +81,19 @@ def parse_arguments() -> argparse.Namespace:
     add("--classes", type=whole_number(2, 64), help="of the model")
     add("--interleave", choices=AXES, help="in the file and in the peer's memory")
     add("--sample-type", choices=SAMPLE_TYPES, help="likewise")
+    add("--byte-order", choices=BYTE_ORDERS, help="likewise")
+    add("--guide", choices=GUIDES, help="what the image, and so the KNN filter's guide, is like")
+    add("--no-data-share", type=float, metavar="SHARE", help="of the pixels, from 0 to below 1")
     add("-k", "--neighbours", type=whole_number(1, 1024), help="of the KNN filter")
     add("--lambda", dest="spatial_weight", type=float, metavar="WEIGHT", help="of the KNN filter")
-    add("--seed", type=whole_number(0), help="of the noise")
+    add("--seed", type=whole_number(0), help="of the bands, the view and the noise")
     parser.set_defaults(**asdict(Settings()))
 
     arguments = parser.parse_args()
+    if not 0 <= arguments.no_data_share < 1:
+        parser.error("--no-data-share must be from 0 to below 1")
+    if not SAMPLE_TYPES[arguments.sample_type].envi_code and arguments.interleave != "bip":
+        parser.error(f"ENVI has no {arguments.sample_type}, so its interleave must be bip")
     if arguments.write_scene:
         return arguments
     jobs = list(jobs_of(arguments.peer))
@@ -133,7 +140,7 @@ def main() -> int:
     if arguments.write_scene:
         arguments.write_scene.mkdir(parents=True, exist_ok=True)
         bandwise = prepare(arguments, settings, arguments.write_scene)
-        print(bandwise.scene.cube_path, bandwise.model_path, sep="\n")
+        print(*bandwise.scene.cube_arguments, bandwise.model_path, sep="\n")
         return 0
     sweep = SWEEP if arguments.sweep else [{}]
     return 0 if run_scenes(arguments, [replace(settings, **changes) for changes in sweep]) else 1

@@ -16,14 +16,14 @@ MOST_SPLIT_ITERATIONS = 50
 
 
 def spectra_of(track: Track) -> Array:
-    cube = track.bandwise.scene.cube
-    return np.array(cube, np.float32, order="C").reshape(-1, cube.shape[2])
+    scene = track.bandwise.scene
+    return np.array(scene.of_valid(scene.cube), np.float32, order="C")
 
 
 def cluster_arguments(track: Track, *options: str) -> Arguments:
     bandwise = track.bandwise
-    cube, result = bandwise.scene.cube_path, bandwise.result_path
-    return ["cluster", cube, "--clusters", str(CLUSTERS), *options, "-o", result]
+    cube, result = bandwise.scene.cube_arguments, bandwise.result_path
+    return ["cluster", *cube, "--clusters", str(CLUSTERS), *options, "-o", result]
 
 
 def residuals(spectra: Array, labels: Array) -> tuple[float, float]:
@@ -52,7 +52,7 @@ def kmeans(track: Track) -> Outcome:
     fit("lloyd")
     best = min(("lloyd", "elkan"), key=lambda algorithm: seconds_of(lambda: fit(algorithm)))
     timing, fitted = track.race([*method, "--iterations", str(ITERATIONS)], lambda: fit(best))
-    labels = bandwise.result().ravel()
+    labels = bandwise.scene.of_valid(bandwise.result())
     ours, theirs = residuals(spectra, labels)[0], residuals(spectra, fitted.labels_)[0]
     checks = [
         Check("inertia's relative difference", abs(ours / theirs - 1), 1e-4),
@@ -109,7 +109,8 @@ def hierarchical(track: Track) -> Outcome:
     spectra = spectra_of(track)
     briefly = replace(track, rounds=1, repeat=min(track.repeat, 3))  # the peer takes seconds
     timing, labels = briefly.race(cluster_arguments(track), lambda: split_leaves(spectra))
-    ours, theirs = residuals(spectra, track.bandwise.result().ravel()), residuals(spectra, labels)
+    found = track.bandwise.scene.of_valid(track.bandwise.result())
+    ours, theirs = residuals(spectra, found), residuals(spectra, labels)
     checks = [
         Check(f"{name} above the peer's, relative", own / other - 1, 0.03)
         for name, own, other in zip(("inertia", "rank-one residual"), ours, theirs, strict=True)

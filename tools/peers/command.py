@@ -61,7 +61,7 @@ class Bandwise:
 
     def classify_arguments(self, model: Path, spatial_filter: str) -> Arguments:
         settings = self.scene.settings
-        arguments: Arguments = ["classify", self.scene.cube_path, "--model", model]
+        arguments: Arguments = ["classify", *self.scene.cube_arguments, "--model", model]
         arguments += ["--filter", spatial_filter, "-o", self.result_path]
         if spatial_filter == "knn":
             arguments += ["-k", str(settings.neighbours), "--lambda", str(settings.spatial_weight)]

@@ -35,14 +35,19 @@ def original_chain(track: Track) -> Outcome:
     return track.race_chain(
         "knn",
         "NumPy on OpenBLAS, Numba and pykdtree",
-        lambda: chains.original(scene.cube, model, settings.neighbours, settings.spatial_weight),
+        lambda: chains.original(
+            scene.cube, model, settings.neighbours, settings.spatial_weight, scene.find_valid()
+        ),
     )
 
 
 def alternative_chain(track: Track) -> Outcome:
-    cube, model = track.bandwise.scene.cube, track.bandwise.model
-    peer = "NumPy on OpenBLAS, Numba and OpenCV"
-    return track.race_chain("gaussian", peer, lambda: chains.alternative(cube, model))
+    scene, model = track.bandwise.scene, track.bandwise.model
+    return track.race_chain(
+        "gaussian",
+        "NumPy on OpenBLAS, Numba and OpenCV",
+        lambda: chains.alternative(scene.cube, model, scene.find_valid()),
+    )
 
 
 def plain_alternative_chain(track: Track) -> Outcome:
@@ -54,9 +59,10 @@ def plain_alternative_chain(track: Track) -> Outcome:
 def first_component(track: Track) -> Outcome:
     bandwise, scene = track.bandwise, track.bandwise.scene
     timing, scores = track.race(
-        ["pca", scene.cube_path, "-o", bandwise.result_path], lambda: pca.first_scores(scene.cube)
+        ["pca", *scene.cube_arguments, "-o", bandwise.result_path],
+        lambda: pca.first_scores(scene.cube, scene.find_valid()),
     )
-    error = np.abs(bandwise.result().ravel() - scores).max() / np.ptp(scores)
+    error = np.abs(scene.of_valid(bandwise.result()) - scores).max() / np.ptp(scores)
     return Outcome("NumPy on OpenBLAS", [Check("score error by range", float(error), 1e-4)], timing)
 
 

@@ -91,8 +91,8 @@ def race(track: Track, references: Array, queries: Array) -> Outcome:
 
 
 def spectra(track: Track) -> Outcome:
-    cube = track.bandwise.scene.cube
-    pixels = np.array(cube, np.float32, order="C").reshape(-1, cube.shape[2])
+    scene = track.bandwise.scene
+    pixels = np.array(scene.of_valid(scene.cube), np.float32, order="C")
     drawn = np.random.default_rng(0).permutation(len(pixels))[: 2 * POINTS]
     return race(
         replace(track, repeat=min(track.repeat, 3)), pixels[drawn[::2]], pixels[drawn[1::2]]

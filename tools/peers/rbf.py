@@ -10,7 +10,7 @@ from libsvm import svmutil
 
 from peers import Array
 from peers.model import SupportVectors, read_support_vectors
-from peers.parallel import map_blocks, map_ranges
+from peers.parallel import count_pixels, map_blocks, map_ranges, spread
 from peers.race import Track
 from peers.results import Outcome, compare_maps
 from peers.scene import Scene
@@ -33,7 +33,7 @@ def train_libsvm(scene: Scene) -> Path:
     return path
 
 
-def classify(cube: Array, model: SupportVectors) -> Array:
+def classify(cube: Array, model: SupportVectors, valid: Array | None) -> Array:
     """One product gives the exponents: a pixel gains a 1 and its squared length as two bands."""
     bands = cube.shape[2]
     centre = model.vectors.mean(axis=0)
@@ -44,7 +44,7 @@ def classify(cube: Array, model: SupportVectors) -> Array:
     coefficients = model.pair_coefficients()
     mixture = (model.slopes[:, None] * coefficients).astype(np.float32)
     biases = (model.offsets - model.slopes * model.rho)[:, None].astype(np.float32)
-    result = np.empty((len(model.labels), cube.shape[0] * cube.shape[1]), np.float32)
+    result = np.empty((len(model.labels), count_pixels(cube, valid)), np.float32)
 
     def classify_block(pixels: slice, matrix: Array) -> None:
         extended = np.ones((len(matrix), bands + 2), np.float32)
@@ -57,9 +57,8 @@ def classify(cube: Array, model: SupportVectors) -> Array:
         exponents += biases
         finish(exponents, result[:, pixels])
 
-    map_blocks(classify_block, cube)
-    labels: Array = model.labels[result.argmax(axis=0)].reshape(cube.shape[:2])
-    return labels
+    map_blocks(classify_block, cube, valid)
+    return spread(model.labels[result.argmax(axis=0)], cube, valid)
 
 
 def against_blas(track: Track) -> Outcome:
@@ -67,7 +66,8 @@ def against_blas(track: Track) -> Outcome:
     path = train_libsvm(scene)
     model = read_support_vectors(path, scene.settings.bands)
     timing, labels = track.race(
-        bandwise.classify_arguments(path, "none"), lambda: classify(scene.cube, model)
+        bandwise.classify_arguments(path, "none"),
+        lambda: classify(scene.cube, model, scene.find_valid()),
     )
     check = compare_maps("share of map differing", bandwise.result(), labels)
     return Outcome(f"NumPy on OpenBLAS and Numba, {len(model.vectors)} vectors", [check], timing)

@@ -4,10 +4,11 @@ import numpy as np
 
 from peers import Array
 from peers.model import LinearModel
-from peers.parallel import compiled, map_blocks
+from peers.parallel import compiled, count_pixels, map_blocks
 
 ONE = np.float32(1)
 FLOOR = np.float32(1e-7)
+CACHED_VALUES = 1 << 17
 
 
 @compiled
@@ -103,15 +104,17 @@ def finish(pairwise: Array, result: Array) -> None:
         couple_in_runs(pairwise, result)
 
 
-def probabilities(cube: Array, model: LinearModel) -> Array:
-    """Returns a matrix of classes by pixels."""
+def probabilities(cube: Array, model: LinearModel, valid: Array | None = None) -> Array:
+    """Returns a matrix of classes by valid pixels."""
     weights, biases = model.exponents()
-    result = np.empty((len(model.labels), cube.shape[0] * cube.shape[1]), np.float32)
+    result = np.empty((len(model.labels), count_pixels(cube, valid)), np.float32)
+    step = 128 * max(1, CACHED_VALUES // (128 * len(weights)))
 
     def classify_block(pixels: slice, matrix: Array) -> None:
-        pairwise = weights @ matrix.T
-        pairwise += biases
-        finish(pairwise, result[:, pixels])
+        for start in range(0, len(matrix), step):
+            pairwise = weights @ matrix[start : start + step].T
+            pairwise += biases
+            finish(pairwise, result[:, pixels][:, start : start + step])
 
-    map_blocks(classify_block, cube)
+    map_blocks(classify_block, cube, valid)
     return result
