@@ -1,10 +1,10 @@
 #include "host/context.h"
 
-#include "host/crew.h"
 #include "host/devices.h"
 #include "host/numbers.h"
-#include "host/paging.h"
 #include "host/program.h"
+#include "host/rasters/paging.h"
+#include "host/teams/crew.h"
 
 #include <sched.h>
 #include <stdlib.h>

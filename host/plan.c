@@ -2,8 +2,8 @@
 
 #include "host/context.h"
 #include "host/numbers.h"
-#include "host/paging.h"
-#include "host/raster.h"
+#include "host/rasters/paging.h"
+#include "host/rasters/raster.h"
 
 #include <string.h>
 

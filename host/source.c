@@ -1,7 +1,7 @@
 #include "host/source.h"
 
 #include "host/context.h"
-#include "host/paging.h"
+#include "host/rasters/paging.h"
 
 /* Large enough for a copy to reach the bus's speed, small enough for kernels to start early. */
 #define STRIP_BYTES (INT64_C(16) << 20)

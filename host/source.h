@@ -11,7 +11,7 @@
 #ifndef BW_HOST_SOURCE_H
 #define BW_HOST_SOURCE_H
 
-#include "host/division.h"
+#include "host/teams/division.h"
 #include "host/variant.h"
 
 #include <bandwise/raster.h>

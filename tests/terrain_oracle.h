@@ -2,7 +2,7 @@
 #ifndef BW_TESTS_TERRAIN_ORACLE_H
 #define BW_TESTS_TERRAIN_ORACLE_H
 
-#include "host/terrain.h"
+#include "src/models/terrain.h"
 #include "tests/oracles/terrain.h"
 
 static inline double *widened(const float *values, int64_t count)

@@ -1,6 +1,6 @@
 /* The ranks of an Open MPI run. MPI ends the whole run on any error of its own, as it does when a
  * rank dies, so these can't fail. */
-#include "host/world.h"
+#include "host/teams/world.h"
 
 #include <mpi.h>
 

@@ -2,7 +2,7 @@
 #include "host/context.h"
 #include "host/devices.h"
 #include "host/energy/sampler.h"
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 #include "src/bench/roofs.h"
 #include "src/bench/session.h"
 #include "src/io/text.h"

@@ -1,4 +1,4 @@
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 #include "host/timing.h"
 #include "src/faces/grouping.h"
 #include "src/faces/layers.h"

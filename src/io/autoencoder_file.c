@@ -1,10 +1,10 @@
 /* An autoencoder in a safetensors file, and the log of its training. */
-#include "host/autoencoder.h"
 #include "host/numbers.h"
 #include "src/io/metadata_json.h"
 #include "src/io/model_file.h"
 #include "src/io/outputs.h"
 #include "src/io/text.h"
+#include "src/models/autoencoder.h"
 
 #include <inttypes.h>
 

@@ -202,10 +202,10 @@ static bw_status check_format(const char *path, json_t *root, bw_error *error)
 }
 
 /* The caller releases `*root`, even after a failure. */
-static bw_status parse(const bw_source *source, bw_arena **scratch, json_t **root, bw_error *error)
+static bw_status parse(const bw_file *source, bw_arena **scratch, json_t **root, bw_error *error)
 {
     char *text = NULL;
-    BW_TRY(bw_source_text(source, 0, source->size, scratch, &text, error));
+    BW_TRY(bw_file_text(source, 0, source->size, scratch, &text, error));
     const char *start = text + bw_text_lead(text);
     json_error_t problem;
     *root = json_loads(start, JSON_REJECT_DUPLICATES, &problem);
@@ -219,8 +219,8 @@ static bw_status parse(const bw_source *source, bw_arena **scratch, json_t **roo
 bw_status bw_bench_results_read(const char *path, bw_bench_results *results, bw_error *error)
 {
     *results = (bw_bench_results){0};
-    bw_source source;
-    BW_TRY(bw_source_open(path, &source, error));
+    bw_file source;
+    BW_TRY(bw_file_open(path, &source, error));
     const locale_t locale = bw_locale_enter();
     bw_arena *scratch = NULL;
     json_t *root = NULL;
@@ -232,7 +232,7 @@ bw_status bw_bench_results_read(const char *path, bw_bench_results *results, bw_
     json_decref(root);
     bw_arena_release(&scratch);
     bw_locale_leave(locale);
-    bw_source_close(&source);
+    bw_file_close(&source);
     return status;
 }
 

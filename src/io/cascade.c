@@ -1,6 +1,6 @@
 /* OpenCV's LBP cascades, from XML to the packed form. */
 #include "host/numbers.h"
-#include "src/io/source.h"
+#include "src/io/file.h"
 #include "src/io/text.h"
 #include "src/io/xml.h"
 
@@ -347,7 +347,7 @@ bw_status bw_cascade_parse(const char *name, const char *xml, bw_cascade *cascad
     return status;
 }
 
-static bw_status read_text(const bw_source *source, bw_arena **arena, char **text, bw_error *error)
+static bw_status read_text(const bw_file *source, bw_arena **arena, char **text, bw_error *error)
 {
     const bool wide =
         memcmp(source->head, "\xff\xfe", 2) == 0 || memcmp(source->head, "\xfe\xff", 2) == 0;
@@ -359,7 +359,7 @@ static bw_status read_text(const bw_source *source, bw_arena **arena, char **tex
                        : binary ? "it is not XML; name an LBP cascade, unpacked"
                                 : "it is over 64 MB, which no cascade is");
     }
-    return bw_source_text(source, 0, source->size, arena, text, error);
+    return bw_file_text(source, 0, source->size, arena, text, error);
 }
 
 bw_status bw_cascade_read(const char *path, bw_cascade *cascade, bw_error *error)
@@ -368,12 +368,12 @@ bw_status bw_cascade_read(const char *path, bw_cascade *cascade, bw_error *error
         return bw_cascade_parse("the frontal-face cascade", bw_frontal_cascade, cascade, error);
     }
     *cascade = (bw_cascade){0};
-    bw_source source;
-    BW_TRY(bw_source_open(path, &source, error));
+    bw_file source;
+    BW_TRY(bw_file_open(path, &source, error));
     bw_arena *scratch = NULL;
     char *text = NULL;
     bw_status status = read_text(&source, &scratch, &text, error);
-    bw_source_close(&source);
+    bw_file_close(&source);
     if (status == BW_OK) {
         status = bw_cascade_parse(path, text, cascade, error);
     }

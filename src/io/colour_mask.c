@@ -1,7 +1,7 @@
 #include "src/io/colour_mask.h"
 
 #include "host/numbers.h"
-#include "host/paging.h"
+#include "host/rasters/paging.h"
 #include "src/io/legend.h"
 
 #include <inttypes.h>

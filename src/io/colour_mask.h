@@ -2,7 +2,7 @@
 #ifndef BW_IO_COLOUR_MASK_H
 #define BW_IO_COLOUR_MASK_H
 
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 
 #include <bandwise/model.h>
 

@@ -121,11 +121,11 @@ static bw_status convert_raster(conversion_job *job, bw_error *error)
 /* From CSV to CSV the cells are copied, so that a header and text stay as they are. */
 static bw_status convert_table(conversion_job *job, bw_error *error)
 {
-    bw_source source;
+    bw_file source;
     bw_table table;
-    BW_TRY(bw_source_open(job->input, &source, error));
+    BW_TRY(bw_file_open(job->input, &source, error));
     const bw_status status = bw_table_read(&source, &job->read.owned, &table, error);
-    bw_source_close(&source);
+    bw_file_close(&source);
     BW_TRY(status);
     job->result = (bw_conversion){.rows = table.rows, .columns = table.columns, .bands = 1};
     return bw_outputs_write_table(job->outputs, job->output, &table, error);

@@ -1,6 +1,6 @@
 /* Rasters as CSV. One band is a grid of numbers. Several are a list of pixels, under a header that
  * starts with "row,column". */
-#include "host/walk.h"
+#include "host/rasters/walk.h"
 #include "src/io/formats.h"
 #include "src/io/recast.h"
 #include "src/io/table.h"
@@ -14,7 +14,7 @@
 
 enum { PLACE_COLUMNS = 2 };
 
-static bool recognises(const bw_source *source)
+static bool recognises(const bw_file *source)
 {
     return strcasecmp(bw_path_extension(source->path), ".csv") == 0;
 }
@@ -157,11 +157,11 @@ static bw_status name_bands(const char *cell, bw_raster *cube, bw_error *error)
     return copied ? BW_OK : BW_FAIL_MEMORY(error);
 }
 
-static bw_status read_raster(const bw_source *source, const bw_read_options *options,
+static bw_status read_raster(const bw_file *source, const bw_read_options *options,
                              bw_arena **scratch, bw_raster *raster, bw_error *error)
 {
-    BW_TRY(bw_source_check_whole(source, "a CSV file", source->size, options->memory,
-                                 "save it as .npy", error));
+    BW_TRY(bw_file_check_whole(source, "a CSV file", source->size, options->memory,
+                               "save it as .npy", error));
     bw_table table;
     BW_TRY(bw_table_read(source, scratch, &table, error));
     const bw_table body = body_of(&table);

@@ -2,7 +2,7 @@
 #ifndef BW_IO_DEGREES_H
 #define BW_IO_DEGREES_H
 
-#include "host/place.h"
+#include "host/rasters/place.h"
 
 typedef enum bw_degrees_way { BW_TO_DEGREES, BW_FROM_DEGREES } bw_degrees_way;
 

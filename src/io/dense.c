@@ -1,6 +1,6 @@
 #include "src/io/dense.h"
 
-#include "host/walk.h"
+#include "host/rasters/walk.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -34,7 +34,7 @@ typedef struct bw_envi_list {
     int64_t count; /* 0 if the key is absent */
 } bw_envi_list;
 
-bool bw_envi_is_header(const bw_source *source);
+bool bw_envi_is_header(const bw_file *source);
 bw_status bw_envi_header_read(const char *path, bw_arena **scratch, bw_envi_header *header,
                               bw_error *error);
 
@@ -65,7 +65,7 @@ bw_status bw_envi_find_header(const char *data_path, bw_arena **scratch, const c
                               bw_error *error);
 
 /* Reads the header and finds the data file, whichever of the two `source` is. */
-bw_status bw_envi_locate(const bw_source *source, bw_arena **scratch, bw_envi_header *header,
+bw_status bw_envi_locate(const bw_file *source, bw_arena **scratch, bw_envi_header *header,
                          const char **data_path, bw_error *error);
 
 bool bw_envi_describes_container(const bw_envi_header *header);

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-bool bw_envi_is_header(const bw_source *source)
+bool bw_envi_is_header(const bw_file *source)
 {
     const char *first = source->head + bw_text_lead(source->head);
     return strncasecmp(first, "ENVI", 4) == 0 && isspace((unsigned char)first[4]);
@@ -109,8 +109,7 @@ static bw_status parse(char *rest, bw_envi_header *header, bw_error *error)
     return BW_OK;
 }
 
-static bw_status read_text(const bw_source *source, bw_arena **scratch, char **text,
-                           bw_error *error)
+static bw_status read_text(const bw_file *source, bw_arena **scratch, char **text, bw_error *error)
 {
     if (!bw_envi_is_header(source)) {
         return BW_FAIL(error, BW_ERROR_FORMAT,
@@ -122,18 +121,18 @@ static bw_status read_text(const bw_source *source, bw_arena **scratch, char **t
         return BW_FAIL(error, BW_ERROR_FORMAT, "%s: the header is past the limit of 64 MiB",
                        source->path);
     }
-    return bw_source_text(source, 0, source->size, scratch, text, error);
+    return bw_file_text(source, 0, source->size, scratch, text, error);
 }
 
 bw_status bw_envi_header_read(const char *path, bw_arena **scratch, bw_envi_header *header,
                               bw_error *error)
 {
-    bw_source source;
+    bw_file source;
     char *text = NULL;
     *header = (bw_envi_header){.path = path, .scratch = scratch};
-    BW_TRY(bw_source_open(path, &source, error));
+    BW_TRY(bw_file_open(path, &source, error));
     const bw_status status = read_text(&source, scratch, &text, error);
-    bw_source_close(&source);
+    bw_file_close(&source);
     BW_TRY(status);
     bw_text_unify_line_ends(text);
     header->entries = bw_arena_zeroed(scratch, count_character(text, '='), sizeof *header->entries);

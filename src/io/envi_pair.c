@@ -161,7 +161,7 @@ static bw_status check_named_data(const bw_envi_header *header, const char *path
     return BW_OK;
 }
 
-bw_status bw_envi_locate(const bw_source *source, bw_arena **scratch, bw_envi_header *header,
+bw_status bw_envi_locate(const bw_file *source, bw_arena **scratch, bw_envi_header *header,
                          const char **data_path, bw_error *error)
 {
     const char *header_path = NULL;

@@ -1,6 +1,6 @@
 /* The layout of an ENVI raster, and its samples. */
 #include "host/numbers.h"
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 #include "src/io/envi.h"
 #include "src/io/text.h"
 
@@ -20,7 +20,7 @@ int bw_envi_type_code(bw_sample_type type)
     return codes[type];
 }
 
-static bool recognises(const bw_source *source)
+static bool recognises(const bw_file *source)
 {
     if (bw_envi_is_header(source) || strcasecmp(bw_path_extension(source->path), ".hdr") == 0) {
         return true;
@@ -177,11 +177,11 @@ static bw_status read_layout(const bw_envi_header *header, bw_raster *raster, bw
 
 /* Bytes may follow the samples. But whole rows, columns or bands of them show that a size or the
  * type is wrong, which would scramble the image. */
-static bw_status check_surplus(const bw_envi_header *header, const bw_source *data, int64_t offset,
+static bw_status check_surplus(const bw_envi_header *header, const bw_file *data, int64_t offset,
                                const bw_raster *raster, bw_error *error)
 {
     const int64_t bytes = bw_raster_bytes(raster);
-    BW_TRY(bw_source_require(data, offset, bytes, error));
+    BW_TRY(bw_file_require(data, offset, bytes, error));
     const int64_t surplus = data->size - offset - bytes;
     const int64_t extents[] = {raster->rows, raster->columns, raster->bands};
     for (int32_t i = 0; surplus > STRAY_BYTES && i < BW_COUNT(extents); i++) {
@@ -195,7 +195,7 @@ static bw_status check_surplus(const bw_envi_header *header, const bw_source *da
     return BW_OK;
 }
 
-static bw_status read_samples(const bw_envi_header *header, const bw_source *data,
+static bw_status read_samples(const bw_envi_header *header, const bw_file *data,
                               const bw_read_options *options, bw_raster *raster, bw_error *error)
 {
     int64_t offset = 0;
@@ -203,13 +203,13 @@ static bw_status read_samples(const bw_envi_header *header, const bw_source *dat
     BW_TRY(bw_envi_integer(header, "header offset", &offset, error));
     BW_TRY(read_flag(header, "file compression", &compressed, error));
     if (compressed || strcasecmp(bw_path_extension(data->path), ".gz") == 0) {
-        return bw_source_gzip_samples(data, offset, options, raster, error);
+        return bw_file_gzip_samples(data, offset, options, raster, error);
     }
     BW_TRY(check_surplus(header, data, offset, raster, error));
-    return bw_source_samples(data, offset, options, raster, error);
+    return bw_file_samples(data, offset, options, raster, error);
 }
 
-static bw_status read_raster(const bw_source *source, const bw_read_options *options,
+static bw_status read_raster(const bw_file *source, const bw_read_options *options,
                              bw_arena **scratch, bw_raster *raster, bw_error *error)
 {
     bw_envi_header header;
@@ -218,10 +218,10 @@ static bw_status read_raster(const bw_source *source, const bw_read_options *opt
     BW_TRY(read_layout(&header, raster, error));
     BW_TRY(bw_envi_read_metadata(&header, options->stored_values, raster, error));
 
-    bw_source data;
-    BW_TRY(bw_source_open(data_path, &data, error));
+    bw_file data;
+    BW_TRY(bw_file_open(data_path, &data, error));
     const bw_status status = read_samples(&header, &data, options, raster, error);
-    bw_source_close(&data);
+    bw_file_close(&data);
     return status;
 }
 

@@ -1,6 +1,6 @@
 /* Writes ENVI in the raster's own type and byte order, band-sequential unless asked otherwise. */
 #include "host/numbers.h"
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 #include "src/io/dense.h"
 #include "src/io/envi.h"
 #include "src/io/legend.h"

@@ -1,6 +1,6 @@
 #include "src/io/exif.h"
 
-#include "host/paging.h"
+#include "host/rasters/paging.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #include "src/io/formats.h"
 
 #include "host/numbers.h"
-#include "host/paging.h"
-#include "host/raster.h"
+#include "host/rasters/paging.h"
+#include "host/rasters/raster.h"
 #include "host/text.h"
 #include "src/io/model_file.h"
 #include "src/io/picture.h"
@@ -22,7 +22,7 @@ static const bw_format *const formats[] = {
     &bw_matlab_format, &bw_safetensors_format, &bw_libsvm_format, &bw_csv_format,
     &bw_gdal_format,   &bw_envi_format};
 
-static const bw_format *first_to_recognise(const bw_source *source, const bw_format *end)
+static const bw_format *first_to_recognise(const bw_file *source, const bw_format *end)
 {
     for (int32_t i = 0; i < BW_COUNT(formats) && formats[i] != end; i++) {
         if (formats[i]->recognises(source)) {
@@ -32,7 +32,7 @@ static const bw_format *first_to_recognise(const bw_source *source, const bw_for
     return NULL;
 }
 
-const bw_format *bw_format_by_signature(const bw_source *source)
+const bw_format *bw_format_by_signature(const bw_file *source)
 {
     return first_to_recognise(source, &bw_gdal_format);
 }
@@ -69,7 +69,7 @@ bw_status bw_sink_fail(const bw_sink *sink, const char *message, bw_error *error
 
 #define NEEDS_GDAL "install libgdal-dev and build bandwise again"
 
-static const char *advice_on_unknown(const bw_source *source)
+static const char *advice_on_unknown(const bw_file *source)
 {
     static const struct {
         const char *signature, *advice;
@@ -95,15 +95,15 @@ static const char *advice_on_unknown(const bw_source *source)
 }
 
 /* After a success the source is open. */
-static bw_status open_input(const char *path, bw_source *source, const bw_format **format,
+static bw_status open_input(const char *path, bw_file *source, const bw_format **format,
                             bw_error *error)
 {
-    BW_TRY(bw_source_open(path, source, error));
+    BW_TRY(bw_file_open(path, source, error));
     *format = first_to_recognise(source, NULL);
     if (*format) {
         return BW_OK;
     }
-    bw_source_close(source);
+    bw_file_close(source);
     return BW_FAIL(error, BW_ERROR_FORMAT, "%s: not a format that bandwise reads: %s", path,
                    advice_on_unknown(source));
 }
@@ -112,11 +112,11 @@ bw_status bw_file_identify(const char *path, bw_file_kind *kind, const char **fo
                            bw_error *error)
 {
     const locale_t locale = bw_locale_enter();
-    bw_source source;
+    bw_file source;
     const bw_format *found = NULL;
     const bw_status status = open_input(path, &source, &found, error);
     if (status == BW_OK) {
-        bw_source_close(&source);
+        bw_file_close(&source);
         *kind = found->read_raster ? BW_FILE_RASTER : BW_FILE_MODEL;
         *format = found->name;
     }
@@ -166,7 +166,7 @@ static bw_status lay_by_rows(bw_raster *map, bw_error *error)
 static bw_status read_raster(const char *path, const bw_read_options *options, bw_arena **scratch,
                              bw_raster *raster, bw_error *error)
 {
-    bw_source source;
+    bw_file source;
     const bw_format *format = NULL;
     BW_TRY(open_input(path, &source, &format, error));
     const bw_status status =
@@ -174,7 +174,7 @@ static bw_status read_raster(const char *path, const bw_read_options *options, b
             ? format->read_raster(&source, options, scratch, raster, error)
             : BW_FAIL(error, BW_ERROR_FORMAT, "%s: it is a model (%s), where a raster is needed",
                       path, format->name);
-    bw_source_close(&source);
+    bw_file_close(&source);
     BW_TRY(status);
     raster->memory = options->memory;
     if (options->stored_values) {
@@ -214,7 +214,7 @@ bw_status bw_raster_read(const char *path, const bw_read_options *options, bw_ra
 
 static bw_status read_model(const char *path, bw_arena **scratch, bw_model **model, bw_error *error)
 {
-    bw_source source;
+    bw_file source;
     const bw_format *format = NULL;
     BW_TRY(open_input(path, &source, &format, error));
     const bw_status status =
@@ -222,7 +222,7 @@ static bw_status read_model(const char *path, bw_arena **scratch, bw_model **mod
             ? format->read_model(&source, scratch, model, error)
             : BW_FAIL(error, BW_ERROR_FORMAT, "%s: it is a raster (%s), where a model is needed",
                       path, format->name);
-    bw_source_close(&source);
+    bw_file_close(&source);
     BW_TRY(status);
     (*model)->name = bw_arena_format(&(*model)->owned, "%s", path);
     return (*model)->name ? bw_model_check(*model, error) : BW_FAIL_MEMORY(error);

@@ -2,7 +2,7 @@
 #ifndef BW_IO_FORMATS_H
 #define BW_IO_FORMATS_H
 
-#include "src/io/source.h"
+#include "src/io/file.h"
 
 #include <bandwise/files.h>
 
@@ -38,10 +38,10 @@ typedef enum bw_side_car {
  * whatever it left there, and `scratch` in any case. */
 typedef struct bw_format {
     const char *name;
-    bool (*recognises)(const bw_source *source);
-    bw_status (*read_raster)(const bw_source *source, const bw_read_options *options,
+    bool (*recognises)(const bw_file *source);
+    bw_status (*read_raster)(const bw_file *source, const bw_read_options *options,
                              bw_arena **scratch, bw_raster *raster, bw_error *error);
-    bw_status (*read_model)(const bw_source *source, bw_arena **scratch, bw_model **model,
+    bw_status (*read_model)(const bw_file *source, bw_arena **scratch, bw_model **model,
                             bw_error *error);
 
     const char *extensions[2];       /* of the rasters that it writes */
@@ -62,7 +62,7 @@ extern const bw_format bw_geotiff_format, bw_gdal_format, bw_matlab_format, bw_c
 extern const bw_format bw_safetensors_format, bw_libsvm_format;
 
 /* Both return NULL if no format fits. The first loads no module, and leaves out ENVI. */
-const bw_format *bw_format_by_signature(const bw_source *source);
+const bw_format *bw_format_by_signature(const bw_file *source);
 const bw_format *bw_format_by_extension(const char *path);
 
 /* The extensions of the formats that hold a kind of output, separated by commas. */

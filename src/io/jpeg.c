@@ -1,7 +1,7 @@
 /* JPEG pictures, grey or RGB, turned the way that their EXIF orientation says. */
 #include "host/numbers.h"
-#include "host/paging.h"
-#include "host/raster.h"
+#include "host/rasters/paging.h"
+#include "host/rasters/raster.h"
 #include "src/io/exif.h"
 #include "src/io/formats.h"
 #include "src/io/legend.h"
@@ -51,7 +51,7 @@ static struct jpeg_error_mgr *set_trap(error_trap *trap)
     return &trap->manager;
 }
 
-static bool recognises(const bw_source *source)
+static bool recognises(const bw_file *source)
 {
     return memcmp(source->head, "\xff\xd8\xff", 3) == 0 && (uint8_t)source->head[3] >= 0xc0;
 }
@@ -79,7 +79,7 @@ static void read_lines(j_decompress_ptr codec, int orientation, const bw_raster 
 }
 
 /* libjpeg's failures jump out of this function, so it holds nothing. */
-static bw_status decode(j_decompress_ptr codec, const bw_source *source, const uint8_t *bytes,
+static bw_status decode(j_decompress_ptr codec, const bw_file *source, const uint8_t *bytes,
                         bw_raster *raster, bw_error *error)
 {
     jpeg_create_decompress(codec);
@@ -93,7 +93,7 @@ static bw_status decode(j_decompress_ptr codec, const bw_source *source, const u
     const int64_t width = codec->image_width, height = codec->image_height;
     const int orientation = orientation_of(codec->marker_list);
     if (!codec->arith_code) {
-        BW_TRY(bw_source_require(source, 0, width * height / MOST_PIXELS_PER_BYTE, error));
+        BW_TRY(bw_file_require(source, 0, width * height / MOST_PIXELS_PER_BYTE, error));
     }
     BW_TRY(bw_exif_create_raster(raster->memory, orientation, BW_UINT8, height, width,
                                  codec->num_components, raster, error));
@@ -102,8 +102,8 @@ static bw_status decode(j_decompress_ptr codec, const bw_source *source, const u
     return BW_OK;
 }
 
-static bw_status decode_guarded(j_decompress_ptr codec, const bw_source *source,
-                                const uint8_t *bytes, bw_raster *raster, bw_error *error)
+static bw_status decode_guarded(j_decompress_ptr codec, const bw_file *source, const uint8_t *bytes,
+                                bw_raster *raster, bw_error *error)
 {
     error_trap *trap = (error_trap *)codec->err;
     if (setjmp(trap->exit)) {
@@ -115,7 +115,7 @@ static bw_status decode_guarded(j_decompress_ptr codec, const bw_source *source,
     return decode(codec, source, bytes, raster, error);
 }
 
-static bw_status read_raster(const bw_source *source, const bw_read_options *options,
+static bw_status read_raster(const bw_file *source, const bw_read_options *options,
                              bw_arena **scratch, bw_raster *raster, bw_error *error)
 {
     if (options->role == BW_READ_LABELS) {
@@ -124,14 +124,14 @@ static bw_status read_raster(const bw_source *source, const bw_read_options *opt
                        "colours; save the original mask as PNG",
                        source->path);
     }
-    BW_TRY(bw_source_check_whole(source, "a JPEG file", source->size, options->memory,
-                                 "save it as .tif", error));
+    BW_TRY(bw_file_check_whole(source, "a JPEG file", source->size, options->memory,
+                               "save it as .tif", error));
     raster->memory = options->memory;
     uint8_t *bytes = bw_arena_bulk(scratch, source->size, 1);
     if (!bytes) {
         return BW_FAIL_MEMORY(error);
     }
-    BW_TRY(bw_source_read(source, 0, source->size, bytes, error));
+    BW_TRY(bw_file_read(source, 0, source->size, bytes, error));
     error_trap trap;
     struct jpeg_decompress_struct codec = {.err = set_trap(&trap)};
     const bw_status status = decode_guarded(&codec, source, bytes, raster, error);

@@ -1,5 +1,5 @@
 #include "host/numbers.h"
-#include "host/paging.h"
+#include "host/rasters/paging.h"
 #include "src/io/label_maps.h"
 #include "src/io/legend.h"
 #include "src/io/recast.h"

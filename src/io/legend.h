@@ -2,7 +2,7 @@
 #ifndef BW_IO_LEGEND_H
 #define BW_IO_LEGEND_H
 
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 
 #include <bandwise/report.h>
 

@@ -1,7 +1,7 @@
 /* LIBSVM model files. LIBSVM's own loader trusts the counts in a file, so it crashes on some
  * truncated ones and misreads others; this one checks them all. */
-#include "host/level.h"
 #include "host/numbers.h"
+#include "host/rasters/level.h"
 #include "src/io/formats.h"
 #include "src/io/text.h"
 
@@ -54,7 +54,7 @@ typedef struct parser {
     int64_t latest_index; /* in the line in hand */
 } parser;
 
-static bool recognises(const bw_source *source)
+static bool recognises(const bw_file *source)
 {
     return strncmp(source->head + bw_text_lead(source->head), "svm_type", 8) == 0;
 }
@@ -348,11 +348,11 @@ static void centre_thresholds(bw_model *model)
     }
 }
 
-static bw_status read_model(const bw_source *source, bw_arena **scratch, bw_model **model,
+static bw_status read_model(const bw_file *source, bw_arena **scratch, bw_model **model,
                             bw_error *error)
 {
     parser state = {.path = source->path, .error = error};
-    BW_TRY(bw_source_text(source, 0, source->size, scratch, &state.rest, error));
+    BW_TRY(bw_file_text(source, 0, source->size, scratch, &state.rest, error));
     state.rest += bw_text_lead(state.rest);
     bw_text_unify_line_ends(state.rest);
     BW_TRY(collect_header(&state));

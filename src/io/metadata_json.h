@@ -2,7 +2,7 @@
 #ifndef BW_IO_METADATA_JSON_H
 #define BW_IO_METADATA_JSON_H
 
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 
 #include <jansson.h>
 

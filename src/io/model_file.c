@@ -268,7 +268,7 @@ static bw_status build_model(const bw_safetensors *file, json_t *classes, bw_mod
     return read_tensors(file, *model, error);
 }
 
-static bw_status read_model(const bw_source *source, bw_arena **scratch, bw_model **model,
+static bw_status read_model(const bw_file *source, bw_arena **scratch, bw_model **model,
                             bw_error *error)
 {
     bw_safetensors file;
@@ -285,8 +285,8 @@ static bw_status read_model(const bw_source *source, bw_arena **scratch, bw_mode
 bw_status bw_model_file_read(const char *path, bw_model_builder *build, void *result,
                              bw_error *error)
 {
-    bw_source source;
-    BW_TRY(bw_source_open(path, &source, error));
+    bw_file source;
+    BW_TRY(bw_file_open(path, &source, error));
     const locale_t locale = bw_locale_enter();
     bw_arena *scratch = NULL;
     bw_safetensors file = {0};
@@ -301,7 +301,7 @@ bw_status bw_model_file_read(const char *path, bw_model_builder *build, void *re
     json_decref(file.header);
     bw_arena_release(&scratch);
     bw_locale_leave(locale);
-    bw_source_close(&source);
+    bw_file_close(&source);
     return status;
 }
 

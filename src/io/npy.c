@@ -2,7 +2,7 @@
 #include "src/io/npy.h"
 
 #include "host/numbers.h"
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 #include "src/io/dense.h"
 #include "src/io/formats.h"
 #include "src/io/text.h"
@@ -19,7 +19,7 @@ static const char *const type_codes[] = {
     [BW_FLOAT16] = "f2", [BW_FLOAT32] = "f4", [BW_FLOAT64] = "f8",
 };
 
-static bool recognises(const bw_source *source)
+static bool recognises(const bw_file *source)
 {
     return memcmp(source->head, SIGNATURE, SIGNATURE_BYTES) == 0;
 }
@@ -90,12 +90,12 @@ static bw_status parse_shape(const char *path, const char *header, bool vectors,
     return bw_raster_check_size(path, shape[0], shape[1], shape[2], error);
 }
 
-static bw_status read_header(const bw_source *source, bw_arena **scratch, char **header,
-                             int64_t *end, bw_error *error)
+static bw_status read_header(const bw_file *source, bw_arena **scratch, char **header, int64_t *end,
+                             bw_error *error)
 {
     const uint8_t *head = (const uint8_t *)source->head;
     const int version = head[SIGNATURE_BYTES], length_bytes = version < 2 ? 2 : 4;
-    BW_TRY(bw_source_require(source, LENGTH_OFFSET, length_bytes, error));
+    BW_TRY(bw_file_require(source, LENGTH_OFFSET, length_bytes, error));
     if (version < 1 || version > 3) {
         return BW_FAIL(error, BW_ERROR_FORMAT, "%s: it is .npy version %d; bandwise reads 1 to 3",
                        source->path, version);
@@ -108,10 +108,10 @@ static bw_status read_header(const bw_source *source, bw_arena **scratch, char *
         return fail_header(source->path, "length", error);
     }
     *end = LENGTH_OFFSET + length_bytes + length;
-    return bw_source_text(source, *end - length, length, scratch, header, error);
+    return bw_file_text(source, *end - length, length, scratch, header, error);
 }
 
-static bw_status read_raster(const bw_source *source, const bw_read_options *options,
+static bw_status read_raster(const bw_file *source, const bw_read_options *options,
                              bw_arena **scratch, bw_raster *raster, bw_error *error)
 {
     char *header = NULL;
@@ -129,7 +129,7 @@ static bw_status read_raster(const bw_source *source, const bw_read_options *opt
     *raster = bw_raster_view(NULL, type, shape[0], shape[1], shape[2],
                              fortran ? BW_COLUMN_MAJOR : BW_BIP);
     raster->byte_swapped = swapped;
-    return bw_source_samples(source, offset, options, raster, error);
+    return bw_file_samples(source, offset, options, raster, error);
 }
 
 /* Each string has `width` characters, the last of which may be zeros. */
@@ -151,7 +151,7 @@ static bool split_texts(bw_arena **arena, const char *all, int width, bool is_ut
     return true;
 }
 
-bw_status bw_npy_read_texts(const bw_source *source, bw_arena **arena, const char ***texts,
+bw_status bw_npy_read_texts(const bw_file *source, bw_arena **arena, const char ***texts,
                             int64_t *count, bw_error *error)
 {
     char *header = "", order = 0, kind = 0, digits[5] = "";
@@ -167,8 +167,8 @@ bw_status bw_npy_read_texts(const bw_source *source, bw_arena **arena, const cha
     const int width = (int)bw_max(strtol(digits, NULL, 10), 1);
     const char *encoding = kind == 'S' ? NULL : order == '>' ? "UCS-4BE" : "UCS-4LE";
     char *all = NULL;
-    BW_TRY(bw_source_decode(source, offset, *count * width * (encoding ? 4 : 1), encoding, arena,
-                            &all, &(size_t){0}, error));
+    BW_TRY(bw_file_decode(source, offset, *count * width * (encoding ? 4 : 1), encoding, arena,
+                          &all, &(size_t){0}, error));
     *texts = bw_arena_zeroed(arena, *count, sizeof **texts);
     return *texts && split_texts(arena, all, width, encoding, *count, *texts)
                ? BW_OK

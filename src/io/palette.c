@@ -1,10 +1,10 @@
 /* Finds a palette, and lays it over the classes of a model or of label maps. */
 #include "src/io/palette.h"
 
-#include "host/model.h"
 #include "host/numbers.h"
 #include "src/io/label_maps.h"
 #include "src/io/text.h"
+#include "src/models/svm.h"
 
 #include <bandwise/files.h>
 #include <bandwise/palette.h>

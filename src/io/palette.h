@@ -2,7 +2,7 @@
 #ifndef BW_IO_PALETTE_H
 #define BW_IO_PALETTE_H
 
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 
 /* Reads one as a raster's legend; only its name and classes count. A zeroed one is "none". The
  * caller releases it, after a failure too. */

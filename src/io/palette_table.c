@@ -195,10 +195,10 @@ static bw_status read_row(palette_reader *reader, bw_error *error)
 bw_status bw_palette_read_table(bw_raster *palette, bw_error *error)
 {
     palette_reader reader = {.palette = palette, .columns = {-1, -1, -1, -1, -1, -1}};
-    bw_source source;
-    BW_TRY(bw_source_open(palette->name, &source, error));
+    bw_file source;
+    BW_TRY(bw_file_open(palette->name, &source, error));
     const bw_status status = bw_table_read(&source, &palette->owned, &reader.table, error);
-    bw_source_close(&source);
+    bw_file_close(&source);
     BW_TRY(status);
     if (reader.table.rows > MOST_ROWS) {
         return BW_FAIL(error, BW_ERROR_DATA, "%s: over %d rows; is it a palette?", palette->name,

@@ -1,10 +1,10 @@
 #include "src/io/picture.h"
 
 #include "host/arena.h"
-#include "host/paging.h"
+#include "host/rasters/paging.h"
+#include "src/io/file.h"
 #include "src/io/legend.h"
 #include "src/io/recast.h"
-#include "src/io/source.h"
 
 #include <math.h>
 #include <string.h>
@@ -92,7 +92,7 @@ static bw_status blank_out(const char *path, bw_raster *picture, double limit, d
     const int64_t columns = picture->columns, bands = picture->bands - 1;
     bw_raster plain = bw_raster_view(NULL, BW_FLOAT32, picture->rows, columns, bands, BW_BIP);
     plain.memory = picture->memory;
-    BW_TRY(bw_source_allocate(path, plain.memory, &plain, error));
+    BW_TRY(bw_file_allocate(path, plain.memory, &plain, error));
     const double no_data = bw_raster_no_data(picture);
     for (int64_t row = 0; row < picture->rows; row++) {
         float *pixels = (float *)plain.data + row * plain.row_stride;

@@ -2,8 +2,8 @@
  * Only a cube's grey levels of under 8 bits are stretched, since there they stand for brightness.
  */
 #include "host/numbers.h"
-#include "host/paging.h"
-#include "host/raster.h"
+#include "host/rasters/paging.h"
+#include "host/rasters/raster.h"
 #include "src/io/exif.h"
 #include "src/io/formats.h"
 #include "src/io/legend.h"
@@ -14,7 +14,7 @@
 #include <string.h>
 
 typedef struct decoder {
-    const bw_source *source;
+    const bw_file *source;
     bool as_cube;
     int64_t position, memory;
     png_structp png;
@@ -22,7 +22,7 @@ typedef struct decoder {
     bw_error *error;
 } decoder;
 
-static bool recognises(const bw_source *source)
+static bool recognises(const bw_file *source)
 {
     return png_sig_cmp((png_const_bytep)source->head, 0, 8) == 0;
 }
@@ -44,7 +44,7 @@ void bw_png_ignore_warning(png_structp png, png_const_charp message)
 static void on_read(png_structp png, png_bytep bytes, size_t count)
 {
     decoder *state = png_get_io_ptr(png);
-    if (bw_source_read(state->source, state->position, (int64_t)count, bytes, state->error)) {
+    if (bw_file_read(state->source, state->position, (int64_t)count, bytes, state->error)) {
         png_longjmp(png, 1);
     }
     state->position += (int64_t)count;
@@ -52,14 +52,14 @@ static void on_read(png_structp png, png_bytep bytes, size_t count)
 
 static bw_status allocate(const decoder *state, bw_raster *raster)
 {
-    const bw_source *source = state->source;
+    const bw_file *source = state->source;
     const int64_t rows = png_get_image_height(state->png, state->info);
     const int64_t columns = png_get_image_width(state->png, state->info);
     const int64_t bands = png_get_channels(state->png, state->info);
     const int depth = png_get_bit_depth(state->png, state->info);
     BW_TRY(bw_raster_check_size(source->path, rows, columns, bands, state->error));
-    BW_TRY(bw_source_require(source, 0, rows * columns * bands * depth / 8 / BW_MAX_INFLATION,
-                             state->error));
+    BW_TRY(bw_file_require(source, 0, rows * columns * bands * depth / 8 / BW_MAX_INFLATION,
+                           state->error));
     BW_TRY(bw_raster_create_within(state->memory, depth == 16 ? BW_UINT16 : BW_UINT8, rows, columns,
                                    bands, BW_BIP, raster, state->error));
     raster->byte_swapped = depth == 16 && !BW_BIG_ENDIAN;
@@ -197,7 +197,7 @@ static bw_status read_metadata(const decoder *state, bw_raster *raster)
     return indexed ? legend_from_palette(state, raster) : BW_OK;
 }
 
-static bw_status read_raster(const bw_source *source, const bw_read_options *options,
+static bw_status read_raster(const bw_file *source, const bw_read_options *options,
                              bw_arena **scratch, bw_raster *raster, bw_error *error)
 {
     (void)scratch;

@@ -2,8 +2,8 @@
  * so any program reads it; other labels take free indices, which a table in the legend translates.
  */
 #include "host/numbers.h"
-#include "host/paging.h"
-#include "host/raster.h"
+#include "host/rasters/paging.h"
+#include "host/rasters/raster.h"
 #include "src/io/legend.h"
 #include "src/io/metadata_json.h"
 #include "src/io/picture.h"

@@ -1,6 +1,6 @@
 #include "src/io/recast.h"
 
-#include "host/walk.h"
+#include "host/rasters/walk.h"
 
 #include <float.h>
 #include <inttypes.h>

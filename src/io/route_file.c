@@ -1,5 +1,5 @@
 /* Routes as CSV and GeoJSON, and the cells that points lie in. */
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 #include "src/io/degrees.h"
 #include "src/io/outputs.h"
 #include "src/io/text.h"

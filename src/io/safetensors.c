@@ -8,14 +8,14 @@ _Static_assert(!BW_BIG_ENDIAN, "tensors are copied without a change of byte orde
 
 enum { LENGTH_BYTES = 8 };
 
-static int64_t header_length(const bw_source *source)
+static int64_t header_length(const bw_file *source)
 {
     int64_t length = 0;
     memcpy(&length, source->head, sizeof length);
     return length;
 }
 
-bool bw_safetensors_recognises(const bw_source *source)
+bool bw_safetensors_recognises(const bw_file *source)
 {
     const char *header = source->head + LENGTH_BYTES;
     return header_length(source) >= 2 && header_length(source) <= BW_MAX_HEADER_BYTES &&
@@ -27,12 +27,12 @@ static int64_t data_offset(const json_t *entry, size_t which)
     return json_integer_value(json_array_get(json_object_get(entry, "data_offsets"), which));
 }
 
-bw_status bw_safetensors_open(const bw_source *source, bw_arena **scratch, bw_safetensors *file,
+bw_status bw_safetensors_open(const bw_file *source, bw_arena **scratch, bw_safetensors *file,
                               bw_error *error)
 {
     *file = (bw_safetensors){.source = source, .data_offset = LENGTH_BYTES + header_length(source)};
     char *text = NULL;
-    BW_TRY(bw_source_text(source, LENGTH_BYTES, header_length(source), scratch, &text, error));
+    BW_TRY(bw_file_text(source, LENGTH_BYTES, header_length(source), scratch, &text, error));
     json_error_t fault;
     file->header = json_loads(text, JSON_REJECT_DUPLICATES, &fault);
     if (!file->header) {
@@ -44,7 +44,7 @@ bw_status bw_safetensors_open(const bw_source *source, bw_arena **scratch, bw_sa
          at = json_object_iter_next(file->header, at)) {
         end = bw_max(end, data_offset(json_object_iter_value(at), 1));
     }
-    return bw_source_require(source, file->data_offset, end, error);
+    return bw_file_require(source, file->data_offset, end, error);
 }
 
 const char *bw_safetensors_text(const bw_safetensors *file, const char *key)
@@ -94,8 +94,8 @@ bw_status bw_safetensors_load(const bw_safetensors *file, const bw_tensor *tenso
                        file->source->path, tensor->name,
                        entry ? "has the wrong type or size" : "is missing");
     }
-    return bw_source_read(file->source, file->data_offset + start, tensor_bytes(tensor),
-                          tensor->data, error);
+    return bw_file_read(file->source, file->data_offset + start, tensor_bytes(tensor), tensor->data,
+                        error);
 }
 
 bw_status bw_safetensors_write(FILE *stream, json_t *metadata, const bw_tensor *tensors,

@@ -2,7 +2,7 @@
 #ifndef BW_IO_SAFETENSORS_H
 #define BW_IO_SAFETENSORS_H
 
-#include "src/io/source.h"
+#include "src/io/file.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -15,15 +15,15 @@ typedef struct bw_tensor {
 } bw_tensor;
 
 typedef struct bw_safetensors {
-    const bw_source *source;
+    const bw_file *source;
     json_t *header; /* the caller's to release, after a failure too */
     int64_t data_offset;
 } bw_safetensors;
 
-bool bw_safetensors_recognises(const bw_source *source);
+bool bw_safetensors_recognises(const bw_file *source);
 
 /* Reads the header and checks that the file holds all the data that it lists. */
-bw_status bw_safetensors_open(const bw_source *source, bw_arena **scratch, bw_safetensors *file,
+bw_status bw_safetensors_open(const bw_file *source, bw_arena **scratch, bw_safetensors *file,
                               bw_error *error);
 
 /* A string of the metadata, or "" if it is absent. */

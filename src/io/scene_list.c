@@ -128,7 +128,7 @@ static bw_status read_row(const reader *state, bw_error *error)
     return empty ? BW_OK : add_scene(state, scene, error);
 }
 
-static bw_status read_list(const bw_source *source, bw_scene_list *list, bw_error *error)
+static bw_status read_list(const bw_file *source, bw_scene_list *list, bw_error *error)
 {
     bw_table table;
     BW_TRY(bw_table_read(source, &list->owned, &table, error));
@@ -162,12 +162,12 @@ static bw_status read_list(const bw_source *source, bw_scene_list *list, bw_erro
 bw_status bw_scene_list_read(const char *path, bw_scene_list *list, bw_error *error)
 {
     *list = (bw_scene_list){0};
-    bw_source source;
-    BW_TRY(bw_source_open(path, &source, error));
+    bw_file source;
+    BW_TRY(bw_file_open(path, &source, error));
     const locale_t previous = bw_locale_enter();
     const bw_status status = read_list(&source, list, error);
     bw_locale_leave(previous);
-    bw_source_close(&source);
+    bw_file_close(&source);
     if (status != BW_OK) {
         bw_scene_list_release(list);
     }

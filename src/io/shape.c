@@ -1,6 +1,6 @@
 #include "src/io/shape.h"
 
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 
 #include <inttypes.h>
 

@@ -149,13 +149,13 @@ static int64_t count_lines(const char *text)
     return lines;
 }
 
-bw_status bw_sheet_read(const bw_source *source, bw_arena **arena, bw_sheet *sheet, bw_error *error)
+bw_status bw_sheet_read(const bw_file *source, bw_arena **arena, bw_sheet *sheet, bw_error *error)
 {
     char *text = NULL;
     const bool wide =
         strncmp(source->head, "\xff\xfe", 2) == 0 || strncmp(source->head, "\xfe\xff", 2) == 0;
-    BW_TRY(bw_source_encoded_text(source, 0, source->size, wide ? "UTF-16" : NULL, arena, &text,
-                                  error));
+    BW_TRY(
+        bw_file_encoded_text(source, 0, source->size, wide ? "UTF-16" : NULL, arena, &text, error));
     bw_text_unify_line_ends(text);
     text += strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     *sheet = (bw_sheet){.separator = separator_of(&text)};
@@ -182,7 +182,7 @@ bw_status bw_sheet_read(const bw_source *source, bw_arena **arena, bw_sheet *she
     return BW_OK;
 }
 
-bw_status bw_table_read(const bw_source *source, bw_arena **arena, bw_table *table, bw_error *error)
+bw_status bw_table_read(const bw_file *source, bw_arena **arena, bw_table *table, bw_error *error)
 {
     bw_sheet sheet;
     BW_TRY(bw_sheet_read(source, arena, &sheet, error));

@@ -2,7 +2,7 @@
 #ifndef BW_IO_TABLE_H
 #define BW_IO_TABLE_H
 
-#include "src/io/source.h"
+#include "src/io/file.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -28,12 +28,10 @@ typedef struct bw_sheet {
 
 /* Cells are separated by whichever of tabs, semicolons, commas and bars divides the most lines
  * alike, or if they are numbers, by spaces. UTF-16 needs its byte-order mark. */
-bw_status bw_sheet_read(const bw_source *source, bw_arena **arena, bw_sheet *sheet,
-                        bw_error *error);
+bw_status bw_sheet_read(const bw_file *source, bw_arena **arena, bw_sheet *sheet, bw_error *error);
 
 /* The same, but every row must have as many cells as the first. */
-bw_status bw_table_read(const bw_source *source, bw_arena **arena, bw_table *table,
-                        bw_error *error);
+bw_status bw_table_read(const bw_file *source, bw_arena **arena, bw_table *table, bw_error *error);
 
 static inline const char *bw_table_next(const char *cell)
 {

@@ -1,10 +1,10 @@
 /* A terrain model in a safetensors file. The shapes of its tensors give the layers' sizes. */
 #include "host/numbers.h"
-#include "host/terrain.h"
 #include "src/io/legend.h"
 #include "src/io/model_file.h"
 #include "src/io/outputs.h"
 #include "src/io/text.h"
+#include "src/models/terrain.h"
 
 enum { FORMAT_VERSION = 1, TENSORS = 2 * BW_TERRAIN_LAYERS + 4 };
 

@@ -2,7 +2,7 @@
 #ifndef BW_IO_VECTOR_LABELS_H
 #define BW_IO_VECTOR_LABELS_H
 
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 
 #include <bandwise/files.h>
 

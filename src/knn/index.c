@@ -1,5 +1,5 @@
 /* Builds the index: reads the references, sets their twins aside and sorts the rest into a tree. */
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 #include "src/knn/plan.h"
 
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "host/context.h"
-#include "host/level.h"
-#include "host/raster.h"
+#include "host/rasters/level.h"
+#include "host/rasters/raster.h"
+#include "host/rasters/result.h"
+#include "host/rasters/walk.h"
 #include "host/timing.h"
-#include "host/walk.h"
-#include "src/hyperspectral/result.h"
 #include "src/knn/plan.h"
 
 #include <math.h>

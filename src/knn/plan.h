@@ -3,9 +3,9 @@
 #ifndef BW_KNN_PLAN_H
 #define BW_KNN_PLAN_H
 
-#include "src/hyperspectral/probe.h"
 #include "src/knn/space.h"
 #include "src/knn/tree.h"
+#include "src/ops/common/probe.h"
 #include "src/ops/nearest.h"
 
 #define BW_NO_POINT (-1)

@@ -1,6 +1,6 @@
 /* Which pixels and bands are the references', and what their labels mean. */
-#include "host/raster.h"
-#include "src/hyperspectral/labels.h"
+#include "host/rasters/labels.h"
+#include "host/rasters/raster.h"
 #include "src/knn/plan.h"
 
 #include <inttypes.h>

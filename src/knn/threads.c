@@ -1,5 +1,5 @@
 /* The host's share of the work, spread over its cores. */
-#include "src/hyperspectral/train/tasks.h"
+#include "host/tasks.h"
 #include "src/knn/plan.h"
 
 /* Work counts the values that are read, and ITEM_WORK more for each point. A thread takes as long

@@ -1,8 +1,8 @@
 #include "src/knn/tree.h"
 
 #include "host/numbers.h"
+#include "host/tasks.h"
 #include "host/timing.h"
-#include "src/hyperspectral/train/tasks.h"
 #include "src/linear/vectors.h"
 
 #include "cl/knn/nearest.h"

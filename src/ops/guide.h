@@ -4,8 +4,8 @@
 #define BW_OPS_GUIDE_H
 
 #include "cl/filters/guide.h"
-#include "host/sheet.h"
 #include "host/step.h"
+#include "host/teams/sheet.h"
 
 /* The share of scores beyond each of the percentiles that outliers are judged by. */
 #define BW_GUIDE_TAIL 0.01

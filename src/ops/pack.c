@@ -1,7 +1,7 @@
 #include "src/ops/pack.h"
 
 #include "host/context.h"
-#include "host/walk.h"
+#include "host/rasters/walk.h"
 #include "src/ops/list.h"
 
 /* The size of a matrix that holds one region at a time: the least, whatever the memory limit, and

@@ -6,7 +6,7 @@
 #define BW_OPS_TERRAIN_H
 
 #include "cl/terrain/classify/tile.h"
-#include "host/terrain.h"
+#include "src/models/terrain.h"
 #include "src/ops/common/cube.h"
 
 /* Dense planes on the host, of the map's size. Any may be zeroed. */

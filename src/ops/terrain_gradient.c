@@ -1,7 +1,7 @@
 #include "src/ops/terrain_gradient.h"
 
 #include "host/context.h"
-#include "host/terrain.h"
+#include "src/models/terrain.h"
 #include "src/ops/list.h"
 
 enum { CPU_BLOCK = 32, GROUP = 128, CONVOLUTIONS = 2 };

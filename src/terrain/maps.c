@@ -1,10 +1,10 @@
 #include <bandwise/terrain_maps.h>
 
-#include "host/raster.h"
+#include "host/rasters/legend.h"
+#include "host/rasters/raster.h"
+#include "host/rasters/result.h"
+#include "host/rasters/walk.h"
 #include "host/timing.h"
-#include "host/walk.h"
-#include "src/hyperspectral/classify/legend.h"
-#include "src/hyperspectral/result.h"
 #include "src/ops/terrain.h"
 
 #include <inttypes.h>

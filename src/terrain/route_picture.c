@@ -1,8 +1,8 @@
 /* A route drawn over an image. */
 #include "host/numbers.h"
-#include "host/place.h"
-#include "host/raster.h"
-#include "src/hyperspectral/picture/canvas.h"
+#include "host/rasters/canvas.h"
+#include "host/rasters/place.h"
+#include "host/rasters/raster.h"
 
 #include <inttypes.h>
 #include <math.h>

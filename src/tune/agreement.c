@@ -1,7 +1,7 @@
 #include "src/tune/agreement.h"
 
 #include "host/numbers.h"
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 /* The autoencoder as the tuner and the benchmark run it: the published network, on a scene. */
 #include "host/numbers.h"
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 #include "src/tune/agreement.h"
 #include "src/tune/scene.h"
 

@@ -1,6 +1,6 @@
 /* The hyperspectral jobs as `tune` and `bench` run them. */
 #include "host/numbers.h"
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 #include "src/tune/agreement.h"
 #include "src/tune/scene.h"
 

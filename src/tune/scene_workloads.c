@@ -1,6 +1,6 @@
 /* The cubes on which the hyperspectral jobs are tuned and measured. */
 #include "host/numbers.h"
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 #include "src/tune/scene.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* Terrain classification as the tuner and the benchmark run it, on synthetic images. */
 #include "host/numbers.h"
-#include "host/terrain.h"
+#include "src/models/terrain.h"
 #include "src/tune/agreement.h"
 #include "src/tune/workload.h"
 

@@ -1,6 +1,6 @@
 /* Which workloads there are, and which of them bw_tune() runs. */
 #include "host/numbers.h"
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 #include "src/tune/scene.h"
 
 /* NAME stands for bw_NAME_workloads[]. The most valuable come first. */

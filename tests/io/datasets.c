@@ -1,5 +1,5 @@
 /* Tables as people save them give the clean table's points, or a message that says what to do. */
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 #include "src/io/text.h"
 #include "tests/io/support.h"
 

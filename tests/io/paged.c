@@ -1,5 +1,5 @@
 /* Rasters that are large for the memory limit are read, written and painted as other ones are. */
-#include "host/walk.h"
+#include "host/rasters/walk.h"
 #include "src/io/dense.h"
 #include "tests/io/support.h"
 

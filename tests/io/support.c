@@ -1,6 +1,6 @@
 #include "tests/io/support.h"
 
-#include "host/walk.h"
+#include "host/rasters/walk.h"
 
 #include <arpa/inet.h>
 #include <ftw.h>

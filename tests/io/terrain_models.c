@@ -1,5 +1,5 @@
 /* Terrain models in safetensors files. */
-#include "host/terrain.h"
+#include "src/models/terrain.h"
 #include "tests/io/support.h"
 #include "tests/source_file.h"
 

@@ -1,5 +1,5 @@
 /* Images that are divided, for lack of memory or among devices, give what whole ones do. */
-#include "host/paging.h"
+#include "host/rasters/paging.h"
 #include "tests/jobs/captures.h"
 #include "tests/jobs/reference.h"
 #include "tests/ops/pose.h"

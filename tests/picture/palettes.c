@@ -1,5 +1,5 @@
 /* Palettes: by name, from spreadsheets and from label maps, over models, maps and masks. */
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 #include "src/io/colour_mask.h"
 #include "tests/io/support.h"
 

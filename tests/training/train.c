@@ -1,6 +1,6 @@
 /* bw_train from scenes to models: what a model records, that it classifies, and what is refused. */
 #include "host/numbers.h"
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 #include "tests/source_file.h"
 #include "tests/training/checks.h"
 

@@ -1,8 +1,8 @@
 #include "src/hyperspectral/classify/chain.h"
 
 #include "cl/filters/knn_cells.h"
-#include "host/model.h"
 #include "src/hyperspectral/cluster/partition.h"
+#include "src/models/svm.h"
 
 #include <math.h>
 

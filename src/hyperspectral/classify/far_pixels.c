@@ -2,8 +2,8 @@
 
 #include "cl/winner.h"
 #include "host/context.h"
-#include "host/paging.h"
-#include "host/raster.h"
+#include "host/rasters/paging.h"
+#include "host/rasters/raster.h"
 
 typedef bw_status (*query_visitor)(bw_filtering *self, bw_far_query query, bw_error *error);
 

@@ -1,8 +1,8 @@
 #include "src/hyperspectral/classify/fit.h"
 
-#include "host/level.h"
-#include "host/model.h"
-#include "host/raster.h"
+#include "host/rasters/level.h"
+#include "host/rasters/raster.h"
+#include "src/models/svm.h"
 
 #include <math.h>
 

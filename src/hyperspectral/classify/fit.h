@@ -2,7 +2,7 @@
 #ifndef BW_HYPERSPECTRAL_CLASSIFY_FIT_H
 #define BW_HYPERSPECTRAL_CLASSIFY_FIT_H
 
-#include "src/hyperspectral/probe.h"
+#include "src/ops/common/probe.h"
 
 #include <bandwise/model.h>
 

@@ -1,10 +1,10 @@
 #include "src/hyperspectral/classify/input.h"
 
 #include "host/context.h"
-#include "host/model.h"
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 #include "host/text.h"
 #include "src/hyperspectral/classify/fit.h"
+#include "src/models/svm.h"
 
 #include <math.h>
 

@@ -4,7 +4,7 @@
 #define BW_HYPERSPECTRAL_CLASSIFY_INPUT_H
 
 #include "src/hyperspectral/calibrate/intake.h"
-#include "src/hyperspectral/probe.h"
+#include "src/ops/common/probe.h"
 
 #include <bandwise/classify.h>
 

@@ -1,13 +1,14 @@
 #include "src/hyperspectral/classify/chain.h"
 
-#include "host/paging.h"
-#include "host/raster.h"
+#include "host/rasters/legend.h"
+#include "host/rasters/paging.h"
+#include "host/rasters/raster.h"
+#include "host/rasters/result.h"
 #include "host/timing.h"
 #include "src/hyperspectral/classify/confidence.h"
 #include "src/hyperspectral/classify/input.h"
-#include "src/hyperspectral/classify/legend.h"
 #include "src/hyperspectral/classify/vote.h"
-#include "src/hyperspectral/result.h"
+#include "src/ops/svm.h"
 
 struct bw_classifier {
     bw_plan plan;
@@ -26,6 +27,15 @@ typedef struct order {
     const bw_classification *result; /* of a run */
 } order;
 
+static bw_legend legend_of(const bw_model *model)
+{
+    bw_class classes[BW_MAX_CLASSES] = {{0}};
+    for (int32_t i = 0; i < model->class_count; i++) {
+        classes[bw_svm_plane(model, i)] = model->classes[i];
+    }
+    return bw_legend_of_classes(classes, model->class_count);
+}
+
 static bw_status prepare(void *job, const void *arguments, bw_error *error)
 {
     bw_classifier *classifier = job;
@@ -37,7 +47,7 @@ static bw_status prepare(void *job, const void *arguments, bw_error *error)
     BW_TRY(bw_chain_check_options(&options, error));
     BW_TRY(bw_input_create(&classifier->input, &classifier->plan, model, given->cube, &options,
                            error));
-    classifier->legend = bw_legend_of(model);
+    classifier->legend = legend_of(model);
     BW_TRY(bw_chain_create(&classifier->chain, &classifier->input.cube, model, &options, error));
     return bw_vote_create(&classifier->vote, &classifier->input.cube, &classifier->legend, &options,
                           error);

@@ -1,7 +1,7 @@
 /* A round over the tiles pools their covariance, and another finds the range of their scores. If
  * that has outliers, both are done again without them, as for a single image. */
-#include "host/paging.h"
-#include "host/raster.h"
+#include "host/rasters/paging.h"
+#include "host/rasters/raster.h"
 #include "host/timing.h"
 #include "src/hyperspectral/classify/chain.h"
 #include "src/hyperspectral/classify/input.h"

@@ -1,8 +1,8 @@
 #include "src/hyperspectral/classify/vote.h"
 
 #include "cl/winner.h"
-#include "host/paging.h"
-#include "host/raster.h"
+#include "host/rasters/paging.h"
+#include "host/rasters/raster.h"
 
 #include <string.h>
 

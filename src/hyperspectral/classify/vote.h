@@ -3,7 +3,7 @@
 #ifndef BW_HYPERSPECTRAL_CLASSIFY_VOTE_H
 #define BW_HYPERSPECTRAL_CLASSIFY_VOTE_H
 
-#include "src/hyperspectral/classify/legend.h"
+#include "host/rasters/legend.h"
 #include "src/hyperspectral/cluster/partition.h"
 
 #include <bandwise/classify.h>

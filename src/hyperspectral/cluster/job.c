@@ -1,12 +1,12 @@
-#include "host/paging.h"
+#include "host/rasters/paging.h"
 #include "src/hyperspectral/cluster/partition.h"
 
-#include "host/raster.h"
+#include "host/rasters/raster.h"
+#include "host/rasters/result.h"
 #include "host/timing.h"
 #include "src/autoencoder/classes.h"
 #include "src/autoencoder/jobs.h"
-#include "src/hyperspectral/probe.h"
-#include "src/hyperspectral/result.h"
+#include "src/ops/common/probe.h"
 
 #include <stdlib.h>
 #include <string.h>

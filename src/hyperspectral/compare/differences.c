@@ -1,6 +1,6 @@
 /* A map of where two maps differ. */
 #include "host/numbers.h"
-#include "host/paging.h"
+#include "host/rasters/paging.h"
 #include "src/hyperspectral/compare/tally.h"
 
 /* They differ in lightness too, so that they can be told apart without colour vision. */

@@ -2,7 +2,7 @@
 #ifndef BW_HYPERSPECTRAL_COMPARE_TALLY_H
 #define BW_HYPERSPECTRAL_COMPARE_TALLY_H
 
-#include "src/hyperspectral/labels.h"
+#include "host/rasters/labels.h"
 
 #include <bandwise/compare.h>
 

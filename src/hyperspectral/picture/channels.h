@@ -2,7 +2,7 @@
 #ifndef BW_HYPERSPECTRAL_PICTURE_CHANNELS_H
 #define BW_HYPERSPECTRAL_PICTURE_CHANNELS_H
 
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 
 #include <bandwise/picture.h>
 

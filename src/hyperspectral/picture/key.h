@@ -2,7 +2,7 @@
 #ifndef BW_HYPERSPECTRAL_PICTURE_KEY_H
 #define BW_HYPERSPECTRAL_PICTURE_KEY_H
 
-#include "src/hyperspectral/picture/canvas.h"
+#include "host/rasters/canvas.h"
 #include "src/hyperspectral/picture/lettering.h"
 
 #define BW_MAX_KEY_CLASSES 256

@@ -1,7 +1,7 @@
 /* Puts a picture together: one or two panels, then the legend. */
 #include "host/numbers.h"
-#include "host/paging.h"
-#include "src/hyperspectral/labels.h"
+#include "host/rasters/labels.h"
+#include "host/rasters/paging.h"
 #include "src/hyperspectral/picture/key.h"
 #include "src/hyperspectral/picture/scene.h"
 

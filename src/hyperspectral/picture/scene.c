@@ -1,6 +1,6 @@
 #include "src/hyperspectral/picture/scene.h"
 
-#include "host/walk.h"
+#include "host/rasters/walk.h"
 
 #include <float.h>
 #include <math.h>

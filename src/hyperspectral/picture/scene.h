@@ -2,7 +2,7 @@
 #ifndef BW_HYPERSPECTRAL_PICTURE_SCENE_H
 #define BW_HYPERSPECTRAL_PICTURE_SCENE_H
 
-#include "src/hyperspectral/picture/canvas.h"
+#include "host/rasters/canvas.h"
 #include "src/hyperspectral/picture/channels.h"
 
 /* Fills a dense raster whose pixels are each a bw_paint. */

@@ -1,6 +1,6 @@
 #include "src/hyperspectral/train/bands.h"
 
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 
 static void keep_usable(const bw_raster *cube, bw_band_choice *choice)
 {

@@ -1,6 +1,6 @@
 #include "src/hyperspectral/train/captures.h"
 
-#include "host/walk.h"
+#include "host/rasters/walk.h"
 #include "src/hyperspectral/calibrate/job.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "src/hyperspectral/train/examples.h"
 
-#include "host/level.h"
 #include "host/numbers.h"
-#include "src/hyperspectral/labels.h"
+#include "host/rasters/labels.h"
+#include "host/rasters/level.h"
 #include "src/hyperspectral/train/spectra.h"
 
 #include <float.h>

@@ -1,8 +1,8 @@
 #include "src/hyperspectral/train/fit.h"
 
 #include "host/numbers.h"
+#include "host/rasters/labels.h"
 #include "host/timing.h"
-#include "src/hyperspectral/labels.h"
 #include "src/hyperspectral/train/folds.h"
 #include "src/hyperspectral/train/machines.h"
 #include "src/hyperspectral/train/rbf_search.h"

@@ -3,9 +3,9 @@
 #ifndef BW_TRAIN_MACHINES_H
 #define BW_TRAIN_MACHINES_H
 
+#include "host/tasks.h"
 #include "src/hyperspectral/train/examples.h"
 #include "src/hyperspectral/train/sigmoid.h"
-#include "src/hyperspectral/train/tasks.h"
 
 typedef struct bw_machines bw_machines;
 

@@ -1,7 +1,7 @@
 #include "src/hyperspectral/train/pixels.h"
 #include "host/text.h"
 
-#include "src/hyperspectral/labels.h"
+#include "host/rasters/labels.h"
 
 void bw_scenes_blame(const bw_scene *scenes, int32_t scene_count, const char *fault,
                      bw_error *error)

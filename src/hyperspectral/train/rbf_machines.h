@@ -2,8 +2,8 @@
 #ifndef BW_TRAIN_RBF_MACHINES_H
 #define BW_TRAIN_RBF_MACHINES_H
 
+#include "host/tasks.h"
 #include "src/hyperspectral/train/examples.h"
-#include "src/hyperspectral/train/tasks.h"
 
 typedef struct bw_rbf_setting {
     bw_context *context;

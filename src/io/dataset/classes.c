@@ -1,5 +1,5 @@
 /* Turns the text of labels into a label map and its legend. */
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 #include "src/io/dataset/reader.h"
 #include "src/io/legend.h"
 

@@ -33,12 +33,12 @@ static bw_status read_vector(bw_dataset_reader *reader, bw_error *error)
 
 static bw_status read_array(bw_dataset_reader *reader, bw_error *error)
 {
-    bw_source source;
+    bw_file source;
     const char **texts = NULL;
     int64_t count = 0;
-    BW_TRY(bw_source_open(reader->labels_path, &source, error));
+    BW_TRY(bw_file_open(reader->labels_path, &source, error));
     const bw_status status = bw_npy_read_texts(&source, &reader->scratch, &texts, &count, error);
-    bw_source_close(&source);
+    bw_file_close(&source);
     BW_TRY(status);
     if (!texts) {
         return read_vector(reader, error);

@@ -1,5 +1,5 @@
 /* Pictures as points: each is scaled to one size, and its values from 0 to 255 are its features. */
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 #include "src/io/dataset/reader.h"
 
 #include <dirent.h>

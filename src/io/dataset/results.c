@@ -1,5 +1,5 @@
 /* The k-NN classifier's results, as a row for each query. */
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 #include "src/io/dataset/reader.h"
 #include "src/io/outputs.h"
 

@@ -51,10 +51,10 @@ static bool is_comment(const bw_row *row, const bw_row *last)
 bw_status bw_dataset_read_sheet(const char *path, bw_arena **arena, bw_sheet *sheet,
                                 bw_error *error)
 {
-    bw_source source;
-    BW_TRY(bw_source_open(path, &source, error));
+    bw_file source;
+    BW_TRY(bw_file_open(path, &source, error));
     const bw_status status = bw_sheet_read(&source, arena, sheet, error);
-    bw_source_close(&source);
+    bw_file_close(&source);
     BW_TRY(status);
     int64_t last = bw_max(sheet->count - 1, 0), kept = 0;
     while (last > 0 && (!sheet->rows[last].filled || *sheet->rows[last].cells == '#')) {

@@ -1,5 +1,5 @@
 /* Reads a table's numbers, labels and identifiers, once its rows and columns are known. */
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 #include "src/io/dataset/reader.h"
 
 #include <float.h>

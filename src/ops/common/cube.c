@@ -1,7 +1,7 @@
 #include "src/ops/common/cube.h"
 
 #include "host/context.h"
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 
 #include <float.h>
 #include <math.h>

@@ -3,9 +3,9 @@
 #define BW_OPS_COMMON_CUBE_H
 
 #include "cl/cube/view.h"
-#include "host/sheet.h"
 #include "host/source.h"
 #include "host/step.h"
+#include "host/teams/sheet.h"
 
 /* Kernels index a region's pixels with an int. */
 #define BW_MAX_REGION_PIXELS (INT64_C(1) << 24)

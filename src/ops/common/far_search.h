@@ -5,7 +5,7 @@
 #define BW_OPS_COMMON_FAR_SEARCH_H
 
 #include "cl/filters/knn_far.h"
-#include "host/sheet.h"
+#include "host/teams/sheet.h"
 #include "src/ops/knn_filter.h"
 
 typedef struct bw_far_search {

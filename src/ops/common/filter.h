@@ -2,7 +2,7 @@
 #ifndef BW_OPS_COMMON_FILTER_H
 #define BW_OPS_COMMON_FILTER_H
 
-#include "host/rectangle.h"
+#include "host/rasters/rectangle.h"
 #include "host/step.h"
 
 typedef struct bw_filter_planes {

@@ -1,5 +1,5 @@
 /* The walk over a map's tiles, which is the same for every variant. */
-#include "host/paging.h"
+#include "host/rasters/paging.h"
 #include "src/ops/terrain/variants.h"
 
 #include "host/context.h"

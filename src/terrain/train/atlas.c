@@ -1,9 +1,9 @@
 #include "src/terrain/train/atlas.h"
 
 #include "host/numbers.h"
-#include "host/raster.h"
-#include "host/terrain.h"
+#include "host/rasters/raster.h"
 #include "host/timing.h"
+#include "src/models/terrain.h"
 
 #include <math.h>
 #include <string.h>

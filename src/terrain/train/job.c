@@ -1,8 +1,8 @@
 /* The host draws a round of patterns and enqueues all of its steps; it waits once for each round.
  */
 #include "host/context.h"
-#include "host/raster.h"
-#include "host/terrain.h"
+#include "host/rasters/raster.h"
+#include "src/models/terrain.h"
 #include "src/ops/optimizer.h"
 #include "src/ops/terrain_gradient.h"
 #include "src/terrain/train/start.h"

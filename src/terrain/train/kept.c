@@ -1,7 +1,7 @@
 /* Moves tiles between the atlas and a model, which keeps some so that resuming can show them again.
  */
 #include "host/numbers.h"
-#include "host/terrain.h"
+#include "src/models/terrain.h"
 #include "src/terrain/train/atlas.h"
 
 #include <math.h>

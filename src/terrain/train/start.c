@@ -1,9 +1,9 @@
 #include "src/terrain/train/start.h"
 
 #include "host/numbers.h"
-#include "host/raster.h"
-#include "host/terrain.h"
+#include "host/rasters/raster.h"
 #include "host/text.h"
+#include "src/models/terrain.h"
 
 /* The resumed model's classes, then the new ones. */
 typedef struct roster {

@@ -1,7 +1,7 @@
 /* Finds the classes, and the tiles that have labels. */
 #include "host/context.h"
 #include "host/numbers.h"
-#include "src/hyperspectral/labels.h"
+#include "host/rasters/labels.h"
 #include "src/terrain/train/atlas.h"
 
 #include <inttypes.h>

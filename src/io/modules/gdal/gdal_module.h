@@ -2,7 +2,7 @@
 #ifndef BW_IO_GDAL_MODULE_H
 #define BW_IO_GDAL_MODULE_H
 
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 #include "src/io/module.h"
 
 #include <cpl_conv.h>
@@ -50,8 +50,8 @@ CPLErr bw_gdal_transfer(GDALDatasetH dataset, GDALRWFlag direction, GDALDataType
 CPLErr bw_gdal_read_band(GDALDatasetH dataset, GDALRasterBandH band, GDALDataType type,
                          const bw_raster *raster, int64_t index);
 
-bool bw_gdal_recognises(const bw_source *source);
-bw_status bw_gdal_read(const bw_source *source, const bw_read_options *options, bw_arena **scratch,
+bool bw_gdal_recognises(const bw_file *source);
+bw_status bw_gdal_read(const bw_file *source, const bw_read_options *options, bw_arena **scratch,
                        bw_raster *raster, bw_error *error);
 bw_status bw_gdal_write(const bw_sink *sink, const bw_raster *raster, bw_error *error);
 bw_status bw_gdal_read_vectors(const char *path, const bw_read_options *options,

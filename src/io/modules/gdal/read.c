@@ -11,7 +11,7 @@ static const char *const drivers[] = {
     "AAIGrid", "RST",  "SAGA", "RRASTER",   "GSBG",        "GS7BG",   "GIF",    "BMP",
     "PNM",     "WEBP", "TGA",  "SGI",       "DTED",        "USGSDEM", NULL};
 
-bool bw_gdal_recognises(const bw_source *source)
+bool bw_gdal_recognises(const bw_file *source)
 {
     bw_arena *scratch = NULL;
     const char *name = NULL;
@@ -96,7 +96,7 @@ static bw_status read_samples(const bw_gdal_guard *guard, GDALDatasetH dataset, 
     if (!wanted) {
         return BW_OK;
     }
-    BW_TRY(bw_source_allocate(guard->path, limit, raster, error));
+    BW_TRY(bw_file_allocate(guard->path, limit, raster, error));
     raster->bands = bands;
     if (bw_gdal_transfer(dataset, GF_Read, stored, raster) != CE_None ||
         (masked && bw_gdal_read_band(dataset, GDALGetMaskBand(GDALGetRasterBand(dataset, 1)),
@@ -133,7 +133,7 @@ static bw_status read_dataset(bw_gdal_guard *guard, const bw_read_options *optio
     return raster->bands == 1 ? bw_gdal_read_legend(guard->path, *dataset, raster, error) : BW_OK;
 }
 
-bw_status bw_gdal_read(const bw_source *source, const bw_read_options *options, bw_arena **scratch,
+bw_status bw_gdal_read(const bw_file *source, const bw_read_options *options, bw_arena **scratch,
                        bw_raster *raster, bw_error *error)
 {
     bw_gdal_guard guard;

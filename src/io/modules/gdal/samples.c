@@ -1,5 +1,5 @@
 /* Moves samples between a dataset and a raster. */
-#include "host/walk.h"
+#include "host/rasters/walk.h"
 #include "src/io/modules/gdal/gdal_module.h"
 
 typedef struct transfer {

@@ -1,5 +1,5 @@
 /* Writes GeoTIFF: maps compressed, and values plain, which is many times faster. */
-#include "host/paging.h"
+#include "host/rasters/paging.h"
 #include "src/io/legend.h"
 #include "src/io/metadata_json.h"
 #include "src/io/modules/gdal/gdal_module.h"

@@ -2,7 +2,7 @@
 #ifndef BW_IO_MATLAB_MODULE_H
 #define BW_IO_MATLAB_MODULE_H
 
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 #include "src/io/module.h"
 
 #include <matio.h>
@@ -39,7 +39,7 @@ typedef struct bw_matlab_array {
 } bw_matlab_array;
 
 typedef struct bw_matlab_file {
-    const bw_source *source;
+    const bw_file *source;
     const struct bw_matlab_version *version;
     bw_arena **scratch;
     const bw_read_options *options;
@@ -76,8 +76,8 @@ bw_status bw_matlab_load(const bw_matlab_file *file, const bw_matlab_array *arra
 
 bw_status bw_matlab_load_metadata(const bw_matlab_file *file, bw_raster *raster, bw_error *error);
 
-bw_status bw_matlab_read(const bw_source *source, const bw_read_options *options,
-                         bw_arena **scratch, bw_raster *raster, bw_error *error);
+bw_status bw_matlab_read(const bw_file *source, const bw_read_options *options, bw_arena **scratch,
+                         bw_raster *raster, bw_error *error);
 bw_status bw_matlab_write(const bw_sink *sink, const bw_raster *raster, bw_error *error);
 
 #endif

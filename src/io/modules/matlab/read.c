@@ -190,8 +190,8 @@ static bw_status read_file(bw_matlab_file *file, const bw_read_options *options,
     return file->metadata && own ? bw_matlab_load_metadata(file, raster, error) : BW_OK;
 }
 
-bw_status bw_matlab_read(const bw_source *source, const bw_read_options *options,
-                         bw_arena **scratch, bw_raster *raster, bw_error *error)
+bw_status bw_matlab_read(const bw_file *source, const bw_read_options *options, bw_arena **scratch,
+                         bw_raster *raster, bw_error *error)
 {
     bw_matlab_file file = {.source = source, .scratch = scratch, .options = options};
     bw_matlab_enter();

@@ -72,7 +72,7 @@ static bw_status check_checksum(const bw_matlab_file *file, int64_t offset, int6
         if (!stream.avail_in) {
             stream.next_in = packed;
             stream.avail_in = (uInt)bw_min(sizeof packed, end - offset);
-            status = bw_source_read(file->source, offset, stream.avail_in, packed, error);
+            status = bw_file_read(file->source, offset, stream.avail_in, packed, error);
             offset += stream.avail_in;
         }
         stream.next_out = unpacked;
@@ -95,15 +95,15 @@ static bw_status check_checksum(const bw_matlab_file *file, int64_t offset, int6
 /* A file of version 5 is a chain of tagged variables. matio takes a broken link for the end. */
 static bw_status check_chain(const bw_matlab_file *file, bw_error *error)
 {
-    const bw_source *source = file->source;
+    const bw_file *source = file->source;
     const bool swapped = (source->head[BYTE_ORDER_OFFSET] == 'M') != BW_BIG_ENDIAN;
     for (int64_t offset = HEADER_BYTES; offset + TAG_BYTES <= source->size;) {
         opening start = {.swapped = swapped};
-        BW_TRY(bw_source_read(source, offset, bw_min(sizeof start.words, source->size - offset),
-                              start.words, error));
+        BW_TRY(bw_file_read(source, offset, bw_min(sizeof start.words, source->size - offset),
+                            start.words, error));
         const int64_t bytes = word_at(&start, 1);
         offset += TAG_BYTES;
-        BW_TRY(bw_source_require(source, offset, bytes, error));
+        BW_TRY(bw_file_require(source, offset, bytes, error));
         if (word_at(&start, 0) == MAT_T_COMPRESSED) {
             BW_TRY(check_checksum(file, offset, offset + bytes, &start, error));
         }
@@ -180,10 +180,10 @@ static bw_status load(const bw_matlab_file *file, char *name, bw_raster *raster,
 {
     /* MATLAB may store a sample of any type in one byte. */
     const int64_t samples = raster->rows * raster->columns * raster->bands;
-    BW_TRY(bw_source_require(file->source, 0, samples / BW_MAX_INFLATION, error));
-    BW_TRY(bw_source_check_whole(file->source, "an array of MATLAB's version 5 to 7",
-                                 bw_raster_bytes(raster), file->options->memory,
-                                 "save it with -v7.3", error));
+    BW_TRY(bw_file_require(file->source, 0, samples / BW_MAX_INFLATION, error));
+    BW_TRY(bw_file_check_whole(file->source, "an array of MATLAB's version 5 to 7",
+                               bw_raster_bytes(raster), file->options->memory, "save it with -v7.3",
+                               error));
     mat_t *handle = Mat_Open(file->source->path, MAT_ACC_RDONLY);
     matvar_t *top = handle ? Mat_VarRead(handle, strsep(&name, ".")) : NULL, *variable = top;
     while (variable && name) {

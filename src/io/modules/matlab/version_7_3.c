@@ -2,7 +2,7 @@
  * matio passes over the arrays of files from Python, whose class names are padded otherwise or
  * absent. */
 #include "host/numbers.h"
-#include "host/paging.h"
+#include "host/rasters/paging.h"
 #include "src/io/modules/matlab/matlab_module.h"
 
 #include <hdf5.h>
@@ -191,7 +191,7 @@ static bool read_slabs(hid_t dataset, hid_t space, const bw_raster *raster)
 
 static bw_status load(const bw_matlab_file *file, char *name, bw_raster *raster, bw_error *error)
 {
-    BW_TRY(bw_source_allocate(file->source->path, file->options->memory, raster, error));
+    BW_TRY(bw_file_allocate(file->source->path, file->options->memory, raster, error));
     for (char *dot = name; (dot = strchr(dot, '.'));) {
         *dot = '/';
     }

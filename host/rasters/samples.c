@@ -1,0 +1,183 @@
+/* Stored samples as doubles, for the few pixels that the host itself looks at. */
+#include "host/numbers.h"
+#include "host/rasters/paging.h"
+#include "host/rasters/raster.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+static double half_value(uint16_t bits)
+{
+    const int exponent = (bits >> 10) & 31, fraction = bits & 1023;
+    double magnitude = ldexp(exponent ? 1024 + fraction : 2 * fraction, exponent - 25);
+    if (exponent == 31) {
+        magnitude = fraction ? NAN : INFINITY;
+    }
+    return bits >> 15 ? -magnitude : magnitude;
+}
+
+#define KEEP(value) (value)
+#define READ_RUN(bits_type, swap, value_type, convert)                                             \
+    if (stride == 1 && !raster->byte_swapped) { /* so plain that it runs on vectors */             \
+        READ_EACH(bits_type, KEEP, value_type, convert, 1);                                        \
+    }                                                                                              \
+    READ_EACH(bits_type, swap, value_type, convert, stride)
+#define READ_EACH(bits_type, swap, value_type, convert, stride)                                    \
+    for (int64_t i = 0; i < count; i++) {                                                          \
+        bits_type bits = ((const bits_type *)raster->data)[first + i * (stride)];                  \
+        bits = raster->byte_swapped ? swap(bits) : bits;                                           \
+        value_type value;                                                                          \
+        memcpy(&value, &bits, sizeof value);                                                       \
+        stored[i] = (double)convert(value);                                                        \
+    }                                                                                              \
+    return
+
+void bw_raster_read_run(const bw_raster *raster, int64_t first, int64_t stride, int64_t count,
+                        double *stored)
+{
+    if (raster->paging) {
+        bw_raster_note_touches(raster, bw_min(count, 1 + count * stride / 65536));
+    }
+    switch (raster->type) {
+    case BW_UINT8: READ_RUN(uint8_t, KEEP, uint8_t, KEEP);
+    case BW_INT8: READ_RUN(uint8_t, KEEP, int8_t, KEEP);
+    case BW_UINT16: READ_RUN(uint16_t, __builtin_bswap16, uint16_t, KEEP);
+    case BW_INT16: READ_RUN(uint16_t, __builtin_bswap16, int16_t, KEEP);
+    case BW_UINT32: READ_RUN(uint32_t, __builtin_bswap32, uint32_t, KEEP);
+    case BW_INT32: READ_RUN(uint32_t, __builtin_bswap32, int32_t, KEEP);
+    case BW_UINT64: READ_RUN(uint64_t, __builtin_bswap64, uint64_t, KEEP);
+    case BW_INT64: READ_RUN(uint64_t, __builtin_bswap64, int64_t, KEEP);
+    case BW_FLOAT16: READ_RUN(uint16_t, __builtin_bswap16, uint16_t, half_value);
+    case BW_FLOAT32: READ_RUN(uint32_t, __builtin_bswap32, float, KEEP);
+    case BW_FLOAT64: READ_RUN(uint64_t, __builtin_bswap64, double, KEEP);
+    }
+}
+
+static int64_t pixel_start(const bw_raster *raster, int64_t row, int64_t column)
+{
+    return row * raster->row_stride + column * raster->column_stride;
+}
+
+double bw_raster_sample(const bw_raster *raster, int64_t row, int64_t column, int64_t band)
+{
+    double stored = NAN;
+    bw_raster_read_run(raster, pixel_start(raster, row, column) + band * raster->band_stride, 0, 1,
+                       &stored);
+    return stored;
+}
+
+double bw_raster_no_data(const bw_raster *raster)
+{
+    const double value = raster->metadata.no_data;
+    if (!raster->metadata.has_no_data || !isfinite(value)) {
+        return NAN;
+    }
+    const int bits = 8 * (int)bw_sample_size(raster->type);
+    switch (raster->type) {
+    case BW_FLOAT64: return value;
+    case BW_FLOAT32:
+        /* Headers print the largest float with as few as six digits. */
+        if (fabs(fabs(value) / FLT_MAX - 1) < 2e-6) {
+            return copysign(FLT_MAX, value);
+        }
+        return fabs(value) <= FLT_MAX ? (double)(float)value : NAN;
+    case BW_FLOAT16: {
+        const double step = ldexp(1, (int)bw_max(value == 0 ? -14 : ilogb(value), -14) - 10);
+        return fabs(value) < 65520 ? nearbyint(value / step) * step : NAN;
+    }
+    case BW_INT8:
+    case BW_INT16:
+    case BW_INT32:
+    case BW_INT64: {
+        const double limit = ldexp(1, bits - 1);
+        return value == floor(value) && value >= -limit && value <= limit - 1 ? value : NAN;
+    }
+    default:
+        return value == floor(value) && value >= 0 && value <= ldexp(1, bits) - 1 ? value : NAN;
+    }
+}
+
+/* Kernels compute in float32, where a float64 sample beyond its range is infinite. */
+static bool is_measurement(double stored, double no_data)
+{
+    return fabs(stored) <= FLT_MAX && stored != no_data;
+}
+
+/* How many bands from the first on are neighbours. Whether all are is found on vectors. */
+static int32_t count_neighbours(const int32_t *bands, int32_t count)
+{
+    int32_t gaps = bands[count - 1] - bands[0] - (count - 1);
+    for (int32_t i = 0, end = gaps ? 0 : count; i < end; i++) {
+        gaps |= bands[i] - bands[0] - i;
+    }
+    int32_t run = gaps ? 1 : count;
+    while (run < count && bands[run] == bands[0] + run) {
+        run++;
+    }
+    return run;
+}
+
+bool bw_raster_read_pixel(const bw_raster *raster, int64_t row, int64_t column,
+                          const int32_t *bands, int32_t band_count, double *values)
+{
+    const int64_t start = pixel_start(raster, row, column);
+    const double no_data = bw_raster_no_data(raster);
+    const bool may_be_invalid = raster->type >= BW_FLOAT16 || !isnan(no_data);
+    for (int32_t first = 0, end = 0; first < band_count; first = end) {
+        /* The first band goes alone: most invalid pixels are invalid throughout. */
+        end = first ? first + count_neighbours(bands + first, band_count - first) : 1;
+        bw_raster_read_run(raster, start + bands[first] * raster->band_stride, raster->band_stride,
+                           end - first, values + first);
+        for (int32_t i = first; may_be_invalid && i < end; i++) {
+            if (!is_measurement(values[i], no_data)) {
+                return false;
+            }
+        }
+    }
+    const double *gains = raster->metadata.gains, *offsets = raster->metadata.offsets;
+    for (int32_t i = 0; (gains || offsets) && i < band_count; i++) {
+        values[i] = values[i] * (gains ? gains[bands[i]] : 1) + (offsets ? offsets[bands[i]] : 0);
+    }
+    return true;
+}
+
+static bool row_has_measurement(const bw_raster *raster, int64_t row, int64_t band, double no_data)
+{
+    enum { RUN = 64 };
+    double stored[RUN];
+    /* The first sample nearly always settles it. */
+    for (int64_t column = 0, count = 1; column < raster->columns; column += count) {
+        count = column ? bw_min(RUN, raster->columns - column) : 1;
+        bw_raster_read_run(raster, pixel_start(raster, row, column) + band * raster->band_stride,
+                           raster->column_stride, count, stored);
+        for (int64_t i = 0; i < count; i++) {
+            if (is_measurement(stored[i], no_data)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+int32_t bw_raster_usable_bands(const bw_raster *raster, int32_t *bands)
+{
+    const double no_data = bw_raster_no_data(raster);
+    int32_t count = 0;
+    /* The row that showed one band to be alive usually does so for the next. */
+    int64_t likely_row = raster->rows / 2;
+    for (int32_t band = 0; band < raster->bands; band++) {
+        if (raster->metadata.bad_bands && raster->metadata.bad_bands[band]) {
+            continue;
+        }
+        for (int64_t tried = 0; tried < raster->rows; tried++) {
+            const int64_t row = (likely_row + tried) % raster->rows;
+            if (row_has_measurement(raster, row, band, no_data)) {
+                likely_row = row;
+                bands[count++] = band;
+                break;
+            }
+        }
+    }
+    return count;
+}

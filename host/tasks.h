@@ -1,0 +1,32 @@
+/* Independent tasks on several threads. */
+#ifndef BW_HOST_TASKS_H
+#define BW_HOST_TASKS_H
+
+#include <bandwise/context.h>
+
+#include <stdatomic.h>
+
+/* The stretch of the job's progress that some work covers. */
+typedef struct bw_span {
+    double from, to;
+} bw_span;
+
+typedef struct bw_tasks {
+    /* `worker` is below `workers`, and no two tasks run on one at once. */
+    void (*run)(void *shared, int32_t task, int32_t worker);
+    void *shared;
+    int32_t count, workers;
+    bw_span span;
+    /* For long tasks, which end early once a cancellation sets this; NULL for short ones. */
+    atomic_bool *stop;
+} bw_tasks;
+
+/* The calling thread reports progress: between short tasks of its own, or while it waits for long
+ * ones. */
+bw_status bw_tasks_run(bw_context *context, const bw_tasks *tasks, bw_error *error);
+
+/* The same for an activity other than "training". */
+bw_status bw_tasks_run_as(bw_context *context, const char *activity, const bw_tasks *tasks,
+                          bw_error *error);
+
+#endif
