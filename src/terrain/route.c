@@ -17,6 +17,7 @@
 #include <string.h>
 
 enum { DIRECTIONS = 8, RUN = 64, CELLS_PER_REPORT = 1 << 18, MANTISSA_BITS = 52 };
+enum { CELLS_PER_READ = 1024 };
 
 /* Marks an arrival while its cell is in a run's list, so that it is listed once. */
 enum { LISTED = DIRECTIONS };
@@ -30,8 +31,16 @@ typedef struct node {
     double distance, half_cost;
 } node;
 
-typedef struct search {
+struct bw_router {
     bw_context *context;
+    int64_t capacity; /* of the next two */
+    node *nodes;
+    uint8_t *arrivals;
+    bw_arena *arena;
+};
+
+typedef struct search {
+    bw_router *router;
     const bw_raster *map;
     const char *name;
     bw_cell start, goal;
@@ -43,7 +52,6 @@ typedef struct search {
     double least_cost, rate; /* the map's, and the estimate's */
     int64_t settled;
     bw_frontier frontier;
-    bw_arena *scratch;
 } search;
 
 static inline double step_length(int direction)
@@ -69,15 +77,16 @@ static void fill_impassable(node *first, int64_t count)
     }
 }
 
-static bw_status load_row(search *self, int32_t row, double *stored, bw_error *error)
+static bw_status load_cells(search *self, bw_cell first, int32_t count, bw_error *error)
 {
     const bw_raster *map = self->map;
     const double no_data = bw_raster_no_data(map);
     const double gain = bw_raster_gain(map, 0), offset = bw_raster_offset(map, 0);
-    node *nodes = self->nodes + index_of(self, (bw_cell){row, 0});
-    double least = self->least_cost;
-    bw_raster_read_run(map, row * map->row_stride, map->column_stride, map->columns, stored);
-    for (int32_t column = 0; column < map->columns; column++) {
+    node *nodes = self->nodes + index_of(self, first);
+    double least = self->least_cost, stored[CELLS_PER_READ];
+    bw_raster_read_run(map, first.row * map->row_stride + first.column * map->column_stride,
+                       map->column_stride, count, stored);
+    for (int32_t column = 0; column < count; column++) {
         const double cost = stored[column] * gain + offset;
         if (!isfinite(cost) || stored[column] == no_data) {
             fill_impassable(&nodes[column], 1);
@@ -87,14 +96,35 @@ static bw_status load_row(search *self, int32_t row, double *stored, bw_error *e
             return BW_FAIL(error, BW_ERROR_DATA,
                            "%s: the cost at row %d, column %d is negative; if it marks what is "
                            "impassable, give --no-data %.9g",
-                           self->name, row, column, stored[column]);
+                           self->name, first.row, first.column + column, stored[column]);
         }
         nodes[column] = (node){INFINITY, cost / 2};
         least = cost < least ? cost : least;
     }
     self->least_cost = least;
-    fill_impassable(nodes + map->columns, self->pitch - map->columns);
     return BW_OK;
+}
+
+static bw_status load_row(search *self, int32_t row, bw_error *error)
+{
+    const int32_t columns = (int32_t)self->map->columns;
+    for (int32_t column = 0; column < columns; column += CELLS_PER_READ) {
+        const int32_t count = (int32_t)bw_min(CELLS_PER_READ, columns - column);
+        BW_TRY(load_cells(self, (bw_cell){row, column}, count, error));
+    }
+    fill_impassable(self->nodes + index_of(self, (bw_cell){row, columns}), self->pitch - columns);
+    return BW_OK;
+}
+
+static bw_status make_room(bw_router *router, int64_t count, bw_error *error)
+{
+    if (count > router->capacity) {
+        bw_arena_release(&router->arena);
+        router->nodes = bw_arena_bulk(&router->arena, count, sizeof *router->nodes);
+        router->arrivals = bw_arena_bulk(&router->arena, count, sizeof *router->arrivals);
+        router->capacity = router->nodes && router->arrivals ? count : 0;
+    }
+    return router->capacity ? BW_OK : BW_FAIL_MEMORY(error);
 }
 
 static bw_status load(search *self, bw_error *error)
@@ -105,17 +135,14 @@ static bw_status load(search *self, bw_error *error)
     const int32_t offsets[] = {-1, 1, -pitch, pitch, -pitch - 1, -pitch + 1, pitch - 1, pitch + 1};
     memcpy(self->offsets, offsets, sizeof offsets);
     const int64_t count = (rows + 2) * pitch + 1;
-    double *stored = bw_arena_bulk(&self->scratch, pitch, sizeof *stored);
-    self->nodes = bw_arena_bulk(&self->scratch, count, sizeof *self->nodes);
-    self->arrivals = bw_arena_zeroed(&self->scratch, count, sizeof *self->arrivals);
-    if (!stored || !self->nodes || !self->arrivals) {
-        return BW_FAIL_MEMORY(error);
-    }
+    BW_TRY(make_room(self->router, count, error));
+    self->nodes = self->router->nodes;
+    self->arrivals = memset(self->router->arrivals, 0, (size_t)count);
     fill_impassable(self->nodes, pitch + 1);
     fill_impassable(self->nodes + count - pitch, pitch);
     self->least_cost = INFINITY;
     for (int32_t row = 0; row < rows; row++) {
-        BW_TRY(load_row(self, row, stored, error));
+        BW_TRY(load_row(self, row, error));
     }
     self->rate = ESTIMATE_SHARE * self->least_cost;
     return BW_OK;
@@ -274,8 +301,8 @@ static bw_status explore(search *self, bw_error *error)
         drop_estimate_if_idle(self);
         if (self->settled >= reported) {
             reported += CELLS_PER_REPORT;
-            BW_TRY(bw_progress_report(self->context, "searching", (double)self->settled / cells,
-                                      error));
+            BW_TRY(bw_progress_report(self->router->context, "searching",
+                                      (double)self->settled / cells, error));
         }
     }
     if (self->frontier.out_of_memory) {
@@ -375,20 +402,47 @@ static bw_status find(search *self, bw_route *route, bw_error *error)
     return trace(self, route, error);
 }
 
-bw_status bw_route_find(bw_context *context, const bw_raster *cost_map, bw_cell start, bw_cell goal,
+bw_status bw_router_create(bw_context *context, bw_router **router, bw_error *error)
+{
+    *router = calloc(1, sizeof **router);
+    if (!*router) {
+        return BW_FAIL_MEMORY(error);
+    }
+    (*router)->context = context;
+    return BW_OK;
+}
+
+void bw_router_destroy(bw_router *router)
+{
+    if (router) {
+        bw_arena_release(&router->arena);
+        free(router);
+    }
+}
+
+bw_status bw_router_run(bw_router *router, const bw_raster *cost_map, bw_cell start, bw_cell goal,
                         bw_route *route, bw_error *error)
 {
-    search self = {.context = context, .map = cost_map, .start = start, .goal = goal};
+    bw_context *context = router->context;
+    search self = {.router = router, .map = cost_map, .start = start, .goal = goal};
     *route = (bw_route){0};
     bw_run_begin(context);
     bw_stage_begin(context, "route", "host");
     bw_status status = find(&self, route, error);
     bw_frontier_release(&self.frontier);
-    bw_arena_release(&self.scratch);
     status = bw_run_end(context, bw_stage_end(context, status, error), error);
     if (status != BW_OK) {
         bw_route_release(route);
     }
+    return status;
+}
+
+bw_status bw_route_find(bw_context *context, const bw_raster *cost_map, bw_cell start, bw_cell goal,
+                        bw_route *route, bw_error *error)
+{
+    bw_router router = {.context = context};
+    const bw_status status = bw_router_run(&router, cost_map, start, goal, route, error);
+    bw_arena_release(&router.arena);
     return status;
 }
 

@@ -5,7 +5,7 @@
 #include <bandwise/route.h>
 
 typedef struct trip {
-    bw_context *context;
+    bw_router *router;
     const bw_raster *map;
     bw_route route;
 } trip;
@@ -44,8 +44,8 @@ static bw_status create_trip(bw_context *context, const void *unused, const void
     if (!made) {
         return BW_FAIL_MEMORY(error);
     }
-    *made = (trip){.context = context, .map = input};
-    return BW_OK;
+    *made = (trip){.map = input};
+    return bw_router_create(context, &made->router, error);
 }
 
 static bw_status find_route(void *plan, bw_error *error)
@@ -53,7 +53,7 @@ static bw_status find_route(void *plan, bw_error *error)
     trip *self = plan;
     const int32_t last = (int32_t)self->map->rows - 1;
     bw_route_release(&self->route);
-    return bw_route_find(self->context, self->map, (bw_cell){0, 0}, (bw_cell){last, last},
+    return bw_router_run(self->router, self->map, (bw_cell){0, 0}, (bw_cell){last, last},
                          &self->route, error);
 }
 
@@ -82,6 +82,7 @@ static bw_status verify_road(const void *plan, bw_error *error)
 static void destroy_trip(void *plan)
 {
     bw_route_release(&((trip *)plan)->route);
+    bw_router_destroy(((trip *)plan)->router);
     free(plan);
 }
 

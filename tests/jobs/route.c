@@ -116,6 +116,33 @@ TEST_CASE(the_estimate_spares_most_of_a_flat_map)
     bw_route_release(&route);
 }
 
+TEST_CASE(a_router_forgets_earlier_maps_of_any_size)
+{
+    enum { MOST_CELLS = 3 * 2500 };
+    static const bw_cell sizes[] = {{20, 30}, {3, 2500}, {50, 40}, {1, 1}, {3, 2500}};
+    float *costs = bw_arena_zeroed(&job.arena, MOST_CELLS, sizeof *costs);
+    bw_router *router = NULL;
+    succeeds(bw_router_create(job.context, &router, &fault));
+    bw_route route;
+    for (int i = 0; i < 5; i++) {
+        const bw_cell goal = {sizes[i].row - 1, sizes[i].column - 1};
+        for (int cell = 0; cell < MOST_CELLS; cell++) {
+            costs[cell] = (float)(5 - i);
+        }
+        const bw_raster map =
+            bw_raster_view(costs, BW_FLOAT32, sizes[i].row, sizes[i].column, 1, BW_BIP);
+        succeeds(bw_router_run(router, &map, (bw_cell){0, 0}, goal, &route, &fault));
+        const double diagonal = fmin(goal.row, goal.column);
+        assert_close(route.cost, (5 - i) * (goal.row + goal.column + (sqrt(2) - 2) * diagonal));
+        bw_route_release(&route);
+    }
+    costs[2500 + 2100] = -1;
+    const bw_raster map = bw_raster_view(costs, BW_FLOAT32, 3, 2500, 1, BW_BIP);
+    fails_with(bw_router_run(router, &map, (bw_cell){0, 0}, (bw_cell){0, 1}, &route, &fault),
+               BW_ERROR_DATA, "row 1, column 2100 is negative");
+    bw_router_destroy(router);
+}
+
 TEST_CASE(stored_order_gain_offset_and_no_data_count)
 {
     int16_t by_columns[] = {1, 3, -9, 5, 1, 7};
@@ -176,6 +203,7 @@ int main(void)
         JOB_TEST(routes_are_the_cheapest_at_every_scale_of_costs),
         JOB_TEST(routes_through_a_maze_are_the_cheapest),
         JOB_TEST(the_estimate_spares_most_of_a_flat_map),
+        JOB_TEST(a_router_forgets_earlier_maps_of_any_size),
         JOB_TEST(stored_order_gain_offset_and_no_data_count),
         JOB_TEST(a_search_needs_no_device_and_can_be_cancelled),
         JOB_TEST(a_picture_puts_the_ends_where_they_are_in_a_larger_image),

@@ -19,6 +19,7 @@ typedef struct route_job {
 
     double ends[2][2];
     bw_raster map, image, picture;
+    bw_router *router;
     bw_route route;
 } route_job;
 
@@ -130,9 +131,10 @@ static bw_status plan_route(route_job *self, operand_list paths, bw_error *error
     job->context_options.host_only = true;
     TRY(job_open_device(job, error));
 
+    TRY(bw_router_create(job->context, &self->router, error));
     for (int32_t run = 0; run < job->repeat; run++) {
         bw_route_release(&self->route);
-        TRY(bw_route_find(job->context, &self->map, ends[0], ends[1], &self->route, error));
+        TRY(bw_router_run(self->router, &self->map, ends[0], ends[1], &self->route, error));
     }
     for (int i = 0; i < OUTPUTS; i++) {
         TRY(self->paths[i] ? write_output(self, i, error) : BW_OK);
@@ -162,6 +164,7 @@ static bw_status run_route(int argc, char **argv, bw_error *error)
         exit_with_usage_error("--image has no effect without a picture; add --picture route.png");
     }
     const bw_status status = plan_route(&self, paths, error);
+    bw_router_destroy(self.router);
     job_end(&self.job);
     bw_route_release(&self.route);
     bw_raster_release(&self.picture);

@@ -33,6 +33,19 @@ typedef struct bw_route {
 BW_API bw_status bw_route_find(bw_context *context, const bw_raster *cost_map, bw_cell start,
                                bw_cell goal, bw_route *route, bw_error *error);
 
+/* For a program that plans again and again: a router keeps the memory of the largest map so far.
+ * It borrows the context, and serves one thread at a time. */
+typedef struct bw_router bw_router;
+
+BW_API bw_status bw_router_create(bw_context *context, bw_router **router, bw_error *error);
+
+/* As bw_route_find(), on a map of any size. */
+BW_API bw_status bw_router_run(bw_router *router, const bw_raster *cost_map, bw_cell start,
+                               bw_cell goal, bw_route *route, bw_error *error);
+
+/* Accepts NULL. */
+BW_API void bw_router_destroy(bw_router *router);
+
 /* Frees what the route owns and zeroes it. Accepts NULL and a zeroed route. */
 BW_API void bw_route_release(bw_route *route);
 
