@@ -6,7 +6,7 @@
 #include "src/bench/roofs.h"
 #include "src/bench/session.h"
 #include "src/io/text.h"
-#include "src/tune/scene.h"
+#include "src/workloads/scene.h"
 
 #include <math.h>
 #include <time.h>

@@ -4,7 +4,7 @@
 
 #include "host/variant.h"
 #include "src/bench/machine.h"
-#include "src/tune/workload.h"
+#include "src/workloads/workload.h"
 
 /* Results as they grow. The two lists are from realloc(). */
 typedef struct bw_ledger {

@@ -4,7 +4,7 @@
 #define BW_TUNE_TRIAL_H
 
 #include "host/variant.h"
-#include "src/tune/workload.h"
+#include "src/tune/tune.h"
 
 /* What all the trials of one bw_tune() share. Once its time is up, or the user has cancelled, they
  * fail with BW_CANCELLED. */

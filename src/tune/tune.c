@@ -1,7 +1,11 @@
 /* The order in which the budget is spent: by depth and workload, then by job and operation. */
+#include "src/tune/tune.h"
+
 #include "host/context.h"
 #include "host/numbers.h"
+#include "host/rasters/raster.h"
 #include "src/tune/search.h"
+#include "src/workloads/scene.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -178,4 +182,28 @@ bw_status bw_tune_workloads(bw_context *context, const bw_workload *workloads, i
         *summary = tuner.summary;
     }
     return status == BW_CANCELLED && tuner.out_of_time ? BW_OK : status;
+}
+
+bw_status bw_tune(bw_context *context, const bw_tune_options *options, bw_tune_summary *summary,
+                  bw_error *error)
+{
+    const bw_tune_options defaults = bw_tune_defaults();
+    options = options ? options : &defaults;
+    if (options->cube) {
+        bw_own_scene own;
+        BW_TRY(bw_own_scene_describe((bw_tune_scene){*options->cube, .model = options->model},
+                                     bw_raster_name(options->cube, "the cube"), &own, error));
+        return bw_tune_workloads(context, own.workloads, 1, options, summary, error);
+    }
+    if (options->model) {
+        return BW_FAIL(error, BW_ERROR_ARGUMENT, "tuning with a model needs a cube for it");
+    }
+    bw_workload tuned[BW_MAX_WORKLOADS];
+    int32_t count = 0;
+    for (int32_t i = 0; bw_workload_at(i) && count < BW_MAX_WORKLOADS; i++) {
+        if (!bw_workload_at(i)->untuned) {
+            tuned[count++] = *bw_workload_at(i);
+        }
+    }
+    return bw_tune_workloads(context, tuned, count, options, summary, error);
 }

@@ -1,9 +1,9 @@
 /* The real jobs under the tuner. */
 #include "host/context.h"
 #include "src/ops/list.h"
-#include "src/tune/agreement.h"
-#include "src/tune/scene.h"
 #include "src/tune/trial.h"
+#include "src/workloads/agreement.h"
+#include "src/workloads/scene.h"
 #include "tests/io/support.h"
 
 #include <math.h>

@@ -4,7 +4,7 @@
 
 #include "host/context.h"
 #include "host/step.h"
-#include "src/tune/workload.h"
+#include "src/tune/tune.h"
 #include "tests/io/support.h"
 
 /* The operation "toy" has these rows. With their default tunables they take, in seconds:

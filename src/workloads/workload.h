@@ -1,24 +1,27 @@
 /* What `tune` and `bench` run. Both find a job's operations by watching it make its plan.
  *
- * Adding a job (src/tune/scene_jobs.c and scene_workloads.c are the example):
+ * Adding a job (knn_jobs.c is an example):
  *
  * 1. In a file of its own in this folder, write a bw_tune_job for each form of the job, and a
  *    function that makes synthetic input from a recipe and a seed.
  * 2. There too, define `const bw_workload bw_NAME_workloads[]`, ending with {0}. It needs one
  *    BW_BENCH_MAIN, a BW_BENCH_LATENCY, and four BW_BENCH_SIZE that differ from the main one only
  *    in their number of items, so that cost can be fitted against size.
- * 3. Add LIST(NAME) to workloads.c.
+ * 3. Add LIST(NAME) to list.c.
  * 4. Have each new operation call bw_step_count(), which puts its stage on the roofline.
  *
  * A default `bench` shares 100 seconds among all jobs, compiling included. So on two cores a run of
  * a main workload should take 20 to 100 ms, an input under 0.3 s to make, and the sizes no new
  * kernels. Anything larger is BW_BENCH_FULL. */
-#ifndef BW_TUNE_WORKLOAD_H
-#define BW_TUNE_WORKLOAD_H
+#ifndef BW_WORKLOADS_WORKLOAD_H
+#define BW_WORKLOADS_WORKLOAD_H
 
 #include "host/error.h"
 
-#include <bandwise/tune.h>
+#include <bandwise/context.h>
+#include <bandwise/raster.h>
+
+#include <stdlib.h>
 
 #define BW_MAX_TUNE_JOBS 16
 
@@ -83,10 +86,5 @@ static inline bool bw_job_applies(const bw_tune_job *job, const void *input)
 {
     return !job->applies || job->applies(input);
 }
-
-/* bw_tune() for a list of workloads. */
-bw_status bw_tune_workloads(bw_context *context, const bw_workload *workloads, int32_t count,
-                            const bw_tune_options *options, bw_tune_summary *summary,
-                            bw_error *error);
 
 #endif

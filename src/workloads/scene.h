@@ -1,8 +1,10 @@
 /* The input of the hyperspectral jobs, and a synthetic one. */
-#ifndef BW_TUNE_SCENE_H
-#define BW_TUNE_SCENE_H
+#ifndef BW_WORKLOADS_SCENE_H
+#define BW_WORKLOADS_SCENE_H
 
-#include "src/tune/workload.h"
+#include "src/workloads/workload.h"
+
+#include <bandwise/model.h>
 
 typedef struct bw_tune_scene {
     bw_raster cube;
@@ -23,12 +25,8 @@ typedef struct bw_scene_recipe {
 bw_status bw_scene_synthesise(const void *recipe, uint64_t seed, void **scene, bw_error *error);
 void bw_scene_destroy(void *scene);
 
-/* The jobs that take a bw_tune_scene: all; the cheapest one that runs its model; those that are
- * measured at many sizes; one that takes a single pixel; and the one for a camera's counts. */
-extern const bw_tune_job *const bw_scene_jobs[],
-    *const bw_model_jobs[], *const bw_chain_jobs[], *const bw_pixel_jobs[],
-                                                        *const bw_capture_jobs[];
-
+/* The hyperspectral jobs, in the order of their value. */
+extern const bw_tune_job *const bw_scene_jobs[];
 /* Those that learn from a user's cube. */
 extern const bw_tune_job *const bw_autoencoder_learning_jobs[], *const bw_training_jobs[];
 

@@ -1,8 +1,8 @@
 /* The autoencoder as the tuner and the benchmark run it: the published network, on a scene. */
 #include "host/numbers.h"
 #include "host/rasters/raster.h"
-#include "src/tune/agreement.h"
-#include "src/tune/scene.h"
+#include "src/workloads/agreement.h"
+#include "src/workloads/scene.h"
 
 #include <bandwise/autoencoder.h>
 
@@ -92,8 +92,7 @@ static bw_status check_error(const void *made, const void *reference, bw_error *
     const double found = last_error(made), expected = last_error(reference);
     return fabs(found - expected) <= 1e-3 * expected
                ? BW_OK
-               : BW_FAIL(error, BW_ERROR_DATA, "wrong answer: an error of %g, not %g", found,
-                         expected);
+               : BW_WRONG(error, "an error of %g, not %g", found, expected);
 }
 
 static bw_status verify_descent(const void *made, bw_error *error)
@@ -101,7 +100,7 @@ static bw_status verify_descent(const void *made, bw_error *error)
     const coding_plan *plan = made;
     return last_error(plan) < plan->first_error
                ? BW_OK
-               : BW_FAIL(error, BW_ERROR_DATA, "wrong answer: training didn't lower the error");
+               : BW_WRONG(error, "training didn't lower the error");
 }
 
 /* Weights are random, except that each layer's first neuron sums the one below, or all bands. */
@@ -157,7 +156,7 @@ static bw_status verify_first_code(const void *made, bw_error *error)
         }
         const double expected = UINT16_MAX / (1 + exp(-1 / (1 + exp(-mean))));
         if (fabs(bw_raster_sample(&plan->codes, row, column, 0) - expected) > 1) {
-            return BW_FAIL(error, BW_ERROR_DATA, "wrong answer: a code isn't its pixel's");
+            return BW_WRONG(error, "a code isn't its pixel's");
         }
     }
     return BW_OK;

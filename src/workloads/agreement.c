@@ -1,4 +1,4 @@
-#include "src/tune/agreement.h"
+#include "src/workloads/agreement.h"
 
 #include "host/numbers.h"
 #include "host/rasters/raster.h"
@@ -42,18 +42,15 @@ bw_status bw_check_agreement(const char *what, const bw_raster *result, const bw
             for (int64_t i = 0, count = read_run(reference, band, first, expected); i < count;
                  i++) {
                 if (!isnan(found[i]) != !isnan(expected[i])) {
-                    return BW_FAIL(error, BW_ERROR_DATA, "wrong answer: no-data differs in %s",
-                                   what);
+                    return BW_WRONG(error, "no-data differs in %s", what);
                 }
                 differing += fabs(found[i] - expected[i]) > allowed;
             }
         }
     }
     if ((double)differing > tolerance.share * (double)total) {
-        return BW_FAIL(error, BW_ERROR_DATA,
-                       "wrong answer: %" PRId64 " of %" PRId64
-                       " values of %s differ from the default's",
-                       differing, total, what);
+        return BW_WRONG(error, "%" PRId64 " of %" PRId64 " values of %s differ from the default's",
+                        differing, total, what);
     }
     return BW_OK;
 }

@@ -1,7 +1,7 @@
 /* Fields with wavy edges, each of one class and brightness, whose pixels are textured, partly mixed
  * with another class, and noisy. The KNN filter's reach and the SVM's coupling sweeps depend on the
  * data, and are about those of a real scene. */
-#include "src/tune/scene.h"
+#include "src/workloads/scene.h"
 
 #include "host/arena.h"
 #include "host/numbers.h"

@@ -1,6 +1,7 @@
 /* Training an SVM, as `bench` runs it: on the host, from a quarter of a synthetic scene's pixels.
  * No two of them touch, so each fold has some of every field. */
-#include "src/tune/scene.h"
+#include "src/workloads/agreement.h"
+#include "src/workloads/scene.h"
 
 #include <bandwise/train.h>
 
@@ -78,8 +79,7 @@ static bw_status check_model(const void *made, const void *reference, bw_error *
     for (int32_t pair = 0; pair < bw_model_pair_count(expected); pair++) {
         if (model->rho[pair] != expected->rho[pair] ||
             model->prob_a[pair] != expected->prob_a[pair]) {
-            return BW_FAIL(error, BW_ERROR_DATA,
-                           "wrong answer: the model differs from the default's");
+            return BW_WRONG(error, "the model differs from the default's");
         }
     }
     return BW_OK;
@@ -93,8 +93,7 @@ static bw_status verify_accuracy(const void *made, bw_error *error)
     return (plan->labels == &plan->drawn ? accuracy >= LEAST_ACCURACY
                                          : !(accuracy < 0.5 / plan->model->class_count))
                ? BW_OK
-               : BW_FAIL(error, BW_ERROR_DATA, "wrong answer: %.1f%% of held-out pixels are right",
-                         100 * accuracy);
+               : BW_WRONG(error, "%.1f%% of held-out pixels are right", 100 * accuracy);
 }
 
 static void destroy_plan(void *made)

@@ -1,6 +1,6 @@
 /* Training the terrain network, as the tuner and the benchmark run it. */
 #include "host/numbers.h"
-#include "src/tune/workload.h"
+#include "src/workloads/workload.h"
 
 #include <bandwise/terrain_train.h>
 

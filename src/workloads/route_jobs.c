@@ -1,6 +1,6 @@
 /* Routes as the benchmark runs them. They have no kernels, and so nothing to tune. */
 #include "host/numbers.h"
-#include "src/tune/workload.h"
+#include "src/workloads/workload.h"
 
 #include <bandwise/route.h>
 

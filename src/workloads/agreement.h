@@ -1,10 +1,12 @@
 /* Whether two results of one job agree. */
-#ifndef BW_TUNE_AGREEMENT_H
-#define BW_TUNE_AGREEMENT_H
+#ifndef BW_WORKLOADS_AGREEMENT_H
+#define BW_WORKLOADS_AGREEMENT_H
 
 #include "host/error.h"
 
 #include <bandwise/raster.h>
+
+#define BW_WRONG(error, ...) BW_FAIL(error, BW_ERROR_DATA, "wrong answer: " __VA_ARGS__)
 
 /* At most `share` of the values may be more than `difference` apart. NaN equals only NaN. */
 typedef struct bw_tolerance {

@@ -1,6 +1,6 @@
 /* Face detection, on a textured picture with drawn faces in known places. */
 #include "host/numbers.h"
-#include "src/tune/workload.h"
+#include "src/workloads/workload.h"
 
 #include <bandwise/faces.h>
 

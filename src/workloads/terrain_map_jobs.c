@@ -1,8 +1,8 @@
 /* Terrain classification as the tuner and the benchmark run it, on synthetic images. */
 #include "host/numbers.h"
 #include "src/models/terrain.h"
-#include "src/tune/agreement.h"
-#include "src/tune/workload.h"
+#include "src/workloads/agreement.h"
+#include "src/workloads/workload.h"
 
 #include <bandwise/terrain_maps.h>
 

@@ -1,10 +1,21 @@
 /* The cubes on which the hyperspectral jobs are tuned and measured. */
 #include "host/numbers.h"
 #include "host/rasters/raster.h"
-#include "src/tune/scene.h"
+#include "src/workloads/scene_view.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+
+const bw_tune_job *const bw_scene_jobs[] = {
+    &bw_knn_chain_job,  &bw_gaussian_chain_job, &bw_usual_pca_job,
+    &bw_jacobi_pca_job, &bw_nipals_pca_job,     &bw_calibration_job,
+    &bw_hierarchy_job,  &bw_kmeans_job,         NULL};
+static const bw_tune_job *const sized_jobs[] = {&bw_knn_chain_job, &bw_gaussian_chain_job,
+                                                &bw_usual_pca_job, &bw_kmeans_job, NULL};
+/* The cheapest one that runs a model. */
+static const bw_tune_job *const model_jobs[] = {&bw_gaussian_chain_job, NULL};
+static const bw_tune_job *const pixel_jobs[] = {&bw_unfiltered_job, NULL};
+static const bw_tune_job *const capture_jobs[] = {&bw_calibration_job, NULL};
 
 // clang-format off
 #define RECIPE(...)                                                                                \
@@ -17,28 +28,28 @@
      .jobs = bw_scene_jobs, RECIPE(rows, columns, bands, classes, type, interleave, 0)}
 #define RBF_SCENE(use, rows, columns, bands, classes, type, layout, interleave)                    \
     {.name = NAME(rows, columns, bands, classes, layout) ", rbf", .rare = true, .bench = (use),    \
-     .jobs = bw_model_jobs, RECIPE(rows, columns, bands, classes, type, interleave, 64)}
+     .jobs = model_jobs, RECIPE(rows, columns, bands, classes, type, interleave, 64)}
 #define SURGICAL(title, use, job_list, rows, columns)                                              \
     {.name = title NAME(rows, columns, 128, 4, "float32 bip"), .untuned = true, .bench = (use),    \
      .series = "128 bands float32 bip, 4 classes", .jobs = (job_list),                             \
      RECIPE(rows, columns, 128, 4, BW_FLOAT32, BW_BIP, 0)}
 #define CAPTURE(use, rows, columns)                                                                \
     {.name = #rows " x " #columns " x 826 uint16 bil", .untuned = true, .bench = (use),            \
-     .series = "826 bands uint16 bil", .jobs = bw_capture_jobs,                                    \
+     .series = "826 bands uint16 bil", .jobs = capture_jobs,                                    \
      RECIPE(rows, columns, 826, 4, BW_UINT16, BW_BIL, 0)}
 // clang-format on
 
 const bw_workload bw_scene_workloads[] = {
     /* The sizes of HELICoiD's six images, and smaller ones that widen the range of a fit. */
     SURGICAL("Op20C1: ", BW_BENCH_MAIN, bw_scene_jobs, 377, 329),
-    SURGICAL("Op8C1: ", BW_BENCH_SIZE, bw_chain_jobs, 459, 548),
-    SURGICAL("Op8C2: ", BW_BENCH_SIZE, bw_chain_jobs, 479, 552),
-    SURGICAL("Op12C1: ", BW_BENCH_SIZE, bw_chain_jobs, 442, 496),
-    SURGICAL("Op12C2: ", BW_BENCH_SIZE, bw_chain_jobs, 444, 497),
-    SURGICAL("Op15C1: ", BW_BENCH_SIZE, bw_chain_jobs, 375, 493),
-    SURGICAL("", BW_BENCH_SIZE, bw_chain_jobs, 128, 128),
-    SURGICAL("", BW_BENCH_SIZE, bw_chain_jobs, 256, 256),
-    SURGICAL("", BW_BENCH_LATENCY, bw_pixel_jobs, 1, 1),
+    SURGICAL("Op8C1: ", BW_BENCH_SIZE, sized_jobs, 459, 548),
+    SURGICAL("Op8C2: ", BW_BENCH_SIZE, sized_jobs, 479, 552),
+    SURGICAL("Op12C1: ", BW_BENCH_SIZE, sized_jobs, 442, 496),
+    SURGICAL("Op12C2: ", BW_BENCH_SIZE, sized_jobs, 444, 497),
+    SURGICAL("Op15C1: ", BW_BENCH_SIZE, sized_jobs, 375, 493),
+    SURGICAL("", BW_BENCH_SIZE, sized_jobs, 128, 128),
+    SURGICAL("", BW_BENCH_SIZE, sized_jobs, 256, 256),
+    SURGICAL("", BW_BENCH_LATENCY, pixel_jobs, 1, 1),
     CAPTURE(BW_BENCH_MAIN, 64, 329),
     CAPTURE(BW_BENCH_LATENCY, 1, 329),
 

@@ -1,6 +1,6 @@
 /* The k-NN classifier as the tuner and the benchmark run it, on synthetic tables. */
 #include "host/numbers.h"
-#include "src/tune/workload.h"
+#include "src/workloads/workload.h"
 
 #include <bandwise/knn.h>
 
