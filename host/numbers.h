@@ -49,6 +49,14 @@ static inline void bw_sort_doubles(double *values, int64_t count)
     qsort(values, (size_t)count, sizeof *values, bw_compare_doubles);
 }
 
+/* Of sorted values, at least one: 0 gives the least, 0.5 the median and 1 the greatest. */
+static inline double bw_quantile(const double *sorted, int64_t count, double share)
+{
+    const double place = share * (double)(count - 1);
+    const int64_t below = (int64_t)place, above = bw_min(below + 1, count - 1);
+    return sorted[below] + (place - (double)below) * (sorted[above] - sorted[below]);
+}
+
 /* SplitMix64: the next number of a seeded sequence that is the same on every machine. */
 static inline uint64_t bw_random_next(uint64_t *state)
 {

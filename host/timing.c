@@ -19,7 +19,6 @@ static void series_add(bw_series *series, double value)
     series->values[series->count++ % BW_REPORT_WINDOW] = value;
 }
 
-/* 0 is the least, 0.5 the median and 1 the greatest. */
 static double series_quantile(const bw_series *series, double fraction)
 {
     const int64_t count = bw_min(series->count, BW_REPORT_WINDOW);
@@ -29,9 +28,7 @@ static double series_quantile(const bw_series *series, double fraction)
     double sorted[BW_REPORT_WINDOW];
     memcpy(sorted, series->values, (size_t)count * sizeof *sorted);
     bw_sort_doubles(sorted, count);
-    const double position = fraction * (double)(count - 1);
-    const int64_t below = (int64_t)position, above = bw_min(below + 1, count - 1);
-    return sorted[below] + (position - (double)below) * (sorted[above] - sorted[below]);
+    return bw_quantile(sorted, count, fraction);
 }
 
 /* The device must be idle before the caller's memory goes away, even after a failure. */

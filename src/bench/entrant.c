@@ -269,7 +269,7 @@ static double median(const double *values, int32_t count, double *sorted)
 {
     memcpy(sorted, values, (size_t)count * sizeof *sorted);
     bw_sort_doubles(sorted, count);
-    return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+    return bw_quantile(sorted, count, 0.5);
 }
 
 bw_status bw_entrant_summarise(bw_entrant *entrant, bw_error *error)

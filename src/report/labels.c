@@ -83,7 +83,7 @@ bw_status bw_survey_name_platforms(bw_survey *survey, const bw_bench_report_opti
     for (int32_t i = 0; i < survey->platform_count; i++) {
         bw_platform *platform = &survey->platforms[i];
         platform->label = plain_name(survey->draft, platform);
-        platform->style = (bw_style){colours[i % BW_COUNT(colours)], (bw_shape)(i % BW_RING)};
+        platform->style = (bw_style){colours[i % BW_COUNT(colours)], (bw_mark_shape)(i % BW_RING)};
     }
     tell_all_apart(survey);
     if (!options->labels) {

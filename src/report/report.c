@@ -1,7 +1,7 @@
 /* A report from benchmarks' results, and its files. */
 #include "src/io/outputs.h"
 #include "src/io/text.h"
-#include "src/report/sections.h"
+#include "src/report/sections/sections.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #ifndef BW_REPORT_SURVEY_H
 #define BW_REPORT_SURVEY_H
 
-#include "src/report/figure.h"
+#include "src/report/page/figure.h"
 
 #include <bandwise/bench_report.h>
 

@@ -1,5 +1,5 @@
 /* Room for text in figures, and numbers as they are shown. */
-#include "src/report/layout.h"
+#include "src/report/page/layout.h"
 #include "tests/io/support.h"
 
 TEST_CASE(crowded_labels_cover_neither_each_other_nor_the_frame)

@@ -1,4 +1,4 @@
-#include "src/report/layout.h"
+#include "src/report/page/layout.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef BW_REPORT_SECTIONS_H
 #define BW_REPORT_SECTIONS_H
 
-#include "src/report/page.h"
+#include "src/report/page/page.h"
 #include "src/report/survey.h"
 
 void bw_write_warnings(bw_page *page, const bw_survey *survey, bw_bench_report *report);

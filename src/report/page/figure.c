@@ -1,4 +1,4 @@
-#include "src/report/figure.h"
+#include "src/report/page/figure.h"
 
 #include <math.h>
 #include <string.h>

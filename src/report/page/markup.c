@@ -1,4 +1,4 @@
-#include "src/report/markup.h"
+#include "src/report/page/markup.h"
 
 #include <ctype.h>
 #include <string.h>

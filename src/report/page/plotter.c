@@ -1,4 +1,4 @@
-#include "src/report/plotter.h"
+#include "src/report/page/plotter.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef BW_REPORT_FIGURE_H
 #define BW_REPORT_FIGURE_H
 
-#include "src/report/draft.h"
+#include "src/report/page/draft.h"
 
 #define BW_INK 0x222222
 #define BW_GREY 0x999999
@@ -11,7 +11,7 @@
 #define BW_FARTHEST 1e30
 
 /* In the order in which they are given to series. */
-typedef enum bw_shape {
+typedef enum bw_mark_shape {
     BW_CIRCLE,
     BW_SQUARE,
     BW_TRIANGLE,
@@ -23,11 +23,11 @@ typedef enum bw_shape {
     BW_BAR,
     BW_LINE,
     BW_DASHES
-} bw_shape;
+} bw_mark_shape;
 
 typedef struct bw_style {
     uint32_t colour; /* 0xRRGGBB */
-    bw_shape shape;
+    bw_mark_shape shape;
 } bw_style;
 
 typedef struct bw_mark {

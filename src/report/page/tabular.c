@@ -1,6 +1,6 @@
-#include "src/report/tabular.h"
+#include "src/report/page/tabular.h"
 #include "src/io/table.h"
-#include "src/report/markup.h"
+#include "src/report/page/markup.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -11,9 +11,9 @@ enum { LONGEST_UNBROKEN = 24 };
 
 static void add_cell(bw_tabular *table, const char *text, double value, bool is_number)
 {
-    bw_cell *cell = bw_draft_allocate(table->draft, 1, sizeof *cell);
+    bw_tabular_cell *cell = bw_draft_allocate(table->draft, 1, sizeof *cell);
     if (cell) {
-        *cell = (bw_cell){NULL, text ? text : DASH, value, is_number};
+        *cell = (bw_tabular_cell){NULL, text ? text : DASH, value, is_number};
         BW_APPEND(*table, cell);
         table->count++;
     }
@@ -24,16 +24,11 @@ bw_tabular bw_tabular_begin(bw_draft *draft, int32_t key_columns, const char *he
     bw_tabular table = {.draft = draft, .key_columns = key_columns};
     for (const char *at = headings; *at; at += *at == '|') {
         const int length = (int)strcspn(at, "|");
-        bw_tabular_heading(&table, bw_draft_text(draft, "%.*s", length, at));
+        bw_tabular_text(&table, bw_draft_text(draft, "%.*s", length, at));
+        table.columns++;
         at += length;
     }
     return table;
-}
-
-void bw_tabular_heading(bw_tabular *table, const char *text)
-{
-    bw_tabular_text(table, text);
-    table->columns++;
 }
 
 void bw_tabular_text(bw_tabular *table, const char *text)
@@ -53,7 +48,7 @@ void bw_tabular_count(bw_tabular *table, int64_t count)
 
 static bool has_numbers(const bw_tabular *table, int32_t column)
 {
-    const bw_cell *cell = table->first;
+    const bw_tabular_cell *cell = table->first;
     for (int32_t i = 0; cell && i < table->columns + column; i++) {
         cell = cell->next;
     }
@@ -61,8 +56,9 @@ static bool has_numbers(const bw_tabular *table, int32_t column)
 }
 
 /* Returns the next row. */
-static const bw_cell *put_html_row(FILE *stream, const bw_tabular *table, const bw_cell *cell,
-                                   const bw_cell *above)
+static const bw_tabular_cell *put_html_row(FILE *stream, const bw_tabular *table,
+                                           const bw_tabular_cell *cell,
+                                           const bw_tabular_cell *above)
 {
     const bool is_head = cell == table->first;
     const bool starts_group = above && table->key_columns && strcmp(above->text, cell->text) != 0;
@@ -85,10 +81,10 @@ static const bw_cell *put_html_row(FILE *stream, const bw_tabular *table, const 
 void bw_tabular_put_html(FILE *stream, const bw_tabular *table)
 {
     fputs("<table><thead>", stream);
-    const bw_cell *row = put_html_row(stream, table, table->first, NULL), *above = NULL;
+    const bw_tabular_cell *row = put_html_row(stream, table, table->first, NULL), *above = NULL;
     fputs("</thead><tbody>\n", stream);
     while (row) {
-        const bw_cell *next = put_html_row(stream, table, row, above);
+        const bw_tabular_cell *next = put_html_row(stream, table, row, above);
         above = row;
         row = next;
     }
@@ -98,7 +94,7 @@ void bw_tabular_put_html(FILE *stream, const bw_tabular *table)
 void bw_tabular_put_csv(FILE *stream, const bw_tabular *table)
 {
     int32_t written = 0;
-    for (const bw_cell *cell = table->first; cell; cell = cell->next) {
+    for (const bw_tabular_cell *cell = table->first; cell; cell = cell->next) {
         const bool ends_row = ++written % table->columns == 0;
         char number[32] = "";
         if (isfinite(cell->value)) {
@@ -121,7 +117,7 @@ void bw_tabular_put_latex(FILE *stream, const bw_tabular *table)
     }
     fputs("}\n\\toprule\n", stream);
     int32_t written = 0;
-    for (const bw_cell *cell = table->first; cell; cell = cell->next) {
+    for (const bw_tabular_cell *cell = table->first; cell; cell = cell->next) {
         bw_put_latex(stream, cell->text);
         fputs(++written % table->columns ? " & " : " \\\\\n", stream);
         fputs(written == table->columns ? "\\midrule\n" : "", stream);

@@ -1,7 +1,7 @@
 /* What was measured, on what, and what went wrong. */
 #include "host/text.h"
 #include "src/io/bench_file.h"
-#include "src/report/sections.h"
+#include "src/report/sections/sections.h"
 
 #include <math.h>
 

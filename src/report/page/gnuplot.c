@@ -1,6 +1,6 @@
-#include "src/report/gnuplot.h"
+#include "src/report/page/gnuplot.h"
 #include "src/io/text.h"
-#include "src/report/markup.h"
+#include "src/report/page/markup.h"
 
 #include <errno.h>
 #include <spawn.h>

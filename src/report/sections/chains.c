@@ -1,6 +1,6 @@
 /* A job's original form against the alternative that stands in for it. */
 #include "host/text.h"
-#include "src/report/sections.h"
+#include "src/report/sections/sections.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef BW_REPORT_LAYOUT_H
 #define BW_REPORT_LAYOUT_H
 
-#include "src/report/draft.h"
+#include "src/report/page/draft.h"
 
 typedef struct bw_box {
     double left, top, right, bottom;

@@ -1,5 +1,5 @@
 /* Items per second and per joule, latency and memory. */
-#include "src/report/sections.h"
+#include "src/report/sections/sections.h"
 
 #include <math.h>
 

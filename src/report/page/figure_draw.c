@@ -1,6 +1,6 @@
 /* Where the parts of a figure go. gnuplot can't tell, since it never sees their text. */
 #include "host/numbers.h"
-#include "src/report/plotter.h"
+#include "src/report/page/plotter.h"
 
 #include <math.h>
 
@@ -104,7 +104,7 @@ static double lay_out_key(const bw_figure *figure, bw_plotter *plotter)
             y += LINE;
         }
         if (plotter) {
-            const bw_shape shape = entry->style.shape;
+            const bw_mark_shape shape = entry->style.shape;
             bw_plot_mark(plotter, entry->style,
                          shape == BW_BAR  ? (bw_box){x + 4, y - 5.5, x + SWATCH - 1, y + 5.5}
                          : shape > BW_BAR ? (bw_box){x, y, x + SWATCH, y}

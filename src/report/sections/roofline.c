@@ -1,5 +1,5 @@
 /* How near each stage comes to what its device's memory and arithmetic allow. */
-#include "src/report/sections.h"
+#include "src/report/sections/sections.h"
 
 #include <math.h>
 

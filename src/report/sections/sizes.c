@@ -1,7 +1,7 @@
 /* Time and energy against size: the fits, their errors on sizes left out, and predictions. */
 #include "host/text.h"
 #include "src/report/fit.h"
-#include "src/report/sections.h"
+#include "src/report/sections/sections.h"
 
 #include <math.h>
 
@@ -114,7 +114,8 @@ static void fit_curve(size_study *study, int measure)
     }
 }
 
-static void draw_span(bw_panel *panel, const curve *line, bw_shape shape, double from, double to)
+static void draw_span(bw_panel *panel, const curve *line, bw_mark_shape shape, double from,
+                      double to)
 {
     const int pieces = shape == BW_DASHES ? CURVE_PIECES / 4 : CURVE_PIECES;
     for (int i = 0; i < pieces; i++) {

@@ -1,4 +1,4 @@
-#include "src/report/draft.h"
+#include "src/report/page/draft.h"
 #include "host/numbers.h"
 #include "src/io/text.h"
 

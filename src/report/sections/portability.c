@@ -1,6 +1,6 @@
 /* Pennycook, Sewall and Lee's performance portability. Their application is one strategy, or the
  * default choice of variants; their problem is a job on one input. */
-#include "src/report/sections.h"
+#include "src/report/sections/sections.h"
 
 #include <math.h>
 

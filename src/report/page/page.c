@@ -1,5 +1,5 @@
-#include "src/report/page.h"
-#include "src/report/markup.h"
+#include "src/report/page/page.h"
+#include "src/report/page/markup.h"
 
 #include <ctype.h>
 #include <string.h>

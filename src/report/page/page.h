@@ -3,8 +3,8 @@
 #ifndef BW_REPORT_PAGE_H
 #define BW_REPORT_PAGE_H
 
-#include "src/report/figure.h"
-#include "src/report/tabular.h"
+#include "src/report/page/figure.h"
+#include "src/report/page/tabular.h"
 
 #include <bandwise/bench_report.h>
 

@@ -2,14 +2,14 @@
 #ifndef BW_REPORT_TABULAR_H
 #define BW_REPORT_TABULAR_H
 
-#include "src/report/draft.h"
+#include "src/report/page/draft.h"
 
-typedef struct bw_cell {
-    struct bw_cell *next;
+typedef struct bw_tabular_cell {
+    struct bw_tabular_cell *next;
     const char *text;
     double value; /* what CSV gets in place of the rounded text; NaN leaves its cell empty */
     bool is_number;
-} bw_cell;
+} bw_tabular_cell;
 
 /* Filled a cell at a time, row by row. The first row has the headings. */
 typedef struct bw_tabular {
@@ -17,12 +17,11 @@ typedef struct bw_tabular {
     int32_t columns, count;
     /* So many columns say what a row is about. On the page they aren't repeated from the last. */
     int32_t key_columns;
-    bw_cell *first, *last;
+    bw_tabular_cell *first, *last;
 } bw_tabular;
 
-/* `headings` are separated by '|'. More may follow through bw_tabular_heading(). */
+/* `headings` are separated by '|'. */
 bw_tabular bw_tabular_begin(bw_draft *draft, int32_t key_columns, const char *headings);
-void bw_tabular_heading(bw_tabular *table, const char *text);
 
 /* NULL is a dash. */
 void bw_tabular_text(bw_tabular *table, const char *text);

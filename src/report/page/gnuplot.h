@@ -6,7 +6,7 @@
 #ifndef BW_REPORT_GNUPLOT_H
 #define BW_REPORT_GNUPLOT_H
 
-#include "src/report/draft.h"
+#include "src/report/page/draft.h"
 
 /* A font's name that becomes bold Helvetica, which gnuplot offers only with its markup. */
 #define BW_BOLD_FACE "Heading"

@@ -2,9 +2,9 @@
 #ifndef BW_REPORT_PLOTTER_H
 #define BW_REPORT_PLOTTER_H
 
-#include "src/report/figure.h"
-#include "src/report/gnuplot.h"
-#include "src/report/layout.h"
+#include "src/report/page/figure.h"
+#include "src/report/page/gnuplot.h"
+#include "src/report/page/layout.h"
 
 typedef struct bw_plotter {
     bw_script script;

@@ -1,6 +1,6 @@
 /* Time and energy by stage: a figure for each job. */
 #include "host/numbers.h"
-#include "src/report/sections.h"
+#include "src/report/sections/sections.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Task against data against library GEMM, for whole jobs and for each operation. */
 #include "host/numbers.h"
 #include "host/text.h"
-#include "src/report/sections.h"
+#include "src/report/sections/sections.h"
 
 #include <math.h>
 
