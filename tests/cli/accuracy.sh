@@ -46,7 +46,7 @@ test_the_maps_of_a_group_are_one_scene() {
     holds "$stdout" '[.scenes[] | [.name, .pixels]] == [["p1", 16], ["p2", 8]]'
     bandwise "${three[@]}" --groups 'p1, p2 , P1' --json
     holds "$stdout" '[.scenes[] | [.name, .pixels]] == [["p1", 16], ["p2", 8]]'
-    refuses 2 'a name for each' "${three[@]}" --groups p1,p2,p1,p2
+    refuses 2 'at most 3 values' "${three[@]}" --groups p1,p2,p1,p2
     refuses 2 'a name for each' "${three[@]}" --groups p1,p2
     refuses 2 'a name for each' "${three[@]}" --groups p1,,p2
 }

@@ -1,6 +1,7 @@
 bandwise_glob(command_sources *.c)
 add_executable(bandwise_command ${command_sources})
 set_target_properties(bandwise_command PROPERTIES OUTPUT_NAME bandwise)
+target_include_directories(bandwise_command PRIVATE .)
 target_link_libraries(bandwise_command PRIVATE bandwise PkgConfig::JANSSON m)
 
 file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

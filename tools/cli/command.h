@@ -1,4 +1,5 @@
-/* The commands. A new one is its own file, a line here and a line in the list in main.c. */
+/* The commands. A new one is its own file in commands/, a line here and a line in the list in
+ * main.c. */
 #ifndef BW_CLI_COMMAND_H
 #define BW_CLI_COMMAND_H
 

@@ -10,6 +10,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -87,6 +88,17 @@ bool is_standard_output(const char *path)
            file.st_dev == output.st_dev && file.st_ino == output.st_ino;
 }
 
+bool has_extension(const char *path, const char *extension)
+{
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
+bw_output_kind table_kind(const char *path)
+{
+    return has_extension(path, ".csv") ? BW_OUTPUT_VALUES : BW_OUTPUT_DOCUMENT;
+}
+
 bw_status job_reserve(cli_job *job, const char *path, bw_output_kind kind, bw_error *error)
 {
     if (!path) {
@@ -135,6 +147,12 @@ bw_status job_open_device(cli_job *job, bw_error *error)
         bw_context_use_energy(job->context, job->energy);
     }
     return BW_OK;
+}
+
+bw_status job_start(cli_job *job, bw_error *error)
+{
+    TRY(job_reserve(job, job->report_path, BW_OUTPUT_DOCUMENT, error));
+    return job_open_device(job, error);
 }
 
 bw_status job_place_cube(cli_job *job, bw_raster *cube, bw_error *error)

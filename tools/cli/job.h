@@ -41,6 +41,12 @@ bw_status job_protect(cli_job *job, const char *path, bw_error *error);
 
 bool is_standard_output(const char *path);
 
+/* In any case, such as ".csv". False for NULL. */
+bool has_extension(const char *path, const char *extension);
+
+/* How to reserve a file that is CSV whatever its name. */
+bw_output_kind table_kind(const char *path);
+
 /* Reserves an output, unless `path` is NULL. */
 bw_status job_reserve(cli_job *job, const char *path, bw_output_kind kind, bw_error *error);
 
@@ -48,6 +54,9 @@ bw_status job_reserve(cli_job *job, const char *path, bw_output_kind kind, bw_er
 const bw_context_options *job_context_options(cli_job *job);
 
 bw_status job_open_device(cli_job *job, bw_error *error);
+
+/* For a command with one report: reserves that, and opens the device. */
+bw_status job_start(cli_job *job, bw_error *error);
 
 /* A row for the table of a command that calls job_place_cube(), whose `type` has a cli_job `job`.
  */

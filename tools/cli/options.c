@@ -136,6 +136,22 @@ static void append(const cli_option *option, const char *text, option_list *list
     }
 }
 
+int32_t split_list(option_list *list, const char *option, const char **words, int32_t most)
+{
+    int32_t count = 0;
+    for (char *rest = *list->text ? list->text : NULL; rest;) {
+        if (count == most) {
+            exit_with_usage_error("--%s takes at most %d values here", option, most);
+        }
+        char *word = strsep(&rest, ",");
+        for (size_t length = strlen(word); length && word[length - 1] == ' ';) {
+            word[--length] = '\0';
+        }
+        words[count++] = word + strspn(word, " ");
+    }
+    return count;
+}
+
 static void store(const cli_option *option, const char *text, option_group *group)
 {
     if (option->kind != OPTION_FLAG && text[0] == '\0') {

@@ -69,6 +69,10 @@ typedef struct operand_list {
 operand_list parse_arguments(const cli_command *command, option_group *groups, int argc,
                              char **argv);
 
+/* Cuts the list at its commas, in place, and drops the spaces around each value. Exits if there are
+ * more than `most`. */
+int32_t split_list(option_list *list, const char *option, const char **words, int32_t most);
+
 /* Such as "-o, --output FILE", until the end of the enclosing block. */
 #define OPTION_USAGE(option) describe_usage(option, (char[TEXT_SIZE]){0})
 const char *describe_usage(const cli_option *option, char buffer[TEXT_SIZE]);

@@ -20,16 +20,19 @@ static bw_status read_sides(const char *const *paths, const bw_read_options *opt
 bw_status read_pairs(operand_list paths, const bw_read_options *options, raster_pairs *pairs,
                      bw_error *error)
 {
-    *pairs = (raster_pairs){.first = calloc(paths.count, sizeof(bw_raster))};
+    *pairs = (raster_pairs){.first = calloc(paths.count, sizeof(bw_raster)),
+                            .scenes = calloc(paths.count / 2, sizeof(bw_scene))};
     const char **sides = calloc(paths.count, sizeof *sides);
-    if (!pairs->first || !sides) {
+    if (!pairs->first || !pairs->scenes || !sides) {
         free(sides);
         return FAIL_MEMORY(error);
     }
     pairs->count = paths.count / 2;
     pairs->second = pairs->first + pairs->count;
-    for (int i = 0; i < paths.count; i++) {
-        sides[i % 2 * pairs->count + i / 2] = paths.values[i];
+    for (int64_t i = 0; i < pairs->count; i++) {
+        sides[i] = paths.values[2 * i];
+        sides[pairs->count + i] = paths.values[2 * i + 1];
+        pairs->scenes[i] = (bw_scene){.cube = &pairs->first[i], .labels = &pairs->second[i]};
     }
     const bw_status status = read_sides(sides, options, pairs, error);
     free(sides);
@@ -43,4 +46,5 @@ void release_pairs(raster_pairs *pairs)
         bw_raster_release(&pairs->second[i]);
     }
     free(pairs->first);
+    free(pairs->scenes);
 }

@@ -4,8 +4,11 @@
 
 #include "options.h"
 
+#include <bandwise/train.h>
+
 typedef struct raster_pairs {
     bw_raster *first, *second;
+    bw_scene *scenes; /* the same, pair by pair */
     int32_t count;
 } raster_pairs;
 

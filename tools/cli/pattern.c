@@ -48,9 +48,32 @@ void check_patterns(const char *const *patterns, int count, int inputs, const ch
     for (int i = 0; inputs > 1 && i < count; i++) {
         if (patterns[i] && !strstr(patterns[i], NAME_PLACEHOLDER) &&
             !strstr(patterns[i], FOLDER_PLACEHOLDER)) {
-            exit_with_usage_error("%s: with several %s, each output's name needs %s in it, as in "
+            exit_with_usage_error("%s: with several %s, this name needs %s in it, as in "
                                   "results/%s.png",
                                   patterns[i], kind, NAME_PLACEHOLDER, NAME_PLACEHOLDER);
         }
     }
+}
+
+bw_status name_outputs(output_set *set, const char *input_path, bw_error *error)
+{
+    for (int i = 0; i < MOST_OUTPUTS; i++) {
+        if (set->patterns[i]) {
+            TRY(expand_pattern(set->patterns[i], input_path, set->names[i], error));
+            set->paths[i] = set->names[i];
+        }
+    }
+    return BW_OK;
+}
+
+bw_status reserve_outputs(output_set *set, const bw_output_kind *kinds, operand_list inputs,
+                          cli_job *job, bw_error *error)
+{
+    for (int input = 0; input < inputs.count; input++) {
+        TRY(name_outputs(set, inputs.values[input], error));
+        for (int i = 0; i < MOST_OUTPUTS; i++) {
+            TRY(set->paths[i] ? job_reserve(job, set->paths[i], kinds[i], error) : BW_OK);
+        }
+    }
+    return BW_OK;
 }

@@ -77,13 +77,8 @@ static bw_status read_scenes(cli_training *self, operand_list paths, bw_error *e
 {
     const bw_read_options options = with_label_settings(self->job.read_options, &self->labels);
     TRY(read_pairs(paths, &options, &self->pairs, error));
-    self->scenes = calloc(self->pairs.count, sizeof *self->scenes);
-    if (!self->scenes) {
-        return FAIL_MEMORY(error);
-    }
-    for (int32_t i = 0; i < self->pairs.count; i++) {
-        const char *group = self->listing.list_path ? self->listing.list.scenes[i].group : NULL;
-        self->scenes[i] = (bw_scene){&self->pairs.first[i], &self->pairs.second[i], group};
+    for (int32_t i = 0; self->listing.list_path && i < self->pairs.count; i++) {
+        self->pairs.scenes[i].group = self->listing.list.scenes[i].group;
     }
     return BW_OK;
 }
@@ -131,7 +126,6 @@ void training_end(cli_training *self)
     free(self->files);
     free(self->references);
     free(self->options.calibrations);
-    free(self->scenes);
     release_pairs(&self->pairs);
     release_scenes(&self->listing);
 }

@@ -19,7 +19,6 @@ typedef struct cli_training {
     cli_scenes listing;
 
     raster_pairs pairs;
-    bw_scene *scenes;
     cli_references *files; /* for each scene */
     bw_references *references;
 } cli_training;

@@ -55,8 +55,7 @@ static bw_status code(coding_job *self, operand_list paths, bw_error *error)
     TRY(bw_autoencoder_read(self->model_path, &self->model, error));
     TRY(bw_raster_read(paths.values[0], &job->read_options, &self->input, error));
     TRY(job_reserve(job, self->output_path, BW_OUTPUT_VALUES, error));
-    TRY(job_reserve(job, job->report_path, BW_OUTPUT_DOCUMENT, error));
-    TRY(job_open_device(job, error));
+    TRY(job_start(job, error));
     TRY(job_place_cube(job, &self->input, error));
 
     TRY(bw_coder_create(job->context, self->model, self->coding, &self->input, &self->plan, error));

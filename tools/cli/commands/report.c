@@ -42,20 +42,6 @@ static const cli_option report_options[] = {
     {0},
 };
 
-/* Cuts the list at its commas, in place. */
-static int32_t split(option_list *list, const char *option, const char **words, int32_t most)
-{
-    int32_t count = 0;
-    for (char *rest = *list->text ? list->text : NULL; rest;) {
-        if (count == most) {
-            exit_with_usage_error("--%s takes at most %d values", option, most);
-        }
-        const char *word = strsep(&rest, ",");
-        words[count++] = word + strspn(word, " ");
-    }
-    return count;
-}
-
 static bool is_count(double value)
 {
     return value >= 1 && value <= LARGEST_SIZE && value == floor(value);
@@ -83,13 +69,13 @@ static void complete_options(report_job *self)
 {
     bw_bench_report_options *options = &self->options;
     const char *sizes[BW_MAX_PREDICTED_SIZES];
-    options->size_count = split(&self->size_list, "predict", sizes, BW_MAX_PREDICTED_SIZES);
+    options->size_count = split_list(&self->size_list, "predict", sizes, BW_MAX_PREDICTED_SIZES);
     for (int32_t i = 0; i < options->size_count; i++) {
         self->sizes[i] = parse_size(sizes[i]);
     }
     options->sizes = self->sizes;
     options->label_count =
-        split(&self->label_list, "labels", self->labels, BW_MAX_REPORTED_DEVICES);
+        split_list(&self->label_list, "labels", self->labels, BW_MAX_REPORTED_DEVICES);
     options->labels = options->label_count ? self->labels : NULL;
     self->job.quiet |= is_standard_output(self->output_path);
 }

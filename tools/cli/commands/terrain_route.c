@@ -7,7 +7,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { OUTPUTS = 2 };
 
@@ -69,10 +68,10 @@ static bw_output_kind kind_of(const route_job *self, int output)
 static void check_picture_name(const route_job *self, int output)
 {
     static const char *const extensions[] = {".png", ".jpg", ".jpeg", ".tif", ".tiff", NULL};
-    const char *path = self->paths[output], *dot = path ? strrchr(path, '.') : NULL;
+    const char *path = self->paths[output];
     bool known = !path || kind_of(self, output) != BW_OUTPUT_PICTURE;
-    for (int i = 0; dot && extensions[i]; i++) {
-        known |= strcasecmp(dot, extensions[i]) == 0;
+    for (int i = 0; extensions[i]; i++) {
+        known |= has_extension(path, extensions[i]);
     }
     if (!known) {
         exit_with_usage_error("%s: the extension picks the format; use %s.png, .jpg or .tif", path,
@@ -127,9 +126,8 @@ static bw_status plan_route(route_job *self, operand_list paths, bw_error *error
     for (int i = 0; i < OUTPUTS; i++) {
         TRY(job_reserve(job, self->paths[i], kind_of(self, i), error));
     }
-    TRY(job_reserve(job, job->report_path, BW_OUTPUT_DOCUMENT, error));
     job->context_options.host_only = true;
-    TRY(job_open_device(job, error));
+    TRY(job_start(job, error));
 
     TRY(bw_router_create(job->context, &self->router, error));
     for (int32_t run = 0; run < job->repeat; run++) {

@@ -45,10 +45,7 @@ static bw_status check_log_path(const monitor_job *self, bw_error *error)
     const char *meter_log = meter_log_of(&self->sensors);
     bw_status status = meter_log ? bw_outputs_protect(outputs, meter_log, error) : BW_OK;
     if (status == BW_OK) {
-        const char *extension = strrchr(self->log_path, '.');
-        const bool is_csv = extension && strcasecmp(extension, ".csv") == 0;
-        status = bw_outputs_reserve(outputs, self->log_path,
-                                    is_csv ? BW_OUTPUT_VALUES : BW_OUTPUT_DOCUMENT, error);
+        status = bw_outputs_reserve(outputs, self->log_path, table_kind(self->log_path), error);
     }
     bw_outputs_destroy(outputs);
     return status;

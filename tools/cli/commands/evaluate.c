@@ -158,14 +158,13 @@ static bw_status evaluate(evaluate_job *self, operand_list operands, bw_error *e
     check_accuracy_options(&self->format);
     TRY(training_begin(training, operands, error));
     TRY(check_cubes_differ(training->listing.paths, error));
-    TRY(job_reserve(job, job->report_path, BW_OUTPUT_DOCUMENT, error));
-    TRY(job_open_device(job, error));
+    TRY(job_start(job, error));
 
     bw_evaluate_options options = {training->options, self->hold_out, self->folds};
     options.training.folds = self->folds ? self->folds : options.training.folds;
     for (int32_t run = 0; run < job->repeat; run++) {
         bw_evaluation_release(&self->evaluation);
-        TRY(bw_evaluate(job->context, training->scenes, training->pairs.count, &options,
+        TRY(bw_evaluate(job->context, training->pairs.scenes, training->pairs.count, &options,
                         &self->evaluation, error));
         TRY(job_check_interruption(error));
     }

@@ -69,8 +69,7 @@ static bw_status calibrate(calibrate_job *self, operand_list paths, bw_error *er
     TRY(take_references(job, &self->preprocessing, paths.values[0], &self->references, NULL,
                         error));
     TRY(job_reserve(job, self->cube_path, BW_OUTPUT_VALUES, error));
-    TRY(job_reserve(job, job->report_path, BW_OUTPUT_DOCUMENT, error));
-    TRY(job_open_device(job, error));
+    TRY(job_start(job, error));
 
     TRY(bw_calibrator_create(job->context, &self->capture, &self->references.given, &steps,
                              &self->calibrator, error));

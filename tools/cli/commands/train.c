@@ -76,15 +76,14 @@ static bw_status train(train_job *self, operand_list operands, bw_error *error)
     cli_job *job = &training->job;
     TRY(training_begin(training, operands, error));
     TRY(job_reserve(job, self->model_path, BW_OUTPUT_DOCUMENT, error));
-    TRY(job_reserve(job, job->report_path, BW_OUTPUT_DOCUMENT, error));
     job->context_options.device_optional = true;
-    TRY(job_open_device(job, error));
+    TRY(job_start(job, error));
 
     int32_t runs = 0;
     do {
         bw_model *model = NULL;
-        TRY(bw_train(job->context, training->scenes, training->pairs.count, &training->options,
-                     &model, &self->summary, error));
+        TRY(bw_train(job->context, training->pairs.scenes, training->pairs.count,
+                     &training->options, &model, &self->summary, error));
         bw_model_destroy(self->model);
         self->model = model;
         TRY(job_check_interruption(error));

@@ -16,7 +16,6 @@ typedef struct terrain_train_job {
     label_settings labels;
 
     raster_pairs pairs;
-    bw_scene *scenes;
     bw_terrain_model *resumed;
     bw_terrain_trainer *plan;
 } terrain_train_job;
@@ -91,13 +90,7 @@ static bw_status read_inputs(terrain_train_job *self, operand_list paths, bw_err
     }
     job->read_options.apply_alpha = true;
     const bw_read_options options = with_label_settings(job->read_options, &self->labels);
-    TRY(read_pairs(paths, &options, &self->pairs, error));
-    self->scenes = calloc(self->pairs.count, sizeof *self->scenes);
-    for (int32_t i = 0; self->scenes && i < self->pairs.count; i++) {
-        self->scenes[i] =
-            (bw_scene){.cube = &self->pairs.first[i], .labels = &self->pairs.second[i]};
-    }
-    return self->scenes ? BW_OK : FAIL_MEMORY(error);
+    return read_pairs(paths, &options, &self->pairs, error);
 }
 
 static bw_status train(terrain_train_job *self, operand_list paths, bw_error *error)
@@ -106,14 +99,13 @@ static bw_status train(terrain_train_job *self, operand_list paths, bw_error *er
     TRY(job_begin(job, paths, error));
     TRY(read_inputs(self, paths, error));
     TRY(job_reserve(job, self->model_path, BW_OUTPUT_DOCUMENT, error));
-    TRY(job_reserve(job, job->report_path, BW_OUTPUT_DOCUMENT, error));
-    TRY(job_open_device(job, error));
+    TRY(job_start(job, error));
 
     self->options.resume = self->resumed;
     self->options.augment = !self->no_augment;
     self->options.seed = job->seed;
-    TRY(bw_terrain_trainer_create(job->context, self->scenes, self->pairs.count, &self->options,
-                                  &self->plan, error));
+    TRY(bw_terrain_trainer_create(job->context, self->pairs.scenes, self->pairs.count,
+                                  &self->options, &self->plan, error));
     for (int32_t run = 0; run < job->repeat; run++) {
         TRY(bw_terrain_trainer_run(self->plan, error));
     }
@@ -146,7 +138,6 @@ static bw_status run_train(int argc, char **argv, bw_error *error)
     bw_terrain_trainer_destroy(self.plan);
     job_end(&self.job);
     bw_terrain_model_destroy(self.resumed);
-    free(self.scenes);
     release_pairs(&self.pairs);
     return status;
 }

@@ -31,7 +31,7 @@ static const bw_output_kind output_kinds[OUTPUT_COUNT] = {
 typedef struct classify_job {
     cli_job job;
     const char *model_path, *palette_name;
-    const char *patterns[OUTPUT_COUNT]; /* NULL: not wanted */
+    output_set outputs;
     bw_classify_options options;
     cli_preprocessing preprocessing;
     cli_scenes scenes;
@@ -45,7 +45,6 @@ typedef struct classify_job {
     bw_classifier *classifier;
 
     /* Of the cube in hand. */
-    char paths[OUTPUT_COUNT][PATH_MAX];
     char reference_paths[2][PATH_MAX]; /* white and dark, or empty */
     uint64_t stamp;
     bw_raster cube;
@@ -64,21 +63,21 @@ static const char *const border_names[] = {
 static const cli_option classify_options[] = {
     {"model", "MODEL", .letter = 'm', FIELD(classify_job, model_path), .required = true,
      .help = "A model from 'bandwise train', or a LIBSVM model file"},
-    {"output", "MAP", .letter = 'o', FIELD(classify_job, patterns[OUTPUT_MAP]), .required = true,
-     .help = "The class map to write: .png, .tif, .hdr, .mat, .npy or .csv"},
+    {"output", "MAP", .letter = 'o', FIELD(classify_job, outputs.patterns[OUTPUT_MAP]),
+     .required = true, .help = "The class map to write: .png, .tif, .hdr, .mat, .npy or .csv"},
     {"filter", FIELD(classify_job, options.filter), .choices = filter_names,
      .help = "The spatial filter (default: the one whose options are given, else the model's)"},
-    {"probabilities", "FILE", FIELD(classify_job, patterns[OUTPUT_PROBABILITIES]),
+    {"probabilities", "FILE", FIELD(classify_job, outputs.patterns[OUTPUT_PROBABILITIES]),
      .help = "Also write the filtered probabilities, a band per class"},
-    {"confidence", "FILE", FIELD(classify_job, patterns[OUTPUT_CONFIDENCE]),
+    {"confidence", "FILE", FIELD(classify_job, outputs.patterns[OUTPUT_CONFIDENCE]),
      .help = "Also write each pixel's filtered probability of its class in the map"},
     {"min-confidence", "P", FIELD(classify_job, options.min_confidence), .minimum = 0, .maximum = 1,
      .help = "Leave a pixel unclassified if that probability is below P"},
     {"vote", FIELD(classify_job, options.vote),
      .help = "Cluster the cube, and give each cluster the most frequent class of its pixels"},
-    {"density", "FILE", FIELD(classify_job, patterns[OUTPUT_DENSITY]),
+    {"density", "FILE", FIELD(classify_job, outputs.patterns[OUTPUT_DENSITY]),
      .help = "Also write a picture in which each cluster mixes the colours of its main classes"},
-    {"picture", "FILE", FIELD(classify_job, patterns[OUTPUT_PICTURE]),
+    {"picture", "FILE", FIELD(classify_job, outputs.patterns[OUTPUT_PICTURE]),
      .help = "Also write a picture of the map over the cube, with a legend: .png, .jpg or .tif"},
     PALETTE_OPTION(classify_job, palette_name),
     {"ignore-level", FIELD(classify_job, options.ignore_level),
@@ -103,7 +102,8 @@ static const cli_option knn_options[] = {
     {"mosaic", FIELD(classify_job, mosaic),
      .help =
          "The cubes are tiles of one image: give them one guide, so that they are filtered alike"},
-    {"guide", "FILE", FIELD(classify_job, patterns[OUTPUT_GUIDE]), .help = "Also write the guide"},
+    {"guide", "FILE", FIELD(classify_job, outputs.patterns[OUTPUT_GUIDE]),
+     .help = "Also write the guide"},
     {0},
 };
 
@@ -148,38 +148,30 @@ static operand_list parse(classify_job *self, int argc, char **argv)
     follow_options(&groups[KNN], BW_FILTER_KNN, &self->options.filter);
     follow_options(&groups[GAUSSIAN], BW_FILTER_GAUSSIAN, &self->options.filter);
 
-    self->patterns[OUTPUT_REPORT] = self->job.report_path;
+    self->outputs.patterns[OUTPUT_REPORT] = self->job.report_path;
     self->preprocessing.listed = self->scenes.list_path != NULL;
     self->options.steps = preprocessing_steps(&self->preprocessing);
-    self->options.probabilities = self->patterns[OUTPUT_PROBABILITIES] != NULL;
-    self->options.guide = self->patterns[OUTPUT_GUIDE] != NULL;
-    self->options.confidence = self->patterns[OUTPUT_CONFIDENCE] != NULL;
-    self->options.density = self->patterns[OUTPUT_DENSITY] != NULL;
+    self->options.probabilities = self->outputs.patterns[OUTPUT_PROBABILITIES] != NULL;
+    self->options.guide = self->outputs.patterns[OUTPUT_GUIDE] != NULL;
+    self->options.confidence = self->outputs.patterns[OUTPUT_CONFIDENCE] != NULL;
+    self->options.density = self->outputs.patterns[OUTPUT_DENSITY] != NULL;
     self->options.clustering.seed = self->job.seed;
     if (groups[CLUSTERING].given && !self->options.vote && !self->options.density) {
         exit_with_usage_error("--%s has no effect without --vote or --density",
                               groups[CLUSTERING].given);
     }
-    if (groups[PICTURE].given && !self->patterns[OUTPUT_PICTURE]) {
+    if (groups[PICTURE].given && !self->outputs.patterns[OUTPUT_PICTURE]) {
         exit_with_usage_error("--%s has no effect without --picture", groups[PICTURE].given);
     }
     complete_picture_options(&self->picture);
     return cubes;
 }
 
-static const char *output_path(const classify_job *self, int output)
-{
-    return self->patterns[output] ? self->paths[output] : NULL;
-}
-
 static bw_status name_files(classify_job *self, int index, bw_error *error)
 {
     const char *path = self->scenes.paths.values[index];
     const cli_preprocessing own = scene_preprocessing(&self->scenes, index, self->preprocessing);
-    for (int i = 0; i < OUTPUT_COUNT; i++) {
-        TRY(expand_pattern(self->patterns[i] ? self->patterns[i] : "", path, self->paths[i],
-                           error));
-    }
+    TRY(name_outputs(&self->outputs, path, error));
     TRY(expand_pattern(own.white ? own.white : "", path, self->reference_paths[0], error));
     return expand_pattern(own.dark ? own.dark : "", path, self->reference_paths[1], error);
 }
@@ -213,7 +205,8 @@ static bw_status check_files(classify_job *self, operand_list cubes, bw_error *e
     TRY(job_protect(&self->job, self->palette_name, error));
     TRY(self->palette_name ? bw_model_apply_palette(self->model, self->palette_name, error)
                            : BW_OK);
-    TRY(self->patterns[OUTPUT_PICTURE] ? bw_picture_check(&self->picture.options, error) : BW_OK);
+    TRY(self->outputs.patterns[OUTPUT_PICTURE] ? bw_picture_check(&self->picture.options, error)
+                                               : BW_OK);
     if (self->options.filter == BW_FILTER_AUTO) {
         self->options.filter = self->model->filter;
     }
@@ -225,13 +218,7 @@ static bw_status check_files(classify_job *self, operand_list cubes, bw_error *e
             self->common_stamp = stamp_with_cube(self, cube, self->common_stamp);
         }
     }
-    for (int cube = 0; cube < cubes.count; cube++) {
-        TRY(name_files(self, cube, error));
-        for (int i = 0; i < OUTPUT_COUNT; i++) {
-            TRY(job_reserve(&self->job, output_path(self, i), output_kinds[i], error));
-        }
-    }
-    return BW_OK;
+    return reserve_outputs(&self->outputs, output_kinds, cubes, &self->job, error);
 }
 
 static bool is_up_to_date(const classify_job *self, int index, const char *output)
@@ -261,10 +248,10 @@ static bool is_done(classify_job *self, int index)
     self->stamp = stamp_with_cube(self, index, self->common_stamp);
     bool done = self->skip_done;
     for (int i = 0; done && i < OUTPUT_COUNT; i++) {
-        done = !self->patterns[i] || is_up_to_date(self, index, self->paths[i]);
+        done = !self->outputs.patterns[i] || is_up_to_date(self, index, self->outputs.paths[i]);
     }
     if (done && !self->job.quiet) {
-        printf("%s: done already\n", PRINTABLE(self->paths[OUTPUT_MAP]));
+        printf("%s: done already\n", PRINTABLE(self->outputs.paths[OUTPUT_MAP]));
     }
     return done;
 }
@@ -317,11 +304,12 @@ static bw_status write_results(classify_job *self, bw_error *error)
                                   [OUTPUT_CONFIDENCE] = &self->result.confidence,
                                   [OUTPUT_DENSITY] = &self->result.density};
     for (int i = 0; i < OUTPUT_PICTURE; i++) {
-        if (self->patterns[i]) {
-            TRY(bw_outputs_write_raster(self->job.outputs, self->paths[i], rasters[i], error));
+        if (self->outputs.patterns[i]) {
+            TRY(bw_outputs_write_raster(self->job.outputs, self->outputs.paths[i], rasters[i],
+                                        error));
         }
     }
-    job_summarise(&self->job, self->paths[OUTPUT_MAP],
+    job_summarise(&self->job, self->outputs.paths[OUTPUT_MAP],
                   "%" PRId64 " x %" PRId64 " pixels, filter %s", self->cube.rows,
                   self->cube.columns, filter_names[self->options.filter]);
     const bw_calibration_summary *calibration = bw_classifier_calibration(self->classifier);
@@ -335,15 +323,15 @@ static bw_status write_results(classify_job *self, bw_error *error)
         printf("%" PRId64 " pixels have a confidence below %g, and were left unclassified\n",
                bw_classifier_doubtful_pixels(self->classifier), self->options.min_confidence);
     }
-    if (self->patterns[OUTPUT_PICTURE]) {
+    if (self->outputs.patterns[OUTPUT_PICTURE]) {
         self->picture.options.references = self->references.given;
-        TRY(write_picture(self->job.outputs, self->paths[OUTPUT_PICTURE], &self->cube,
+        TRY(write_picture(self->job.outputs, self->outputs.paths[OUTPUT_PICTURE], &self->cube,
                           &self->result.map, &self->picture.options, self->job.quiet, error));
     }
-    TRY(job_commit(&self->job, output_path(self, OUTPUT_REPORT), error));
+    TRY(job_commit(&self->job, self->outputs.paths[OUTPUT_REPORT], error));
     for (int i = 0; i < OUTPUT_COUNT; i++) {
-        if (self->patterns[i]) {
-            stamp_write(self->paths[i], self->stamp);
+        if (self->outputs.patterns[i]) {
+            stamp_write(self->outputs.paths[i], self->stamp);
         }
     }
     return BW_OK;
@@ -407,7 +395,7 @@ static bw_status classify(classify_job *self, int argc, char **argv, bw_error *e
     TRY(world_begin(&self->world, &self->job, argc, argv, error));
     TRY(scenes_begin(&self->scenes, operands, false, &self->job, error));
     const operand_list cubes = self->scenes.paths;
-    check_patterns(self->patterns, OUTPUT_COUNT, cubes.count, "cubes");
+    check_patterns(self->outputs.patterns, OUTPUT_COUNT, cubes.count, "cubes");
     TRY(check_files(self, cubes, error));
     return cubes.count == 1 ? classify_one(self, error) : classify_many(self, cubes, error);
 }

@@ -269,8 +269,7 @@ static bw_status run_bench(int argc, char **argv, bw_error *error)
     if ((self.model_path || self.labels_path) && !self.cube_path) {
         exit_with_usage_error("--%s needs --cube", self.model_path ? "model" : "labels");
     }
-    const char *extension = self.csv_path ? strrchr(self.csv_path, '.') : ".csv";
-    if (!extension || strcasecmp(extension, ".csv") != 0) {
+    if (self.csv_path && !has_extension(self.csv_path, ".csv")) {
         exit_with_usage_error("--csv needs a name that ends in .csv");
     }
     self.options.names = (const char *const *)names.values;

@@ -12,7 +12,7 @@ static const bw_output_kind output_kinds[OUTPUT_COUNT] = {BW_OUTPUT_PICTURE, BW_
 typedef struct faces_job {
     cli_job job;
     const char *cascade_path;
-    const char *patterns[OUTPUT_COUNT]; /* NULL: not wanted */
+    output_set outputs;
     bw_face_options options;
     bool json;
 
@@ -21,7 +21,6 @@ typedef struct faces_job {
     json_t *results;
 
     /* Of the image in hand. */
-    char paths[OUTPUT_COUNT][PATH_MAX];
     bw_raster image, picture;
     bw_face_list found;
 } faces_job;
@@ -43,7 +42,7 @@ static const cli_option faces_options[] = {
     {"max-size", "PIXELS", FIELD(faces_job, options.max_size), .minimum = 1, .maximum = INT32_MAX,
      .help = "The largest face to look for"},
     {"json", FIELD(faces_job, json), .help = "Print JSON instead of text"},
-    {"output", "PICTURE", .letter = 'o', FIELD(faces_job, patterns[OUTPUT_PICTURE]),
+    {"output", "PICTURE", .letter = 'o', FIELD(faces_job, outputs.patterns[OUTPUT_PICTURE]),
      .help = "Also write the image with the boxes drawn: .png, .jpg or .tif"},
     {0},
 };
@@ -64,24 +63,10 @@ static operand_list parse(faces_job *self, int argc, char **argv)
     if (groups[1].given && self->options.scan == BW_SCAN_EPIPHANY) {
         exit_with_usage_error("--scale has no effect with --scan epiphany, whose sizes are fixed");
     }
-    self->patterns[OUTPUT_REPORT] = self->job.report_path;
-    check_patterns(self->patterns, OUTPUT_COUNT, images.count, "images");
+    self->outputs.patterns[OUTPUT_REPORT] = self->job.report_path;
+    check_patterns(self->outputs.patterns, OUTPUT_COUNT, images.count, "images");
     self->job.quiet |= self->json;
     return images;
-}
-
-static const char *output_path(const faces_job *self, int output)
-{
-    return self->patterns[output] ? self->paths[output] : NULL;
-}
-
-static bw_status name_outputs(faces_job *self, const char *path, bw_error *error)
-{
-    for (int i = 0; i < OUTPUT_COUNT; i++) {
-        TRY(self->patterns[i] ? expand_pattern(self->patterns[i], path, self->paths[i], error)
-                              : BW_OK);
-    }
-    return BW_OK;
 }
 
 static bw_status prepare(faces_job *self, operand_list images, bw_error *error)
@@ -89,13 +74,7 @@ static bw_status prepare(faces_job *self, operand_list images, bw_error *error)
     TRY(job_begin(&self->job, images, error));
     TRY(job_protect(&self->job, self->cascade_path, error));
     TRY(bw_cascade_read(self->cascade_path, &self->cascade, error));
-    for (int image = 0; image < images.count; image++) {
-        TRY(name_outputs(self, images.values[image], error));
-        for (int i = 0; i < OUTPUT_COUNT; i++) {
-            TRY(job_reserve(&self->job, output_path(self, i), output_kinds[i], error));
-        }
-    }
-    return BW_OK;
+    return reserve_outputs(&self->outputs, output_kinds, images, &self->job, error);
 }
 
 /* The device is opened for the first image that can be read. */
@@ -141,12 +120,12 @@ static json_t *faces_to_json(const char *path, bw_face_list found)
 
 static bw_status write_results(faces_job *self, const char *path, bw_error *error)
 {
-    TRY(name_outputs(self, path, error));
-    if (self->patterns[OUTPUT_PICTURE]) {
+    TRY(name_outputs(&self->outputs, path, error));
+    if (self->outputs.patterns[OUTPUT_PICTURE]) {
         bw_raster_release(&self->picture);
         TRY(bw_faces_draw(&self->image, self->found, &self->picture, error));
-        TRY(bw_outputs_write_raster(self->job.outputs, self->paths[OUTPUT_PICTURE], &self->picture,
-                                    error));
+        TRY(bw_outputs_write_raster(self->job.outputs, self->outputs.paths[OUTPUT_PICTURE],
+                                    &self->picture, error));
     }
     job_summarise(&self->job, path, "%d face%s", self->found.count,
                   self->found.count == 1 ? "" : "s");
@@ -156,7 +135,7 @@ static bw_status write_results(faces_job *self, const char *path, bw_error *erro
     if (self->json) {
         self->results = append_json(self->results, faces_to_json(path, self->found));
     }
-    return job_commit(&self->job, output_path(self, OUTPUT_REPORT), error);
+    return job_commit(&self->job, self->outputs.paths[OUTPUT_REPORT], error);
 }
 
 /* A failure that is the image's own is left in `fault`, and doesn't stop the others. */

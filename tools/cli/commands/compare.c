@@ -63,14 +63,6 @@ static void parse_band_labels(compare_job *self)
     }
 }
 
-static char *trim_spaces(char *text)
-{
-    for (size_t length = strlen(text); length && text[length - 1] == ' ';) {
-        text[--length] = '\0';
-    }
-    return text + strspn(text, " ");
-}
-
 /* As in a list of scenes, neither case nor the spaces around a name make another group. */
 static bw_status parse_groups(compare_job *self, int pairs, bw_error *error)
 {
@@ -78,10 +70,9 @@ static bw_status parse_groups(compare_job *self, int pairs, bw_error *error)
     if (!names) {
         return FAIL_MEMORY(error);
     }
-    char *rest = self->groups.text;
+    const int32_t count = split_list(&self->groups, "groups", names, pairs);
     for (int i = 0; i < pairs; i++) {
-        names[i] = rest ? trim_spaces(strsep(&rest, ",")) : "";
-        if (!*names[i] || (rest && i == pairs - 1)) {
+        if (i >= count || !*names[i]) {
             exit_with_usage_error("--groups needs a name for each pair of files, %d in all", pairs);
         }
         for (int earlier = 0; earlier < i; earlier++) {
@@ -90,16 +81,6 @@ static bw_status parse_groups(compare_job *self, int pairs, bw_error *error)
     }
     self->group_names = names;
     return BW_OK;
-}
-
-static void check_pattern(const char *option, const char *pattern, operand_list paths)
-{
-    if (pattern && paths.count > 2 && !strstr(pattern, NAME_PLACEHOLDER) &&
-        !strstr(pattern, FOLDER_PLACEHOLDER)) {
-        exit_with_usage_error("with several maps, --%s needs " NAME_PLACEHOLDER
-                              " or " FOLDER_PLACEHOLDER " in its name",
-                              option);
-    }
 }
 
 static bw_status read_probabilities(compare_job *self, const char *map_path,
@@ -197,8 +178,8 @@ static bw_status run_compare(int argc, char **argv, bw_error *error)
                              {0}};
     const operand_list paths = parse_arguments(&compare_command, groups, argc, argv);
     check_accuracy_options(&self.format);
-    check_pattern("probabilities", self.probabilities_pattern, paths);
-    check_pattern("differences", self.picture_pattern, paths);
+    check_patterns(&self.picture_pattern, 1, paths.count / 2, "maps");
+    check_patterns(&self.probabilities_pattern, 1, paths.count / 2, "maps");
     if (self.band_labels_text) {
         parse_band_labels(&self);
     }

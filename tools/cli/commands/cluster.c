@@ -113,8 +113,7 @@ static bw_status cluster(cluster_job *self, operand_list paths, bw_error *error)
     TRY(job_reserve(job, self->map_path, BW_OUTPUT_MAP, error));
     TRY(bw_outputs_check_classes(job->outputs, self->map_path, self->options.clusters, error));
     TRY(job_reserve(job, self->centres_path, BW_OUTPUT_VALUES, error));
-    TRY(job_reserve(job, job->report_path, BW_OUTPUT_DOCUMENT, error));
-    TRY(job_open_device(job, error));
+    TRY(job_start(job, error));
     TRY(job_place_cube(job, &self->cube, error));
 
     TRY(bw_clusterer_create(job->context, &self->cube, &self->options, &self->plan, error));

@@ -69,14 +69,14 @@ static bw_status check_files(mapping_job *self, operand_list images, bw_error *e
         TRY(job_reserve(job, self->paths[i], i == CLASSES ? BW_OUTPUT_MAP : BW_OUTPUT_VALUES,
                         error));
     }
-    return job_reserve(job, job->report_path, BW_OUTPUT_DOCUMENT, error);
+    return BW_OK;
 }
 
 static bw_status make_maps(mapping_job *self, operand_list images, bw_error *error)
 {
     cli_job *job = &self->job;
     TRY(check_files(self, images, error));
-    TRY(job_open_device(job, error));
+    TRY(job_start(job, error));
     TRY(job_place_cube(job, &self->image, error));
     self->options.classes = self->paths[CLASSES] != NULL;
     self->options.probabilities = self->paths[PROBABILITIES] != NULL;

@@ -46,9 +46,8 @@ static bw_status analyse(pca_job *self, operand_list paths, bw_error *error)
     TRY(job_begin(job, paths, error));
     TRY(bw_raster_read(paths.values[0], &job->read_options, &self->cube, error));
     TRY(job_reserve(job, self->scores_path, BW_OUTPUT_VALUES, error));
-    TRY(job_reserve(job, job->report_path, BW_OUTPUT_DOCUMENT, error));
     TRY(world_share_cube(&self->world, job, &self->cube, error));
-    TRY(job_open_device(job, error));
+    TRY(job_start(job, error));
     TRY(job_place_cube(job, &self->cube, error));
 
     TRY(bw_pca_create(job->context, &self->cube, &self->options, &self->plan, error));

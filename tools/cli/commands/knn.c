@@ -6,7 +6,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
 
 enum { REFERENCES, QUERIES, SIDES };
 
@@ -117,12 +116,6 @@ static bw_status read_inputs(knn_job *self, operand_list paths, bw_error *error)
                     paths.values[QUERIES]);
     }
     return BW_OK;
-}
-
-static bool has_extension(const char *path, const char *extension)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, extension) == 0;
 }
 
 /* `kind` is for a cube's results. Rows that are sent to a device are CSV. */
@@ -254,8 +247,7 @@ static bw_status knn(knn_job *self, operand_list paths, bw_error *error)
     TRY(reserve(self, self->output_path, BW_OUTPUT_MAP, error));
     TRY(reserve(self, self->neighbours_path, BW_OUTPUT_VALUES, error));
     TRY(reserve(self, self->distances_path, BW_OUTPUT_VALUES, error));
-    TRY(job_reserve(job, job->report_path, BW_OUTPUT_DOCUMENT, error));
-    TRY(job_open_device(job, error));
+    TRY(job_start(job, error));
     TRY(search(self, error));
     TRY(write_results(self, error));
     job->quiet |= self->json;

@@ -7,7 +7,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 typedef struct train_job {
     cli_job job;
@@ -85,10 +84,7 @@ static bw_status open_files(train_job *self, operand_list paths, bw_error *error
         TRY(bw_autoencoder_read(self->resume_path, &self->resumed, error));
     }
     TRY(job_reserve(job, self->model_path, BW_OUTPUT_DOCUMENT, error));
-    const char *extension = self->log_path ? strrchr(self->log_path, '.') : NULL;
-    const bool is_table = extension && strcasecmp(extension, ".csv") == 0;
-    TRY(job_reserve(job, self->log_path, is_table ? BW_OUTPUT_VALUES : BW_OUTPUT_DOCUMENT, error));
-    return job_reserve(job, job->report_path, BW_OUTPUT_DOCUMENT, error);
+    return job_reserve(job, self->log_path, table_kind(self->log_path), error);
 }
 
 static bw_status write_files(const train_job *self, const bw_autoencoder *model, bw_error *error)
@@ -142,7 +138,7 @@ static bw_status train(train_job *self, operand_list paths, bw_error *error)
 {
     cli_job *job = &self->job;
     TRY(open_files(self, paths, error));
-    TRY(job_open_device(job, error));
+    TRY(job_start(job, error));
     self->options.seed = job->seed;
     self->options.resume = self->resumed;
     self->options.log = self->log_path ? note_step : NULL;
