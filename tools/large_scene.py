@@ -1,12 +1,14 @@
 #!/usr/bin/env python3
 """Times whole runs on a cube of 8.6 GB: with and without a memory limit, and on one and two ranks.
 
-FOLDER is from `tools/peers/run --write-scene FOLDER`. Its cube is mirrored out to 4100 x 4100
-pixels there, once. The runs take turns, and a time is the median over the rounds.
+FOLDER is from `tools/peers/run --write-scene FOLDER`, with any scene that ENVI can hold. Its cube
+is mirrored out to a square there, once. The runs take turns, and a time is the rounds' median.
 """
 
 import argparse
+import math
 import os
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -14,8 +16,9 @@ from statistics import median
 
 import numpy as np
 
-SIDE = 4100
-ROWS, COLUMNS, BANDS = 479, 552, 128
+BYTES = 4100 * 4100 * 128 * 4
+# The order in which each interleave stores the axes (row, column, band).
+AXES = {"bip": (0, 1, 2), "bil": (0, 2, 1), "bsq": (2, 0, 1)}
 RUNS = {
     "original": ([], ["--filter=knn", "--memory=1T"]),
     "original, 512M": ([], ["--filter=knn", "--memory=512M"]),
@@ -28,16 +31,20 @@ RUNS = {
 
 def enlarge(folder: Path) -> Path:
     header = folder / "large.hdr"
-    if not header.exists():
-        cube = np.fromfile(folder / "cube.img", np.float32).reshape(ROWS, COLUMNS, BANDS)
-        columns = np.pad(np.arange(COLUMNS), (0, SIDE - COLUMNS), mode="symmetric")
-        with header.with_suffix(".img").open("wb") as file:
-            for row in np.pad(np.arange(ROWS), (0, SIDE - ROWS), mode="symmetric"):
-                file.write(cube[row, columns].tobytes())
-        header.write_text(
-            f"ENVI\nlines = {SIDE}\nsamples = {SIDE}\nbands = {BANDS}\n"
-            "data type = 4\ninterleave = bip\nbyte order = 0\n"
-        )
+    if header.exists():
+        return header
+    text = (folder / "cube.hdr").read_text()
+    facts = dict(re.findall(r"(.+) = (.+)", text))
+    shape = [int(facts[key]) for key in ("lines", "samples", "bands")]
+    axes = AXES[facts["interleave"]]
+    cube = np.fromfile(folder / "cube.img", np.uint8).reshape(*(shape[axis] for axis in axes), -1)
+    side = math.isqrt(BYTES // (shape[2] * cube.shape[3]))
+    places = [np.pad(np.arange(size), (0, side - size), "symmetric") for size in shape[:2]]
+    outer, middle, inner = ([*places, np.arange(shape[2])][axis] for axis in axes)
+    with header.with_suffix(".img").open("wb") as file:
+        for plane in outer:
+            file.write(cube[plane].take(middle, 0).take(inner, 1))
+    header.write_text(re.sub(r"(lines|samples) = \d+", rf"\1 = {side}", text))
     return header
 
 

@@ -14,6 +14,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from peers import REPOSITORY
@@ -46,9 +47,14 @@ JOBS = {
     "encode": f"autoencoder encode cube.hdr {CODER} -o codes.hdr",
     "decode": f"autoencoder decode codes.hdr {CODER} -o out.hdr",
     "knn": "knn ../small/cube.hdr cube.hdr --labels ../few-labels.npy -o map.npy",
+    "terrain-train": "terrain train image.npy labels.npy --patterns 20000 -o out.safetensors",
     "terrain-classify": f"terrain classify {TERRAIN} -o map.npy",
     "terrain-cost": f"terrain cost {TERRAIN} --weights 2=3 -o out.npy",
+    "route": "terrain route smooth.npy --from 0,0 --to {corner}",
+    "route-noise": "terrain route noise.npy --from 0,0 --to {corner}",
+    "faces": "faces portraits.npy",
 }
+COST_CELL = 40
 
 
 def write_scene(folder: Path, rows: int, columns: int) -> None:
@@ -67,6 +73,17 @@ def write_scene(folder: Path, rows: int, columns: int) -> None:
         np.save(folder.parent / "few-labels.npy", np.pad(labels, padding))
 
 
+def write_pictures(folder: Path, rows: int, columns: int) -> None:
+    """Cost maps, and a mosaic of the portrait."""
+    random = np.random.default_rng(0)
+    np.save(folder / "noise.npy", random.uniform(0.1, 1, (rows, columns)).astype(np.float32))
+    coarse = random.uniform(0.1, 1, (rows // COST_CELL, columns // COST_CELL)).astype(np.float32)
+    np.save(folder / "smooth.npy", cv2.resize(coarse, (columns, rows)))
+    portrait = np.asarray(cv2.imread(str(REPOSITORY / "models/faces/astronaut.png")))[:, :, 1]
+    places = np.ix_(np.arange(rows) % portrait.shape[0], np.arange(columns) % portrait.shape[1])
+    np.save(folder / "portraits.npy", portrait[places])
+
+
 def run(program: Path, command: str, folder: Path) -> None:
     subprocess.run([program, *shlex.split(command), "--quiet"], cwd=folder, check=True)
 
@@ -76,6 +93,7 @@ def prepare(program: Path, folder: Path) -> None:
         if not (folder / name).exists():
             rows, columns = round(Settings.rows * factor), round(Settings.columns * factor)
             write_scene(folder / name, rows, columns)
+            write_pictures(folder / name, rows, columns)
     for name, command in MODELS.items():
         if not (folder / name).exists():
             run(program, f"{command} -o ../{name}", folder / "small")
@@ -84,7 +102,9 @@ def prepare(program: Path, folder: Path) -> None:
 def measure(program: Path, job: str, folder: Path, repeat: int) -> float:
     if job == "decode" and not (folder / "codes.hdr").exists():
         run(program, JOBS["encode"], folder)
-    run(program, f"{JOBS[job]} --repeat {repeat} --report report.json", folder)
+    rows, columns = np.load(folder / "noise.npy", mmap_mode="r").shape
+    command = JOBS[job].format(corner=f"{rows - 1},{columns - 1}")
+    run(program, f"{command} --repeat {repeat} --report report.json", folder)
     return float(json.loads((folder / "report.json").read_text())["fastest_seconds"])
 
 
