@@ -172,6 +172,9 @@ bw_status bw_plan_read_from(bw_plan *plan, bw_buffer *buffer, int64_t first, voi
 
 void bw_plan_release(bw_plan *plan)
 {
+    if (plan->on_release) {
+        plan->on_release(plan);
+    }
     if (plan->resources) {
         bw_context *context = plan->context;
         bw_context_wait(context, NULL);

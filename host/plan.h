@@ -13,6 +13,8 @@ typedef struct bw_plan {
     bw_arena *arena;
     struct bw_resource *resources;
     int64_t device_bytes;
+    /* Unless NULL, it is called first on release, for what a job holds outside its plan. */
+    void (*on_release)(void *job);
 
     /* For a member of a team: see team.h and sheet.h. */
     bw_ranks *team;                /* NULL: it works alone */

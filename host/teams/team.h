@@ -7,25 +7,9 @@
 #ifndef BW_HOST_TEAMS_TEAM_H
 #define BW_HOST_TEAMS_TEAM_H
 
-#include "host/plan.h"
+#include "host/job.h"
 
 #include <bandwise/ranks.h>
-
-/* `job` is a struct that starts with its bw_plan. */
-typedef bw_status (*bw_job_step)(void *job, const void *arguments, bw_error *error);
-
-/* Allocates a zeroed job of `size` bytes and prepares it; if it is `shared`, one for each of the
- * context's devices. `pointer` is the address of the pointer to the leader's. */
-bw_status bw_job_create(bw_context *context, size_t size, bool shared, bw_job_step prepare,
-                        const void *arguments, void *pointer, bw_error *error);
-
-/* Has every member do `work` as one run of its context, and then `finish` once its device is idle.
- * If one fails, all do. */
-bw_status bw_job_run(void *job, bw_job_step work, void (*finish)(void *job), const void *arguments,
-                     bw_error *error);
-
-/* Accepts NULL. */
-void bw_job_destroy(void *job);
 
 static inline bool bw_team_leads(const bw_plan *plan)
 {

@@ -1,10 +1,8 @@
+#include "host/job.h"
 #include "host/rasters/raster.h"
-#include "host/timing.h"
 #include "src/faces/grouping.h"
 #include "src/faces/layers.h"
 #include "src/faces/photo.h"
-
-#include <stdlib.h>
 
 struct bw_face_detector {
     bw_plan plan;
@@ -54,7 +52,8 @@ static bw_status check_options(const bw_face_options *options, const bw_cascade 
     return BW_OK;
 }
 
-static bw_status prepare(bw_face_detector *detector, const bw_cascade *cascade, bw_error *error)
+static bw_status prepare_scan(bw_face_detector *detector, const bw_cascade *cascade,
+                              bw_error *error)
 {
     bw_face_options *options = &detector->options;
     const bool sampled = options->scan == BW_SCAN_EPIPHANY;
@@ -66,27 +65,38 @@ static bw_status prepare(bw_face_detector *detector, const bw_cascade *cascade, 
     return bw_pyramid_create(&detector->pyramid, &detector->plan, error);
 }
 
+typedef struct order {
+    const bw_cascade *cascade;
+    const bw_face_options *options;
+} order;
+
+static void release_frame(void *job)
+{
+    bw_plan_release(&((bw_face_detector *)job)->frame);
+}
+
+static bw_status prepare(void *job, const void *arguments, bw_error *error)
+{
+    bw_face_detector *detector = job;
+    const order *given = arguments;
+    detector->plan.on_release = release_frame;
+    detector->options = given->options ? *given->options : bw_face_defaults();
+    if (given->cascade) {
+        return prepare_scan(detector, given->cascade, error);
+    }
+    bw_cascade frontal;
+    BW_TRY(bw_cascade_read(NULL, &frontal, error));
+    const bw_status status = prepare_scan(detector, &frontal, error);
+    bw_cascade_release(&frontal);
+    return status;
+}
+
 bw_status bw_face_detector_create(bw_context *context, const bw_cascade *cascade,
                                   const bw_face_options *options, bw_face_detector **detector,
                                   bw_error *error)
 {
-    *detector = calloc(1, sizeof **detector);
-    if (!*detector) {
-        return BW_FAIL_MEMORY(error);
-    }
-    (*detector)->plan.context = context;
-    (*detector)->options = options ? *options : bw_face_defaults();
-    bw_cascade frontal = {0};
-    bw_status status = cascade ? BW_OK : bw_cascade_read(NULL, &frontal, error);
-    if (status == BW_OK) {
-        status = prepare(*detector, cascade ? cascade : &frontal, error);
-    }
-    bw_cascade_release(&frontal);
-    if (status != BW_OK) {
-        bw_face_detector_destroy(*detector);
-        *detector = NULL;
-    }
-    return status;
+    return bw_job_create(context, sizeof **detector, false, prepare, &(order){cascade, options},
+                         (void *)detector, error);
 }
 
 static bw_status fit(bw_face_detector *detector, const bw_raster *image, bw_error *error)
@@ -106,8 +116,10 @@ static bw_status fit(bw_face_detector *detector, const bw_raster *image, bw_erro
     return BW_OK;
 }
 
-static bw_status search(bw_face_detector *detector, const bw_raster *image, bw_error *error)
+static bw_status search(void *job, const void *arguments, bw_error *error)
 {
+    bw_face_detector *detector = job;
+    const bw_raster *image = arguments;
     bw_cascade_scan *scan = &detector->scan;
     bw_grouping *grouping = &detector->grouping;
     if (!bw_raster_same_layout(&detector->layout, image)) {
@@ -139,17 +151,12 @@ bw_status bw_face_detector_run(bw_face_detector *detector, const bw_raster *imag
 {
     *found = (bw_face_list){0};
     BW_TRY(bw_photo_check(image, error));
-    bw_run_begin(detector->plan.context);
-    BW_TRY(bw_run_end(detector->plan.context, search(detector, image, error), error));
+    BW_TRY(bw_job_run(detector, search, NULL, image, error));
     *found = (bw_face_list){detector->grouping.boxes, detector->grouping.count};
     return BW_OK;
 }
 
 void bw_face_detector_destroy(bw_face_detector *detector)
 {
-    if (detector) {
-        bw_plan_release(&detector->frame);
-        bw_plan_release(&detector->plan);
-        free(detector);
-    }
+    bw_job_destroy(detector);
 }

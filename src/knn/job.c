@@ -1,8 +1,10 @@
+#include "host/job.h"
 #include "host/context.h"
 #include "host/rasters/level.h"
 #include "host/rasters/raster.h"
 #include "host/rasters/result.h"
 #include "host/rasters/walk.h"
+#include "host/tasks.h"
 #include "host/timing.h"
 #include "src/knn/plan.h"
 
@@ -28,13 +30,20 @@ static bw_status check_options(const bw_knn_options *options, bw_error *error)
                               : BW_FAIL(error, BW_ERROR_ARGUMENT, "a batch needs at least 1 query");
 }
 
-static bw_status prepare(bw_knn *knn, const bw_raster *references, const bw_raster *labels,
-                         bw_error *error)
+typedef struct order {
+    const bw_raster *references, *labels;
+    const bw_knn_options *options;
+} order;
+
+static bw_status prepare(void *job, const void *arguments, bw_error *error)
 {
+    bw_knn *knn = job;
+    const order *given = arguments;
     bw_knn_options *options = &knn->options;
+    *options = given->options ? *given->options : bw_knn_defaults();
     BW_TRY(check_options(options, error));
-    options->neighbours |= !labels;
-    BW_TRY(bw_roster_create(knn, references, labels, error));
+    options->neighbours |= !given->labels;
+    BW_TRY(bw_roster_create(knn, given->references, given->labels, error));
     /* A query is held as doubles and twice as floats, and a batch may take a quarter of the limit.
      */
     const int64_t fitting = knn->plan.context->memory / 4 / 16 / (knn->facts.features + options->k);
@@ -56,18 +65,8 @@ static bw_status prepare(bw_knn *knn, const bw_raster *references, const bw_rast
 bw_status bw_knn_create(bw_context *context, const bw_raster *references, const bw_raster *labels,
                         const bw_knn_options *options, bw_knn **knn, bw_error *error)
 {
-    *knn = calloc(1, sizeof **knn);
-    if (!*knn) {
-        return BW_FAIL_MEMORY(error);
-    }
-    (*knn)->plan.context = context;
-    (*knn)->options = options ? *options : bw_knn_defaults();
-    const bw_status status = prepare(*knn, references, labels, error);
-    if (status != BW_OK) {
-        bw_knn_destroy(*knn);
-        *knn = NULL;
-    }
-    return status;
+    return bw_job_create(context, sizeof **knn, false, prepare,
+                         &(order){references, labels, options}, (void *)knn, error);
 }
 
 bw_status bw_knn_index(bw_knn *knn, const bw_raster *references, bw_error *error)
@@ -255,8 +254,5 @@ const bw_knn_facts *bw_knn_latest_facts(const bw_knn *knn)
 
 void bw_knn_destroy(bw_knn *knn)
 {
-    if (knn) {
-        bw_plan_release(&knn->plan);
-        free(knn);
-    }
+    bw_job_destroy(knn);
 }

@@ -1,10 +1,10 @@
 #include <bandwise/terrain_maps.h>
 
+#include "host/job.h"
 #include "host/rasters/legend.h"
 #include "host/rasters/raster.h"
 #include "host/rasters/result.h"
 #include "host/rasters/walk.h"
-#include "host/timing.h"
 #include "src/ops/terrain.h"
 
 #include <inttypes.h>
@@ -18,6 +18,13 @@ struct bw_terrain_mapper {
     bw_raster winners; /* zeroed: no classes are wanted */
     bool probabilities, costs;
 };
+
+typedef struct order {
+    const bw_raster *image;
+    const bw_terrain_model *model; /* of a plan */
+    const bw_terrain_map_options *options;
+    const bw_terrain_maps *maps; /* of a run */
+} order;
 
 bw_terrain_map_options bw_terrain_map_defaults(void)
 {
@@ -78,14 +85,16 @@ static bw_status keep_legend(bw_terrain_mapper *mapper, const bw_terrain_model *
     return BW_OK;
 }
 
-static bw_status prepare(bw_terrain_mapper *mapper, const bw_terrain_model *model,
-                         const bw_raster *image, const bw_terrain_map_options *options,
-                         bw_error *error)
+static bw_status prepare(void *job, const void *arguments, bw_error *error)
 {
+    bw_terrain_mapper *mapper = job;
+    const order *given = arguments;
+    const bw_terrain_model *model = given->model;
+    const bw_terrain_map_options *options = given->options;
     bw_terrain *terrain = &mapper->terrain;
     BW_TRY(bw_terrain_model_check(model, error));
     BW_TRY(check_options(options, model, error));
-    BW_TRY(plan_image(mapper, model, image, error));
+    BW_TRY(plan_image(mapper, model, given->image, error));
     BW_TRY(keep_legend(mapper, model, error));
     BW_TRY(bw_terrain_create(terrain, &mapper->cube, model, options->stride, error));
     if (options->classes) {
@@ -104,18 +113,10 @@ bw_status bw_terrain_mapper_create(bw_context *context, const bw_terrain_model *
                                    const bw_raster *image, const bw_terrain_map_options *options,
                                    bw_terrain_mapper **mapper, bw_error *error)
 {
-    *mapper = calloc(1, sizeof **mapper);
-    if (!*mapper) {
-        return BW_FAIL_MEMORY(error);
-    }
-    (*mapper)->plan.context = context;
     const bw_terrain_map_options defaults = bw_terrain_map_defaults();
-    const bw_status status = prepare(*mapper, model, image, options ? options : &defaults, error);
-    if (status != BW_OK) {
-        bw_terrain_mapper_destroy(*mapper);
-        *mapper = NULL;
-    }
-    return status;
+    return bw_job_create(context, sizeof **mapper, false, prepare,
+                         &(order){image, .model = model, .options = options ? options : &defaults},
+                         (void *)mapper, error);
 }
 
 /* The size and place of the image's maps. */
@@ -195,14 +196,16 @@ static void label_cells(const bw_terrain_mapper *mapper, const bw_raster *classe
     }
 }
 
-static bw_status compute(bw_terrain_mapper *mapper, const bw_raster *image,
-                         const bw_terrain_maps *maps, bw_error *error)
+static bw_status compute(void *job, const void *arguments, bw_error *error)
 {
+    bw_terrain_mapper *mapper = job;
+    const order *given = arguments;
+    const bw_terrain_maps *maps = given->maps;
     const bw_raster none = {0};
     const bw_terrain_results results = {mapper->winners,
                                         mapper->probabilities ? maps->probabilities : none,
                                         mapper->costs ? maps->costs : none};
-    BW_TRY(bw_source_attach(&mapper->cube.source, *image, error));
+    BW_TRY(bw_source_attach(&mapper->cube.source, *given->image, error));
     BW_TRY(bw_terrain_run(&mapper->terrain, &results, error));
     if (mapper->winners.data) {
         label_cells(mapper, &maps->classes);
@@ -210,16 +213,17 @@ static bw_status compute(bw_terrain_mapper *mapper, const bw_raster *image,
     return BW_OK;
 }
 
+static void detach(void *job)
+{
+    bw_source_detach(&((bw_terrain_mapper *)job)->cube.source);
+}
+
 bw_status bw_terrain_mapper_run(bw_terrain_mapper *mapper, const bw_raster *image,
                                 const bw_terrain_maps *maps, bw_error *error)
 {
-    bw_context *context = mapper->plan.context;
     BW_TRY(bw_cube_check_frame(&mapper->cube, image, error));
     BW_TRY(check_maps(mapper, image, maps, error));
-    bw_run_begin(context);
-    const bw_status status = bw_run_end(context, compute(mapper, image, maps, error), error);
-    bw_source_detach(&mapper->cube.source);
-    return status;
+    return bw_job_run(mapper, compute, detach, &(order){image, .maps = maps}, error);
 }
 
 void bw_terrain_maps_release(bw_terrain_maps *maps)
@@ -233,8 +237,5 @@ void bw_terrain_maps_release(bw_terrain_maps *maps)
 
 void bw_terrain_mapper_destroy(bw_terrain_mapper *mapper)
 {
-    if (mapper) {
-        bw_plan_release(&mapper->plan);
-        free(mapper);
-    }
+    bw_job_destroy(mapper);
 }

@@ -1,5 +1,6 @@
 #include "src/hyperspectral/classify/chain.h"
 
+#include "host/job.h"
 #include "host/rasters/legend.h"
 #include "host/rasters/paging.h"
 #include "host/rasters/raster.h"

@@ -1,6 +1,7 @@
-#include "host/rasters/paging.h"
 #include "src/hyperspectral/cluster/partition.h"
 
+#include "host/job.h"
+#include "host/rasters/paging.h"
 #include "host/rasters/raster.h"
 #include "host/rasters/result.h"
 #include "host/timing.h"
@@ -8,7 +9,6 @@
 #include "src/autoencoder/jobs.h"
 #include "src/ops/common/probe.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 struct bw_clusterer {
@@ -19,6 +19,17 @@ struct bw_clusterer {
     bw_code_classes by_codes; /* in place of the three above, if it has an encoder */
     int32_t clusters;
 };
+
+typedef struct order {
+    const bw_raster *cube;
+    const bw_cluster_options *options; /* of a plan */
+    const bw_raster *map;              /* of a run; may be NULL */
+} order;
+
+static void release_codes(void *job)
+{
+    bw_code_classes_release(&((bw_clusterer *)job)->by_codes);
+}
 
 static bw_status prepare_codes(bw_clusterer *clusterer, const bw_raster *cube,
                                const bw_cluster_options *options, bw_error *error)
@@ -31,6 +42,7 @@ static bw_status prepare_codes(bw_clusterer *clusterer, const bw_raster *cube,
     bw_cluster_options of_codes = *options;
     of_codes.method = BW_CLUSTER_KMEANS;
     BW_TRY(bw_partition_check_options(&of_codes, error));
+    clusterer->plan.on_release = release_codes;
     return bw_code_classes_create(&clusterer->by_codes, &clusterer->plan, cube, options, error);
 }
 
@@ -41,9 +53,11 @@ static bw_status check_frame(const bw_clusterer *clusterer, const bw_raster *cub
                    : bw_cube_check_frame(&clusterer->cube, cube, error);
 }
 
-static bw_status prepare(bw_clusterer *clusterer, const bw_raster *cube,
-                         const bw_cluster_options *options, bw_error *error)
+static bw_status prepare(void *job, const void *arguments, bw_error *error)
 {
+    bw_clusterer *clusterer = job;
+    const bw_raster *cube = ((const order *)arguments)->cube;
+    const bw_cluster_options *options = ((const order *)arguments)->options;
     clusterer->clusters = options->clusters;
     if (options->method == BW_CLUSTER_AUTOENCODER) {
         return prepare_codes(clusterer, cube, options, error);
@@ -58,18 +72,10 @@ bw_status bw_clusterer_create(bw_context *context, const bw_raster *cube,
                               const bw_cluster_options *options, bw_clusterer **clusterer,
                               bw_error *error)
 {
-    *clusterer = calloc(1, sizeof **clusterer);
-    if (!*clusterer) {
-        return BW_FAIL_MEMORY(error);
-    }
-    (*clusterer)->plan.context = context;
     const bw_cluster_options defaults = bw_cluster_defaults();
-    const bw_status status = prepare(*clusterer, cube, options ? options : &defaults, error);
-    if (status != BW_OK) {
-        bw_clusterer_destroy(*clusterer);
-        *clusterer = NULL;
-    }
-    return status;
+    return bw_job_create(context, sizeof **clusterer, false, prepare,
+                         &(order){cube, .options = options ? options : &defaults},
+                         (void *)clusterer, error);
 }
 
 static bw_sample_type map_type(const bw_clusterer *clusterer)
@@ -120,9 +126,14 @@ static void fill_map(void *user, bw_rectangle rows, const uint16_t *members)
     bw_raster_rest(&part);
 }
 
-static bw_status compute(bw_clusterer *clusterer, const bw_raster *cube, const bw_raster *map,
-                         bw_error *error)
+static bw_status compute(void *job, const void *arguments, bw_error *error)
 {
+    bw_clusterer *clusterer = job;
+    const bw_raster *cube = ((const order *)arguments)->cube,
+                    *map = ((const order *)arguments)->map;
+    if (clusterer->by_codes.encoder) {
+        return bw_code_classes_run(&clusterer->by_codes, cube, map, error);
+    }
     bw_partition *partition = &clusterer->partition;
     bw_probe_run(&clusterer->probe, &clusterer->cube, cube);
     BW_TRY(bw_source_attach(&clusterer->cube.source, *cube, error));
@@ -140,22 +151,19 @@ static bw_status compute(bw_clusterer *clusterer, const bw_raster *cube, const b
     return bw_stage_end(context, bw_partition_visit(partition, fill_map, &target, error), error);
 }
 
+static void detach(void *job)
+{
+    bw_source_detach(&((bw_clusterer *)job)->cube.source);
+}
+
 bw_status bw_clusterer_run(bw_clusterer *clusterer, const bw_raster *cube, const bw_raster *map,
                            bw_error *error)
 {
-    bw_context *context = clusterer->plan.context;
     BW_TRY(check_frame(clusterer, cube, error));
     if (map) {
         BW_TRY(bw_result_check(map, "the map", cube, map_type(clusterer), 1, error));
     }
-    bw_run_begin(context);
-    if (clusterer->by_codes.encoder) {
-        return bw_run_end(context, bw_code_classes_run(&clusterer->by_codes, cube, map, error),
-                          error);
-    }
-    const bw_status status = bw_run_end(context, compute(clusterer, cube, map, error), error);
-    bw_source_detach(&clusterer->cube.source);
-    return status;
+    return bw_job_run(clusterer, compute, detach, &(order){cube, .map = map}, error);
 }
 
 const bw_cluster_fit *bw_clusterer_latest_fit(const bw_clusterer *clusterer)
@@ -165,9 +173,5 @@ const bw_cluster_fit *bw_clusterer_latest_fit(const bw_clusterer *clusterer)
 
 void bw_clusterer_destroy(bw_clusterer *clusterer)
 {
-    if (clusterer) {
-        bw_code_classes_release(&clusterer->by_codes);
-        bw_plan_release(&clusterer->plan);
-        free(clusterer);
-    }
+    bw_job_destroy(clusterer);
 }

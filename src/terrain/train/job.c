@@ -1,5 +1,6 @@
 /* The host draws a round of patterns and enqueues all of its steps; it waits once for each round.
  */
+#include "host/job.h"
 #include "host/context.h"
 #include "host/rasters/raster.h"
 #include "src/models/terrain.h"
@@ -68,22 +69,10 @@ static bw_status check_options(const bw_terrain_train_options *options, bw_error
     return options->resume ? bw_terrain_model_check(options->resume, error) : BW_OK;
 }
 
-static bw_status prepare(bw_terrain_trainer *self, const bw_scene *scenes, int32_t count,
-                         bw_error *error)
+static bw_status prepare_network(bw_terrain_trainer *self, bw_error *error)
 {
     bw_plan *plan = &self->plan;
-    bw_terrain_train_options *options = &self->options;
-    BW_TRY(check_options(options, error));
-    BW_TRY(bw_context_require_device(plan->context, error));
-    scenes = bw_arena_copy(&plan->arena, scenes, count, sizeof *scenes);
-    BW_TRY(scenes ? BW_OK : BW_FAIL_MEMORY(error));
-    const int32_t kept = options->resume ? options->resume->kept_count : 0;
-    BW_TRY(bw_atlas_create(&self->atlas, plan, scenes, count, kept, options->seed, error));
-    BW_TRY(bw_terrain_start(&self->atlas, options, &self->model, &self->fit, error));
-    const int64_t wanted = options->keep ? bw_max(options->keep, self->model->sizes.classes) : 0;
-    options->keep = (int32_t)bw_min(wanted, self->atlas.tile_count + kept);
-    BW_TRY(bw_terrain_allocate_kept(self->model, options->keep, error));
-
+    const bw_terrain_train_options *options = &self->options;
     BW_TRY(bw_terrain_gradient_create(&self->network, plan, &self->model->sizes, options->batch,
                                       error));
     const int64_t parameters = self->network.parameter_count;
@@ -106,27 +95,48 @@ static bw_status prepare(bw_terrain_trainer *self, const bw_scene *scenes, int32
                                &self->call.atlas, error);
 }
 
+typedef struct order {
+    const bw_scene *scenes;
+    int32_t count;
+    const bw_terrain_train_options *options;
+} order;
+
+static void release_model(void *job)
+{
+    bw_terrain_model_destroy(((bw_terrain_trainer *)job)->model);
+}
+
+static bw_status prepare(void *job, const void *arguments, bw_error *error)
+{
+    bw_terrain_trainer *self = job;
+    const order *given = arguments;
+    const int32_t count = given->count;
+    bw_plan *plan = &self->plan;
+    bw_terrain_train_options *options = &self->options;
+    plan->on_release = release_model;
+    *options = given->options ? *given->options : bw_terrain_train_defaults();
+    if (!given->scenes || count < 1) {
+        return BW_FAIL(error, BW_ERROR_ARGUMENT, "training needs an image with labels");
+    }
+    BW_TRY(check_options(options, error));
+    BW_TRY(bw_context_require_device(plan->context, error));
+    const bw_scene *scenes = bw_arena_copy(&plan->arena, given->scenes, count, sizeof *scenes);
+    BW_TRY(scenes ? BW_OK : BW_FAIL_MEMORY(error));
+    const int32_t kept = options->resume ? options->resume->kept_count : 0;
+    BW_TRY(bw_atlas_create(&self->atlas, plan, scenes, count, kept, options->seed, error));
+    BW_TRY(bw_terrain_start(&self->atlas, options, &self->model, &self->fit, error));
+    const int64_t wanted = options->keep ? bw_max(options->keep, self->model->sizes.classes) : 0;
+    options->keep = (int32_t)bw_min(wanted, self->atlas.tile_count + kept);
+    BW_TRY(bw_terrain_allocate_kept(self->model, options->keep, error));
+    return prepare_network(self, error);
+}
+
 bw_status bw_terrain_trainer_create(bw_context *context, const bw_scene *scenes, int32_t count,
                                     const bw_terrain_train_options *options,
                                     bw_terrain_trainer **trainer, bw_error *error)
 {
-    *trainer = NULL;
-    if (!scenes || count < 1) {
-        return BW_FAIL(error, BW_ERROR_ARGUMENT, "training needs an image with labels");
-    }
-    bw_terrain_trainer *self = calloc(1, sizeof *self);
-    if (!self) {
-        return BW_FAIL_MEMORY(error);
-    }
-    self->plan.context = context;
-    self->options = options ? *options : bw_terrain_train_defaults();
-    const bw_status status = prepare(self, scenes, count, error);
-    if (status == BW_OK) {
-        *trainer = self;
-    } else {
-        bw_terrain_trainer_destroy(self);
-    }
-    return status;
+    return bw_job_create(context, sizeof **trainer, false, prepare,
+                         &(order){scenes, count, options}, (void *)trainer, error);
 }
 
 /* A network learns to avoid a class that it is never shown. */
@@ -351,8 +361,10 @@ static double judge(bw_terrain_trainer *self, int32_t judged, int64_t count)
     return right;
 }
 
-static bw_status train(bw_terrain_trainer *self, bw_error *error)
+static bw_status train(void *job, const void *arguments, bw_error *error)
 {
+    (void)arguments;
+    bw_terrain_trainer *self = job;
     bw_context *context = self->plan.context;
     const bw_step *step = &self->network.step;
     bw_stage_begin(context, "terrain_atlas", "host");
@@ -373,8 +385,7 @@ static bw_status train(bw_terrain_trainer *self, bw_error *error)
 
 bw_status bw_terrain_trainer_run(bw_terrain_trainer *trainer, bw_error *error)
 {
-    bw_run_begin(trainer->plan.context);
-    return bw_run_end(trainer->plan.context, train(trainer, error), error);
+    return bw_job_run(trainer, train, NULL, NULL, error);
 }
 
 const bw_terrain_model *bw_terrain_trainer_model(const bw_terrain_trainer *trainer)
@@ -389,9 +400,5 @@ const bw_terrain_fit *bw_terrain_trainer_fit(const bw_terrain_trainer *trainer)
 
 void bw_terrain_trainer_destroy(bw_terrain_trainer *trainer)
 {
-    if (trainer) {
-        bw_terrain_model_destroy(trainer->model);
-        bw_plan_release(&trainer->plan);
-        free(trainer);
-    }
+    bw_job_destroy(trainer);
 }
