@@ -187,11 +187,6 @@ int64_t bw_context_room(const bw_context *context)
     return limited ? bw_min(context->info.memory, context->memory) : context->info.memory;
 }
 
-int32_t bw_context_threads(const bw_context *context)
-{
-    return context->threads;
-}
-
 bw_status bw_context_require_device(const bw_context *context, bw_error *error)
 {
     return context->backend

@@ -86,6 +86,11 @@ void bw_step_count(const bw_step *step, double flops, double bytes)
     }
 }
 
+bw_status bw_step_visit(void *step, const bw_region *region, bw_error *error)
+{
+    return ((bw_step *)step)->variant->launch(step, region, error);
+}
+
 bw_status bw_step_run(bw_step *step, bw_error *error)
 {
     BW_TRY(bw_progress_report(step->plan->context, step->operation->name, -1, error));

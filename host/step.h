@@ -60,6 +60,9 @@ void bw_step_count(const bw_step *step, double flops, double bytes);
 /* Begins, launches with no region, and ends. */
 bw_status bw_step_run(bw_step *step, bw_error *error);
 
+/* Launches the variant of `step` on a region. It is a bw_region_visitor. */
+bw_status bw_step_visit(void *step, const bw_region *region, bw_error *error);
+
 /* Enqueue work on the compute queue. */
 bw_status bw_step_launch(const bw_step *step, const bw_kernel *kernel, int64_t groups,
                          int32_t group_size, const bw_argument *arguments, int32_t count,

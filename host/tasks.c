@@ -1,7 +1,7 @@
 #include "host/tasks.h"
 
+#include "host/context.h"
 #include "host/numbers.h"
-#include "host/timing.h"
 
 #include <pthread.h>
 #include <time.h>
@@ -16,6 +16,11 @@ typedef struct helper {
     atomic_int *next;
     int32_t worker;
 } helper;
+
+int32_t bw_context_threads(const bw_context *context)
+{
+    return context->threads;
+}
 
 static void *help(void *argument)
 {
@@ -51,8 +56,8 @@ static bool has_ended(pthread_t thread)
     return pthread_timedjoin_np(thread, NULL, &until) == 0;
 }
 
-bw_status bw_tasks_run_as(bw_context *context, const char *activity, const bw_tasks *tasks,
-                          bw_error *error)
+bw_status bw_tasks_run(bw_context *context, const char *activity, const bw_tasks *tasks,
+                       bw_error *error)
 {
     atomic_int next = 0;
     bw_status status = report(context, activity, tasks, 0, &next, error);
@@ -79,9 +84,4 @@ bw_status bw_tasks_run_as(bw_context *context, const char *activity, const bw_ta
         }
     }
     return status;
-}
-
-bw_status bw_tasks_run(bw_context *context, const bw_tasks *tasks, bw_error *error)
-{
-    return bw_tasks_run_as(context, "training", tasks, error);
 }

@@ -21,12 +21,13 @@ typedef struct bw_tasks {
     atomic_bool *stop;
 } bw_tasks;
 
-/* The calling thread reports progress: between short tasks of its own, or while it waits for long
- * ones. */
-bw_status bw_tasks_run(bw_context *context, const bw_tasks *tasks, bw_error *error);
+/* How many cores work on the host may use: at least 1. */
+int32_t bw_context_threads(const bw_context *context);
 
-/* The same for an activity other than "training". */
-bw_status bw_tasks_run_as(bw_context *context, const char *activity, const bw_tasks *tasks,
-                          bw_error *error);
+/* The calling thread reports progress under the name `activity`: between short tasks of its own, or
+ * while it waits for long ones. */
+bw_status bw_tasks_run(bw_context *context, const char *activity, const bw_tasks *tasks,
+                       bw_error *error);
+#define bw_tasks_run_as bw_tasks_run
 
 #endif

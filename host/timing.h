@@ -26,7 +26,4 @@ bw_status bw_progress_send(bw_context *context, const bw_progress *progress, bw_
 bw_status bw_progress_report(bw_context *context, const char *activity, double fraction,
                              bw_error *error);
 
-/* How many cores work on the host may use: at least 1. */
-int32_t bw_context_threads(const bw_context *context);
-
 #endif

@@ -31,5 +31,5 @@ bw_status bw_knn_for_each(const bw_knn *knn, const char *activity, int32_t count
                             .workers =
                                 (int32_t)bw_clamp(count * work / THREAD_WORK, 1, knn->workers),
                             .span = {knn->progress, knn->progress}};
-    return count > 0 ? bw_tasks_run_as(knn->plan.context, activity, &tasks, error) : BW_OK;
+    return count > 0 ? bw_tasks_run(knn->plan.context, activity, &tasks, error) : BW_OK;
 }

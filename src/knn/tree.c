@@ -2,7 +2,6 @@
 
 #include "host/numbers.h"
 #include "host/tasks.h"
-#include "host/timing.h"
 #include "src/linear/vectors.h"
 
 #include "cl/knn/nearest.h"
@@ -166,7 +165,7 @@ bw_status bw_knn_tree_build(bw_knn_tree *tree, const float *sketches, int32_t *l
         }
     }
     const bw_tasks tasks = {grow_subtree, &work, roots, workers, .span = {-1, -1}};
-    BW_TRY(bw_tasks_run_as(tree->context, "indexing", &tasks, error));
+    BW_TRY(bw_tasks_run(tree->context, "indexing", &tasks, error));
     for (int32_t middle = 1; middle < tree->leaves; middle++) {
         enclose_leaves(tree, tree->splits[middle].node, boxes);
     }

@@ -83,17 +83,11 @@ bw_status bw_pyramid_fit(bw_pyramid *pyramid, bw_plan *frame, const bw_raster *i
     return bw_source_create(&pyramid->source, frame, image, (bw_supply){.read_once = true}, error);
 }
 
-static bw_status visit(void *user, const bw_region *region, bw_error *error)
-{
-    bw_step *step = user;
-    return step->variant->launch(step, region, error);
-}
-
 static bw_status build(bw_pyramid *pyramid, bw_error *error)
 {
     bw_step *step = &pyramid->step;
     BW_TRY(bw_source_pass(&pyramid->source, step->operation->name, BW_EVERY_PIXEL,
-                          MOST_REGION_PIXELS, visit, step, error));
+                          MOST_REGION_PIXELS, bw_step_visit, step, error));
     for (int32_t i = 1; i < pyramid->plane_count; i++) {
         const bool halved = i >= BW_OCTAVE_PLANES;
         const int32_t side = halved ? BLOCK / 2 : block_side(i);

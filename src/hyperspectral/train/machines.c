@@ -1,7 +1,6 @@
 #include "src/hyperspectral/train/machines.h"
 
 #include "host/numbers.h"
-#include "host/timing.h"
 #include "src/hyperspectral/train/pairs.h"
 #include "src/hyperspectral/train/solver.h"
 #include "src/linear/vectors.h"
@@ -84,7 +83,7 @@ static bw_status run(bw_machines *machines, void (*task)(void *, int32_t, int32_
                      bw_span span, bw_error *error)
 {
     const bw_tasks tasks = {task, machines, count, machines->worker_count, span, NULL};
-    return bw_tasks_run(machines->context, &tasks, error);
+    return bw_tasks_run(machines->context, "training", &tasks, error);
 }
 
 /* Fits the plane of `fold` to the pair's examples outside that fold. */

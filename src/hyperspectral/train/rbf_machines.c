@@ -1,7 +1,6 @@
 #include "src/hyperspectral/train/rbf_machines.h"
 
 #include "host/numbers.h"
-#include "host/timing.h"
 #include "src/hyperspectral/train/dual.h"
 #include "src/hyperspectral/train/rbf_kernel.h"
 
@@ -72,7 +71,7 @@ static bw_status solve_all(machines *job, bw_span span, bw_error *error)
     }
     const bw_tasks tasks = {
         solve, job, bw_pair_count(job->examples) * job->folds, job->worker_count, span, &job->stop};
-    return bw_tasks_run(job->setting->context, &tasks, error);
+    return bw_tasks_run(job->setting->context, "training", &tasks, error);
 }
 
 static bool wins_vote(const machines *job, const bw_example *example, int32_t class_index,
@@ -125,7 +124,7 @@ static bw_status count_right(machines *job, bw_span span, double *accuracy, bw_e
     const bw_tasks tasks = {
         vote, job, (int32_t)bw_divide_up(examples->count, VOTE_BATCH), job->worker_count,
         span, NULL};
-    BW_TRY(bw_tasks_run(job->setting->context, &tasks, error));
+    BW_TRY(bw_tasks_run(job->setting->context, "training", &tasks, error));
     int64_t right = 0, held_out = 0;
     for (int32_t i = 0; i < job->worker_count; i++) {
         right += job->workers[i].right;

@@ -3,7 +3,6 @@
 #include "src/hyperspectral/train/rbf_search.h"
 
 #include "host/numbers.h"
-#include "host/timing.h"
 #include "src/hyperspectral/train/dual.h"
 
 #include <math.h>
@@ -128,7 +127,7 @@ bw_status bw_rbf_search(bw_rbf_setting *setting, const bw_examples *sample, int3
     const bw_tasks tasks = {climb, &job, count, workers, span, &job.stop};
     bw_arena *arena = NULL;
     const bw_status status = allocate(&job, workers, &arena)
-                                 ? bw_tasks_run(setting->context, &tasks, error)
+                                 ? bw_tasks_run(setting->context, "training", &tasks, error)
                                  : BW_FAIL_MEMORY(error);
     if (status == BW_OK) {
         choose(&job, setting);

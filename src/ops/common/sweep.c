@@ -80,12 +80,6 @@ void bw_sweep_select(bw_sweep *sweep, int32_t first, int32_t count)
     }
 }
 
-static bw_status visit(void *user, const bw_region *region, bw_error *error)
-{
-    bw_step *step = user;
-    return step->variant->launch(step, region, error);
-}
-
 static bw_status run(bw_sweep *sweep, bw_error *error)
 {
     bw_plan *plan = sweep->step.plan;
@@ -104,7 +98,8 @@ static bw_status run(bw_sweep *sweep, bw_error *error)
     /* Reading a float and adding it to a total take as long as many multiplications. */
     const int64_t work = (2 * (int64_t)sweep->size.comparisons + 32) * view->pitch;
     BW_TRY(bw_pack_walk(sweep->pack, sweep->step.operation->name,
-                        bw_min(BW_LAUNCH_WORK / work, BW_MAX_REGION_PIXELS), visit, sweep, error));
+                        bw_min(BW_LAUNCH_WORK / work, BW_MAX_REGION_PIXELS), bw_step_visit, sweep,
+                        error));
     BW_TRY(bw_plan_read(plan, sweep->total_buffer, sweep->totals, all, sizeof(int64_t), error));
     /* One copy may lose pixels that another gained, and a GPU's copies wrap, so these may too. */
     uint64_t *totals = (uint64_t *)sweep->totals;
