@@ -32,6 +32,16 @@ static inline int64_t bw_round_up(int64_t value, int64_t multiple)
     return bw_divide_up(value, multiple) * multiple;
 }
 
+/* The least power of two that is not below `value`. */
+static inline int64_t bw_power_of_two(int64_t value)
+{
+    int64_t power = 1;
+    while (power < value) {
+        power *= 2;
+    }
+    return power;
+}
+
 /* The entries in the first `rows` rows of a lower triangle, diagonal included. */
 static inline int64_t bw_triangle(int64_t rows)
 {

@@ -11,21 +11,12 @@
 /* How many doublings away a measurement still holds. */
 enum { REACH = 2 };
 
-static int64_t power_of_two_above(int64_t value)
-{
-    int64_t power = value > 0;
-    while (power < value) {
-        power *= 2;
-    }
-    return power;
-}
-
 bw_shape bw_shape_class(const bw_step *step)
 {
     bw_shape shape = step->operation->shape ? step->operation->shape(step) : (bw_shape){{{0}}};
     shape.sizes[0].value = bw_min(shape.sizes[0].value, MOST_WORK);
     for (int32_t i = 0; i < BW_MAX_SIZES; i++) {
-        shape.sizes[i].value = power_of_two_above(shape.sizes[i].value);
+        shape.sizes[i].value = shape.sizes[i].value > 0 ? bw_power_of_two(shape.sizes[i].value) : 0;
     }
     return shape;
 }
@@ -63,11 +54,6 @@ static double distance(const bw_shape *measured, const bw_shape *wanted)
     return total;
 }
 
-bool bw_shape_equal(const bw_shape *one, const bw_shape *other)
-{
-    return distance(one, other) == 0;
-}
-
 static bw_tuned *create_entry(bw_arena **arena, const bw_operation *operation,
                               const bw_shape *shape)
 {
@@ -92,7 +78,7 @@ bw_tuned *bw_tuning_entry(bw_tuning *tuning, const bw_operation *operation, cons
 {
     bw_tuned **entry = &tuning->entries;
     while (*entry &&
-           !((*entry)->operation == operation && bw_shape_equal(&(*entry)->shape, shape))) {
+           !((*entry)->operation == operation && distance(&(*entry)->shape, shape) == 0)) {
         entry = &(*entry)->next;
     }
     if (!*entry) {

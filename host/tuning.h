@@ -32,8 +32,6 @@ typedef struct bw_tuning {
 /* The step's shape with each size rounded up to a power of two. */
 bw_shape bw_shape_class(const bw_step *step);
 
-bool bw_shape_equal(const bw_shape *one, const bw_shape *other);
-
 /* The entry of just this class, which is added if it is new. NULL when memory runs out. */
 bw_tuned *bw_tuning_entry(bw_tuning *tuning, const bw_operation *operation, const bw_shape *shape);
 

@@ -167,7 +167,7 @@ int32_t bw_raster_usable_bands(const bw_raster *raster, int32_t *bands)
     /* The row that showed one band to be alive usually does so for the next. */
     int64_t likely_row = raster->rows / 2;
     for (int32_t band = 0; band < raster->bands; band++) {
-        if (raster->metadata.bad_bands && raster->metadata.bad_bands[band]) {
+        if (bw_raster_band_is_bad(raster, band)) {
             continue;
         }
         for (int64_t tried = 0; tried < raster->rows; tried++) {

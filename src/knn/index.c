@@ -11,9 +11,7 @@ bw_status bw_knn_index_create(bw_knn *knn, bw_error *error)
     bw_knn_store *index = &knn->index;
     bw_plan *plan = &knn->plan;
     const int32_t count = knn->roster.count;
-    for (index->bucket_count = 1; index->bucket_count < 2 * (int64_t)count;) {
-        index->bucket_count *= 2;
-    }
+    index->bucket_count = bw_power_of_two(2 * (int64_t)count);
     BW_TRY(bw_points_create(&index->points, &knn->space, plan, count, error));
     BW_TRY(BW_PLAN_ARRAY(plan, index->hashes, count, error));
     BW_TRY(BW_PLAN_ARRAY(plan, index->next_twin, count, error));

@@ -57,12 +57,10 @@ bw_status bw_terrain_model_create(const bw_terrain_sizes *sizes, uint64_t seed,
     *model = NULL;
     BW_TRY(bw_terrain_check_sizes("the model", sizes, error));
     bw_terrain_model made = {.sizes = *sizes, .scale = {1, 1, 1, 1}};
-    const int32_t widths[] = {sizes->channels, sizes->first_maps, sizes->second_maps, sizes->hidden,
-                              sizes->classes};
     bool whole = true;
     for (int32_t i = 0; i < BW_TERRAIN_LAYERS; i++) {
-        made.layers[i] = (bw_terrain_layer){.outputs = widths[i + 1],
-                                            .inputs = widths[i],
+        made.layers[i] = (bw_terrain_layer){.outputs = bw_terrain_width(sizes, i + 1),
+                                            .inputs = bw_terrain_width(sizes, i),
                                             .side = i == BW_TERRAIN_LAST ? 1 : BW_TERRAIN_KERNEL};
         whole &= create_layer(&made.layers[i], &seed, &made.owned);
     }

@@ -10,6 +10,14 @@ static inline const char *bw_terrain_model_name(const bw_terrain_model *model)
     return model->name ? model->name : "the model";
 }
 
+/* How many maps or units a layer reads, which the one before it writes. */
+static inline int32_t bw_terrain_width(const bw_terrain_sizes *sizes, int32_t layer)
+{
+    const int32_t widths[] = {sizes->channels, sizes->first_maps, sizes->second_maps, sizes->hidden,
+                              sizes->classes};
+    return widths[layer];
+}
+
 /* How many weights one output has. */
 static inline int64_t bw_terrain_fan_in(const bw_terrain_layer *layer)
 {

@@ -197,12 +197,10 @@ bw_status bw_terrain_gradient_create(bw_terrain_gradient *network, bw_plan *plan
 {
     *network =
         (bw_terrain_gradient){.sizes = *sizes, .batch = batch, .stack.count = BW_TERRAIN_LAYERS};
-    const int32_t widths[] = {sizes->channels, sizes->first_maps, sizes->second_maps, sizes->hidden,
-                              sizes->classes};
     for (int32_t i = 0; i < BW_TERRAIN_LAYERS; i++) {
         network->stack.layers[i] =
-            bw_layer_append(widths[i] * (i < BW_TERRAIN_LAST ? WINDOW_AREA : 1), widths[i + 1],
-                            &network->parameter_count);
+            bw_layer_append(bw_terrain_width(sizes, i) * (i < BW_TERRAIN_LAST ? WINDOW_AREA : 1),
+                            bw_terrain_width(sizes, i + 1), &network->parameter_count);
     }
     return bw_step_create(&network->step, plan, &bw_terrain_gradient_operation, error);
 }

@@ -16,7 +16,7 @@ static bool blank_from(const bw_raster *raster, int64_t first)
 {
     const double no_data = bw_raster_no_data(raster);
     for (int64_t band = first; band < raster->bands; band++) {
-        const bool bad = raster->metadata.bad_bands && raster->metadata.bad_bands[band];
+        const bool bad = bw_raster_band_is_bad(raster, band);
         for (int64_t place = 0; !bad && place < raster->rows * raster->columns; place++) {
             const double value =
                 bw_raster_sample(raster, place / raster->columns, place % raster->columns, band);
@@ -83,7 +83,7 @@ bw_status bw_fit_bands(const bw_model *model, const bw_raster *raster, int32_t *
     *count = 0;
     for (int32_t i = 0; i < model->band_count; i++) {
         const int32_t band = model->band_indices[i];
-        const bool bad = raster->metadata.bad_bands && raster->metadata.bad_bands[band];
+        const bool bad = bw_raster_band_is_bad(raster, band);
         const bool last_chance = *count == 0 && i == model->band_count - 1;
         if (usable[band] || (empty_scene && !bad)) {
             bands[(*count)++] = band;

@@ -76,14 +76,11 @@ static double excess_with(bw_lanczos *solver, double rest, double inertia)
 }
 
 /* Makes the vector after the solver's steps orthogonal to them and of unit length, and returns the
- * length that it had in between. Twice, because little may be left of it after once. */
+ * length that it had in between. */
 static double orthonormalise(const bw_lanczos *solver, int32_t bands)
 {
     double *vector = solver->basis + (int64_t)solver->steps * bands;
-    for (int32_t i = 0; i < 2 * solver->steps; i++) {
-        const double *earlier = solver->basis + (int64_t)(i % solver->steps) * bands;
-        bw_add_scaled(vector, -bw_dot(vector, earlier, bands), earlier, bands);
-    }
+    bw_deflate(vector, solver->basis, solver->steps, bands);
     return bw_normalise(vector, bands);
 }
 

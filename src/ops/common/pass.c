@@ -112,10 +112,7 @@ static bw_status add_on_host(bw_pass *pass, bw_buffer *buffer, int64_t rows, bw_
 
 static bw_status add_on_device(bw_pass *pass, int64_t rows, bw_error *error)
 {
-    int64_t slices = 1;
-    while (slices < MAX_SLICES && 16 * slices < rows) {
-        slices *= 2;
-    }
+    const int64_t slices = bw_min(bw_power_of_two(bw_divide_up(rows, 16)), MAX_SLICES);
     const bool fresh = !pass->has_totals;
     pass->has_totals = true;
     return BW_LAUNCH(&pass->step, pass->add_rows, bw_divide_up(pass->width * slices, ADDING_GROUP),
@@ -202,10 +199,7 @@ bw_status bw_pass_run(bw_pass *pass, bw_lattice lattice, bw_error *error)
 bw_macros bw_pass_spectra_macros(const bw_pass *pass)
 {
     /* Few sizes, so that a new camera rarely means a new compilation. */
-    int64_t bands = LEAST_STAGE_BANDS;
-    while (bands < pass->cube->bands) {
-        bands *= 2;
-    }
+    const int64_t bands = bw_max(bw_power_of_two(pass->cube->bands), LEAST_STAGE_BANDS);
     bw_macros macros = bw_cube_macros(pass->cube);
     bw_macros_set(&macros, "STAGE_BANDS", bands);
     bw_macros_set(&macros, "STAGE_PIXELS",

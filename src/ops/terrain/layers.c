@@ -39,8 +39,6 @@ static lattice lattice_before(lattice after, int32_t tap)
 static network network_of(const bw_terrain *terrain, const bw_terrain_tile *tile)
 {
     const bw_terrain_sizes *sizes = &terrain->sizes;
-    const int32_t widths[] = {sizes->channels, sizes->first_maps, sizes->second_maps, sizes->hidden,
-                              sizes->classes};
     const bool dense = bw_terrain_is_dense(terrain);
     const int32_t patterns = dense ? 1 : tile->plane;
     lattice after = dense ? (lattice){tile->rows, tile->columns, tile->stride} : (lattice){1, 1, 4};
@@ -51,8 +49,8 @@ static network network_of(const bw_terrain *terrain, const bw_terrain_tile *tile
         const lattice before = last ? after : lattice_before(after, tap);
         const int32_t column = from_window ? 4 : patterns;
         const int32_t row = column * (from_window ? tile->window_pitch : before.columns);
-        all.layers[i] = (bw_terrain_sweep){.inputs = widths[i],
-                                           .outputs = widths[i + 1],
+        all.layers[i] = (bw_terrain_sweep){.inputs = bw_terrain_width(sizes, i),
+                                           .outputs = bw_terrain_width(sizes, i + 1),
                                            .side = last ? 1 : BW_KERNEL_SIDE,
                                            .places = places,
                                            .columns = after.columns,
