@@ -4,6 +4,7 @@
 #include "host/numbers.h"
 #include "host/rasters/paging.h"
 #include "host/rasters/raster.h"
+#include "host/rasters/rectangle.h"
 
 #include <string.h>
 
@@ -111,6 +112,16 @@ bw_status bw_plan_table(bw_plan *plan, const void *values, int64_t count, size_t
     return bw_context_wait(plan->context, error);
 }
 
+bw_status bw_plan_zeroed_buffer(bw_plan *plan, int64_t count, size_t size, bw_buffer **buffer,
+                                bw_error *error)
+{
+    void *zeros = calloc((size_t)count, size);
+    const bw_status status =
+        zeros ? bw_plan_table(plan, zeros, count, size, buffer, error) : BW_FAIL_MEMORY(error);
+    free(zeros);
+    return status;
+}
+
 bw_status bw_plan_image(bw_plan *plan, bw_image *image, bw_error *error)
 {
     const bw_context *context = plan->context;
@@ -168,6 +179,32 @@ bw_status bw_plan_read_from(bw_plan *plan, bw_buffer *buffer, int64_t first, voi
     BW_TRY(
         copy_run(plan, buffer, (size_t)first * size, values, (size_t)count * size, false, error));
     return bw_context_wait(plan->context, error);
+}
+
+bw_status bw_plan_copy_part(bw_plan *plan, const bw_raster *part, bw_window window, bool to_device,
+                            bw_error *error)
+{
+    bw_context *context = plan->context;
+    const int64_t size = (int64_t)bw_sample_size(part->type);
+    const bw_rectangle all = {0, 0, part->rows, part->columns};
+    for (int64_t band = 0; band < part->bands; band++) {
+        const bw_raster plane = bw_raster_part(part, all, band, 1);
+        /* A single row may have any stride. */
+        const int64_t pitch = part->rows > 1 ? part->row_stride : part->columns;
+        const bw_copy copy = {.host = plane.data,
+                              .buffer = window.buffer,
+                              .to_device = to_device,
+                              .offset =
+                                  (size_t)((window.offset + band * window.band_stride) * size),
+                              .width = (size_t)(part->columns * size),
+                              .height = (size_t)part->rows,
+                              .host_pitch = (size_t)(pitch * size),
+                              .buffer_pitch = (size_t)(window.row_stride * size)};
+        BW_TRY(context->backend->copy(context->device, BW_QUEUE_COMPUTE, &copy, error));
+        BW_TRY(bw_raster_is_paged(part) ? bw_context_wait(context, error) : BW_OK);
+        bw_raster_rest(&plane);
+    }
+    return BW_OK;
 }
 
 void bw_plan_release(bw_plan *plan)

@@ -51,6 +51,10 @@ bw_status bw_plan_mirrored_buffer(bw_plan *plan, int64_t count, size_t size, voi
 bw_status bw_plan_table(bw_plan *plan, const void *values, int64_t count, size_t size,
                         bw_buffer **buffer, bw_error *error);
 
+/* A buffer that starts as zeros. */
+bw_status bw_plan_zeroed_buffer(bw_plan *plan, int64_t count, size_t size, bw_buffer **buffer,
+                                bw_error *error);
+
 /* Sets the handle of an image whose source is one of the plan's buffers. */
 bw_status bw_plan_image(bw_plan *plan, bw_image *image, bw_error *error);
 
@@ -70,6 +74,17 @@ bw_status bw_plan_read(bw_plan *plan, bw_buffer *buffer, void *values, int64_t c
 /* The same from its element `first` on. */
 bw_status bw_plan_read_from(bw_plan *plan, bw_buffer *buffer, int64_t first, void *values,
                             int64_t count, size_t size, bw_error *error);
+
+/* Where a rectangle lies in a buffer, in samples. */
+typedef struct bw_window {
+    bw_buffer *buffer;
+    int64_t offset, row_stride, band_stride;
+} bw_window;
+
+/* Enqueues copies between a window and `part`, of a raster of dense row-major planes. If that is
+ * paged, it waits for each plane and lets go of it. */
+bw_status bw_plan_copy_part(bw_plan *plan, const bw_raster *part, bw_window window, bool to_device,
+                            bw_error *error);
 
 /* Accepts a zeroed plan. */
 void bw_plan_release(bw_plan *plan);

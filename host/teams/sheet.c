@@ -68,25 +68,11 @@ bw_status bw_sheet_create(bw_sheet *sheet, const bw_division *division, bw_sampl
 static bw_status move(const bw_sheet *sheet, const bw_division *division, bw_rectangle window,
                       bw_rectangle core, bool to_device, bw_error *error)
 {
-    bw_context *context = division->plan->context;
-    const int64_t size = (int64_t)bw_sample_size(sheet->host.type);
+    const bw_raster part = bw_raster_part(&sheet->host, core, 0, sheet->host.bands);
     const int64_t start = (core.top - window.top) * window.columns + core.left - window.left;
-    const bool paged = bw_raster_allowance(&sheet->host) < INT64_MAX;
-    for (int64_t plane = 0; plane < sheet->host.bands; plane++) {
-        const bw_raster part = bw_raster_part(&sheet->host, core, plane, 1);
-        const bw_copy copy = {.host = part.data,
-                              .buffer = sheet->buffer,
-                              .to_device = to_device,
-                              .offset = (size_t)((plane * bw_area(window) + start) * size),
-                              .width = (size_t)(core.columns * size),
-                              .height = (size_t)core.rows,
-                              .host_pitch = (size_t)(division->image.columns * size),
-                              .buffer_pitch = (size_t)(window.columns * size)};
-        BW_TRY(context->backend->copy(context->device, BW_QUEUE_COMPUTE, &copy, error));
-        BW_TRY(paged ? bw_context_wait(context, error) : BW_OK);
-        bw_raster_rest(&part);
-    }
-    return BW_OK;
+    return bw_plan_copy_part(division->plan, &part,
+                             (bw_window){sheet->buffer, start, window.columns, bw_area(window)},
+                             to_device, error);
 }
 
 bw_status bw_sheet_load(const bw_sheet *sheet, const bw_division *division, bw_rectangle window,

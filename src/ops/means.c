@@ -77,9 +77,7 @@ static bw_status prepare_atomic(bw_step *step, bw_error *error)
     bw_means *means = (bw_means *)step;
     bw_pass *pass = &means->pass;
     const int64_t words = row_width(pass) * 2 * BW_FIXED_WORDS;
-    uint32_t *zeros = NULL;
-    BW_TRY(BW_PLAN_ARRAY(step->plan, zeros, words, error));
-    BW_TRY(bw_plan_table(step->plan, zeros, words, sizeof *zeros, &means->scratch, error));
+    BW_TRY(bw_plan_zeroed_buffer(step->plan, words, sizeof(uint32_t), &means->scratch, error));
     BW_TRY(bw_pass_prepare_device_sums(pass, row_width(pass), pass->max_pixels, pass->max_pixels,
                                        error));
     BW_TRY(team_kernel(step, BW_REDUCE_BY_ATOMICS, "sum_bands", 0, error));

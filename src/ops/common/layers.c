@@ -40,13 +40,8 @@ bw_status bw_gradient_create(bw_gradient *gradient, bw_plan *plan, int64_t param
 {
     *gradient = (bw_gradient){parameter_count, parts, cost_parts, NULL, NULL};
     BW_TRY(bw_plan_buffer(plan, cost_parts, sizeof(float), &gradient->costs, error));
-    const int64_t count = parts * parameter_count;
-    float *zeros = calloc((size_t)count + 1, sizeof *zeros);
-    const bw_status status =
-        zeros ? bw_plan_table(plan, zeros, count + 1, sizeof *zeros, &gradient->sums, error)
-              : BW_FAIL_MEMORY(error);
-    free(zeros);
-    return status;
+    return bw_plan_zeroed_buffer(plan, parts * parameter_count + 1, sizeof(float), &gradient->sums,
+                                 error);
 }
 
 bw_status bw_layers_create(bw_layers *layers, const bw_step *step, int32_t activation,

@@ -1,5 +1,4 @@
 /* The walk over a map's tiles, which is the same for every variant. */
-#include "host/rasters/paging.h"
 #include "src/ops/terrain/variants.h"
 
 #include "host/context.h"
@@ -164,24 +163,14 @@ static bw_status fill_window(bw_terrain *terrain, int64_t top, int64_t left, bw_
 static bw_status fetch(const bw_terrain *terrain, bw_buffer *buffer, const bw_raster *result,
                        int64_t top, int64_t left, bw_error *error)
 {
-    bw_context *context = terrain->step.plan->context;
-    const bw_terrain_tile *tile = &terrain->tile;
-    const size_t size = bw_sample_size(result->type);
-    for (int64_t plane = 0; plane < result->bands; plane++) {
-        const bw_raster part =
-            bw_raster_part(result, (bw_rectangle){top, left, tile->rows, tile->columns}, plane, 1);
-        const bw_copy copy = {.host = part.data,
-                              .buffer = buffer,
-                              .offset = plane * tile->plane * size,
-                              .width = tile->columns * size,
-                              .height = (size_t)tile->rows,
-                              .host_pitch = terrain->columns * size,
-                              .buffer_pitch = tile->columns * size};
-        BW_TRY(context->backend->copy(context->device, BW_QUEUE_COMPUTE, &copy, error));
-        BW_TRY(bw_raster_is_paged(result) ? bw_context_wait(context, error) : BW_OK);
-        bw_raster_rest(&part);
+    if (!result->data) {
+        return BW_OK;
     }
-    return BW_OK;
+    const bw_terrain_tile *tile = &terrain->tile;
+    const bw_raster part = bw_raster_part(
+        result, (bw_rectangle){top, left, tile->rows, tile->columns}, 0, result->bands);
+    return bw_plan_copy_part(terrain->step.plan, &part,
+                             (bw_window){buffer, 0, tile->columns, tile->plane}, false, error);
 }
 
 static bw_status run_tile(bw_terrain *terrain, int64_t top, int64_t left,
