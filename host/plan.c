@@ -40,6 +40,12 @@ static char *first_page(char *memory)
     return memory ? memory + -(uintptr_t)memory % PAGE_BYTES : NULL;
 }
 
+void bw_plan_count_bytes(bw_plan *plan, int64_t bytes)
+{
+    plan->device_bytes += bytes;
+    plan->context->device_bytes += bytes;
+}
+
 /* `pages` is the plan's own memory for a device that shares it, or NULL. */
 static bw_status add_buffer(bw_plan *plan, int64_t count, size_t size, char *pages,
                             bw_buffer **buffer, bw_error *error)
@@ -59,8 +65,7 @@ static bw_status add_buffer(bw_plan *plan, int64_t count, size_t size, char *pag
     BW_TRY(pages ? context->backend->buffer_wrap(context->device, pages, (size_t)bytes, true, made,
                                                  &(size_t){0}, error)
                  : context->backend->buffer_create(context->device, (size_t)bytes, made, error));
-    plan->device_bytes += bytes;
-    plan->context->device_bytes += bytes;
+    bw_plan_count_bytes(plan, bytes);
     *buffer = plan->resources->buffer;
     return BW_OK;
 }
@@ -215,7 +220,6 @@ void bw_plan_release(bw_plan *plan)
     if (plan->resources) {
         bw_context *context = plan->context;
         bw_context_wait(context, NULL);
-        context->device_bytes -= plan->device_bytes;
         for (bw_resource *resource = plan->resources; resource; resource = resource->next) {
             if (resource->image.handle) {
                 context->backend->image_destroy(context->device, &resource->image);
@@ -223,6 +227,9 @@ void bw_plan_release(bw_plan *plan)
             context->backend->buffer_destroy(context->device, resource->buffer);
             context->backend->event_destroy(context->device, resource->event);
         }
+    }
+    if (plan->device_bytes) {
+        bw_plan_count_bytes(plan, -plan->device_bytes);
     }
     bw_arena_release(&plan->arena);
     *plan = (bw_plan){0};

@@ -33,6 +33,9 @@ bw_status bw_plan_allocate(bw_plan *plan, int64_t count, size_t size, void *poin
  * they are many for the memory limit. */
 bw_status bw_plan_raster(bw_plan *plan, bw_raster *raster, bw_error *error);
 
+/* Counts memory that the device will use in place of a buffer of the plan. */
+void bw_plan_count_bytes(bw_plan *plan, int64_t bytes);
+
 /* Device memory that is not initialised. */
 bw_status bw_plan_buffer(bw_plan *plan, int64_t count, size_t size, bw_buffer **buffer,
                          bw_error *error);

@@ -108,7 +108,7 @@ bw_status bw_source_create(bw_source *source, bw_plan *plan, const bw_raster *ra
     source->device_band_stride = source->whole.band_stride;
     if (is_in_place(source)) {
         source->strip_lines = lines_in(source, context->info.max_allocation - WRAP_SLACK);
-        plan->device_bytes += supply.produce && !supply.is_result ? host_bytes(source) : 0;
+        bw_plan_count_bytes(plan, supply.produce && !supply.is_result ? host_bytes(source) : 0);
         return BW_OK;
     }
     const bool resident = source->residence == BW_RESIDENT;

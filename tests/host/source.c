@@ -1,5 +1,6 @@
 /* A pass must show each pixel of its lattice once, with the right samples and the right place,
  * in every layout and wherever the raster lies. Regions are read back from the device. */
+#include "host/rasters/raster.h"
 #include "tests/io/support.h"
 #include "tests/ops/pose.h"
 #include "tests/ops/scene.h"
@@ -134,9 +135,30 @@ TEST_CASE(streamed)
     check_layouts(sizes, 3, BW_STREAMED);
 }
 
+static bw_status produce_nothing(void *user, int64_t first, int64_t end, bw_buffer *buffer,
+                                 int64_t offset, bw_error *error)
+{
+    (void)user, (void)first, (void)end, (void)buffer, (void)offset, (void)error;
+    return BW_OK;
+}
+
+/* The benchmark reports the context's count, wherever the device keeps the raster. */
+TEST_CASE(a_computed_raster_counts_as_device_memory)
+{
+    bw_plan plan = {.context = context};
+    bw_source source;
+    const bw_raster layout = bw_raster_view(NULL, BW_FLOAT32, 20, 30, 4, BW_BIL);
+    succeeds(
+        bw_source_create(&source, &plan, &layout, (bw_supply){.produce = produce_nothing}, &fault));
+    assert_int_equal(context->device_bytes, bw_raster_bytes(&layout));
+    bw_plan_release(&plan);
+    assert_int_equal(context->device_bytes, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(in_place), cmocka_unit_test(resident),
-                                       cmocka_unit_test(streamed)};
+                                       cmocka_unit_test(streamed),
+                                       cmocka_unit_test(a_computed_raster_counts_as_device_memory)};
     return cmocka_run_group_tests(tests, open_context, close_context);
 }
