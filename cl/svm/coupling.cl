@@ -46,9 +46,11 @@ HELPER lanes_mask first_class_wins(lanes dot, const __global float *pair_terms, 
 HELPER lanes couple_class(lanes_mask active, lanes diagonal, lanes pull, lanes *probability,
                           lanes *total, lanes *energy)
 {
-    const lanes updated = (*energy + pull * *total) / (diagonal * *total);
-    const lanes change = lanes_select(active, updated - *probability, lanes_of(0.0f));
-    *energy += change * ((change + 2.0f * *probability) * diagonal - 2.0f * pull);
+    /* The division needn't wait for the energy, which is the last to be ready. */
+    const lanes inverse = 1.0f / (diagonal * *total), scaled = *energy + pull * *total;
+    const lanes gradient = diagonal * *probability - pull, updated = scaled * inverse;
+    const lanes change = lanes_select(active, scaled * inverse - *probability, lanes_of(0.0f));
+    *energy += change * (change * diagonal + (gradient + gradient));
     *energy = lanes_max(*energy, lanes_of(0.0f));
     *probability = lanes_select(active, updated, *probability);
     *total += change;
@@ -74,19 +76,18 @@ HELPER void test_class(sweep_test *test, lanes diagonal, lanes pull, lanes proba
     test->greatest = lanes_max(test->greatest, gradient);
 }
 
-HELPER lanes_mask is_unsettled(const sweep_test *test)
+/* A pixel has settled when this is below COUPLING_TOLERANCE. */
+HELPER lanes test_error(const sweep_test *test)
 {
-    return lanes_max(test->greatest - test->energy, test->energy - test->least) >=
-           COUPLING_TOLERANCE;
+    return lanes_max(test->greatest - test->energy, test->energy - test->least);
 }
 
-/* Q is `diagonal` less `link`. Lanes that have settled are not `active`, and no longer change. */
+/* Q is `diagonal` less `link`. Lanes that have settled no longer change. */
 typedef struct {
-    lanes link[CLASSES][CLASSES], diagonal[CLASSES], pull[CLASSES], energy;
-    lanes_mask active;
+    lanes link[CLASSES][CLASSES], diagonal[CLASSES], pull[CLASSES], energy, error;
 } coupling;
 
-HELPER lanes_mask needs_sweep(coupling *state, const lanes *probability)
+HELPER void test_coupling(coupling *state, const lanes *probability)
 {
     sweep_test test = start_test();
     EACH_CLASS
@@ -94,7 +95,7 @@ HELPER lanes_mask needs_sweep(coupling *state, const lanes *probability)
         test_class(&test, state->diagonal[t], state->pull[t], probability[t]);
     }
     state->energy = test.energy;
-    return is_unsettled(&test);
+    state->error = test_error(&test);
 }
 
 HELPER void start_coupling(coupling *state, const lanes *dots, int dot_stride,
@@ -119,14 +120,16 @@ HELPER void start_coupling(coupling *state, const lanes *dots, int dot_stride,
             state->pull[j] += link * (1.0f / CLASSES);
         }
     }
-    state->active = needs_sweep(state, probability);
+    test_coupling(state, probability);
 }
 
 /* One sweep of every way. */
 HELPER void sweep_ways(coupling *states, lanes (*probability)[CLASSES])
 {
     lanes total[WAYS], sum[WAYS];
+    lanes_mask active[WAYS];
     EACH_WAY (way) {
+        active[way] = states[way].error >= COUPLING_TOLERANCE;
         total[way] = lanes_of(1.0f);
         sum[way] = lanes_of(0.0f);
     }
@@ -134,7 +137,7 @@ HELPER void sweep_ways(coupling *states, lanes (*probability)[CLASSES])
     for (int t = 0; t < CLASSES; t++) {
         EACH_WAY (way) {
             coupling *state = &states[way];
-            const lanes change = couple_class(state->active, state->diagonal[t], state->pull[t],
+            const lanes change = couple_class(active[way], state->diagonal[t], state->pull[t],
                                               &probability[way][t], &total[way], &state->energy);
             sum[way] += probability[way][t];
             EACH_CLASS
@@ -145,13 +148,13 @@ HELPER void sweep_ways(coupling *states, lanes (*probability)[CLASSES])
     }
     EACH_WAY (way) {
         coupling *state = &states[way];
-        const lanes rescale = lanes_select(state->active, 1.0f / sum[way], lanes_of(1.0f));
+        const lanes rescale = lanes_select(active[way], 1.0f / sum[way], lanes_of(1.0f));
         EACH_CLASS
         for (int t = 0; t < CLASSES; t++) {
             probability[way][t] *= rescale;
             state->pull[t] = lanes_max(state->pull[t] * rescale, lanes_of(0.0f));
         }
-        state->active &= needs_sweep(state, probability[way]);
+        test_coupling(state, probability[way]);
     }
 }
 
@@ -162,7 +165,9 @@ HELPER void couple(const lanes *dots, int dot_stride, const __global float *pair
     EACH_WAY (way) {
         start_coupling(&states[way], dots + way, dot_stride, pair_terms, probability[way]);
     }
-    for (int sweep = 0; sweep < MAX_SWEEPS && lanes_any(states[0].active | states[WAYS - 1].active);
+    for (int sweep = 0;
+         sweep < MAX_SWEEPS && lanes_any((states[0].error >= COUPLING_TOLERANCE) |
+                                         (states[WAYS - 1].error >= COUPLING_TOLERANCE));
          sweep++) {
         sweep_ways(states, probability);
     }

@@ -79,7 +79,7 @@ HELPER void couple_in_teams(member *self, int valid, __local int *unsettled)
         for (int t = 0; t < CLASSES; t++) {
             test_class(&test, self->diagonals[t], self->pulls[t], self->probabilities[t]);
         }
-        active &= is_unsettled(&test);
+        active &= test_error(&test) >= COUPLING_TOLERANCE;
         if (self->own == 0) {
             unsettled[item_index() / TEAM] = active;
         }

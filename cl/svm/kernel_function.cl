@@ -29,21 +29,21 @@ HELPER lanes norm_term(lanes value)
     return SVM_KERNEL == BW_KERNEL_RBF ? value * value : value;
 }
 
-HELPER lanes kernel_value(lanes product, lanes norm, int vector, const __global float *vector_terms,
-                          float base, int degree)
+/* `terms` are the vector's own. */
+HELPER lanes kernel_value(lanes product, lanes norm, const __global float *terms, float base,
+                          int degree)
 {
-    const float term = vector_terms[2 * vector];
+    const float term = terms[0];
 #if SVM_KERNEL == BW_KERNEL_RBF
     const lanes exponent = lanes_max(product + (term - norm), lanes_of(LEAST_EXPONENT));
     return exponential_less(exponent, base);
 #elif SVM_KERNEL == BW_KERNEL_SIGMOID
     /* tanh(product + term) - tanh(term) */
-    return hyperbolic_tangent(product) *
-           (1.0f - hyperbolic_tangent(product + term) * vector_terms[2 * vector + 1]);
+    return hyperbolic_tangent(product) * (1.0f - hyperbolic_tangent(product + term) * terms[1]);
 #else
     /* With f for raising to the degree, it is f(term + norm + product) - f(term) less the reference
      * vector's f(base + norm) - f(base). Each difference is built up without a subtraction. */
-    const float apart = vector_terms[2 * vector + 1];
+    const float apart = terms[1];
     lanes difference = lanes_of(0.0f), reference = lanes_of(0.0f);
     float power = 1.0f, base_power = 1.0f, powers_apart = 0.0f;
     for (int i = 0; i < degree; i++) {

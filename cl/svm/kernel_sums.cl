@@ -55,8 +55,8 @@ sum_kernels(const __global float *restrict products, int pitch, int pixels,
     }
 #pragma unroll 4
     for (int row = class_starts[own]; row < class_starts[own + 1]; row++) {
-        const float value = kernel_value(products[(long)row * pitch + pixel], norm, row,
-                                         vector_terms, base, degree);
+        const float value = kernel_value(products[(long)row * pitch + pixel], norm,
+                                         vector_terms + 2 * row, base, degree);
 #pragma unroll
         for (int i = 0; i < RIVAL_BLOCK; i++) {
             sums[i] += value * coefficients[row * RIVALS + min(first_rival + i, RIVALS - 1)];

@@ -3,13 +3,17 @@
 #include "svm/vector_outputs_cpu.cl"
 
 #include "svm/kernel_function.cl"
+#include "svm/winograd_cpu.cl"
 
+/* It needs the registers of AVX-512. */
+#define BY_WINOGRAD (WINOGRAD && LANES == 16)
+#define PASS_ROWS (BY_WINOGRAD ? WINOGRAD_DOTS : TILE_DOTS)
 #define CHUNK (4 * BW_ROW_BLOCK)
 #define RIVALS (CLASSES - 1)
 #define RIVAL_BLOCK (RIVALS <= TILE_DOTS ? RIVALS : LANES == 16 ? 8 : TILE_DOTS)
 
-HELPER void find_norms(const tile *pixels, const __global float *norm_weights, int bands,
-                       const __global int *band_indices, lanes *norms)
+/* An RBF's pixels are left times the norm weights, by which its rows have been divided. */
+HELPER void find_norms(tile *pixels, const __global float *norm_weights, int bands, lanes *norms)
 {
 #pragma unroll
     for (int v = 0; v < TILE_VECTORS; v++) {
@@ -17,10 +21,53 @@ HELPER void find_norms(const tile *pixels, const __global float *norm_weights, i
     }
 #pragma nounroll
     for (int band = 0; band < bands; band++) {
-        tile_fetch_next(pixels, band_indices, band);
 #pragma unroll
         for (int v = 0; v < TILE_VECTORS; v++) {
-            norms[v] += norm_term(pixels->values[band][v] * norm_weights[band]);
+            const lanes weighted = pixels->values[band][v] * norm_weights[band];
+            norms[v] += norm_term(weighted);
+            if (SVM_KERNEL == BW_KERNEL_RBF) {
+                pixels->values[band][v] = weighted;
+            }
+        }
+    }
+    if (BY_WINOGRAD) {
+        winograd_norms(pixels->values, bands, norms);
+    }
+}
+
+/* Gives the products with the vectors from `start` to `end`. Each pass over the tile fetches
+ * `share` bands of the next: a processor drops requests that come all at once. */
+HELPER void find_products(const tile *pixels, int bands, const __global int *band_indices,
+                          int share, const __global float *rows, int start, int end,
+                          lanes (*products)[TILE_VECTORS])
+{
+#pragma nounroll
+    for (int row = start; row < end; row += PASS_ROWS, products += PASS_ROWS) {
+        const int fetched = row / PASS_ROWS * share, within = row % BW_ROW_BLOCK;
+#pragma nounroll
+        for (int band = fetched; band < min(fetched + share, bands); band++) {
+            tile_fetch_next(pixels, band_indices, band);
+        }
+        const __global float *first = rows + (long)(row - within) * bands + within;
+        if (BY_WINOGRAD) {
+            winograd_rows(pixels->values, bands, first, products);
+        } else {
+            multiply_rows(pixels->values, bands, first, 1, BW_ROW_BLOCK, TILE_DOTS, products);
+        }
+    }
+}
+
+/* Turns `count` vectors' products into kernel values. `terms` are the first one's. */
+HELPER void find_values(const lanes *norms, int count, const __global float *terms, float base,
+                        int degree, lanes (*values)[TILE_VECTORS])
+{
+#pragma unroll 2
+    for (int row = 0; row < count; row++, terms += 2) {
+#pragma unroll
+        for (int v = 0; v < TILE_VECTORS; v++) {
+            const lanes product =
+                SVM_KERNEL == BW_KERNEL_RBF ? 2.0f * values[row][v] : values[row][v];
+            values[row][v] = kernel_value(product, norms[v], terms + BY_WINOGRAD, base, degree);
         }
     }
 }
@@ -48,31 +95,18 @@ classify(CUBE_PARAMETERS, const __global float *restrict rows,
 {
     tile pixels;
     lanes dots[PAIRS][TILE_VECTORS], values[CHUNK][TILE_VECTORS], norms[TILE_VECTORS];
-    const int vectors = class_starts[CLASSES];
+    const int vectors = class_starts[CLASSES], share = view.bands * PASS_ROWS / vectors + 1;
     FOR_EACH_TILE (first, BLOCK_PIXELS) {
         tile_load(&pixels, first, CUBE_ARGUMENTS);
-        find_norms(&pixels, norm_weights, view.bands, band_indices, norms);
+        find_norms(&pixels, norm_weights, view.bands, norms);
 #pragma nounroll
         for (int i = 0; i < PAIRS * TILE_VECTORS; i++) {
             dots[i / TILE_VECTORS][i % TILE_VECTORS] = lanes_of(0.0f);
         }
         for (int start = 0, own = 0; start < vectors; start += CHUNK) {
             const int end = min(start + CHUNK, vectors);
-#pragma nounroll
-            for (int row = start; row < end; row += TILE_DOTS) {
-                const int within = row % BW_ROW_BLOCK;
-                multiply_rows(pixels.values, view.bands,
-                              rows + (long)(row - within) * view.bands + within, 1, BW_ROW_BLOCK,
-                              TILE_DOTS, values + (row - start));
-            }
-#pragma unroll 2
-            for (int row = start; row < end; row++) {
-#pragma unroll
-                for (int v = 0; v < TILE_VECTORS; v++) {
-                    lanes *value = &values[row - start][v];
-                    *value = kernel_value(*value, norms[v], row, vector_terms, base, degree);
-                }
-            }
+            find_products(&pixels, view.bands, band_indices, share, rows, start, end, values);
+            find_values(norms, end - start, vector_terms + 2 * start, base, degree, values);
             for (int from = start; from < end; own += class_starts[own + 1] <= from) {
                 const int count = min(class_starts[own + 1], end) - from;
                 const __global float *own_coefficients = coefficients + (long)from * RIVALS;

@@ -3,6 +3,8 @@
 #include "src/ops/common/svm_results.h"
 #include "src/ops/list.h"
 
+#include <string.h>
+
 /* A pixel is so much work that small blocks cost nothing, and they keep every core busy. */
 enum { CPU_BLOCK_PIXELS = 128, SUM_GROUP = 64 };
 enum { NORM_KERNEL = 1, SUM_KERNEL };
@@ -16,7 +18,25 @@ static bw_macros macros_of(const bw_svm *svm)
     return macros;
 }
 
-static bw_status prepare_cpu(bw_step *step, bw_error *error)
+static bool is_rbf(const bw_step *step)
+{
+    return ((const bw_svm *)step)->vectors.kernel == BW_SVM_RBF;
+}
+
+/* On Intel's and ARM's processors, additions take the place of multiply-adds. */
+static bool has_separate_adders(const bw_step *step)
+{
+    return strstr(bw_step_device(step)->vendor, "AMD") != NULL;
+}
+
+/* An RBF's is sqrt(gamma) (v - m), in the same units as the weighted pixels that it meets. */
+static float cpu_row_entry(const bw_support_vectors *vectors, int64_t index, int64_t band)
+{
+    const float weight = vectors->kernel == BW_SVM_RBF ? 2 * vectors->band_weights[band] : 1;
+    return weight != 0 ? vectors->rows[index] / weight : 0;
+}
+
+static bw_status prepare_cpu(bw_step *step, bool winograd, bw_error *error)
 {
     bw_svm *svm = (bw_svm *)step;
     const int64_t bands = svm->pass.cube->bands,
@@ -27,12 +47,27 @@ static bw_status prepare_cpu(bw_step *step, bw_error *error)
         const int64_t within = row % BW_ROW_BLOCK;
         for (int64_t band = 0; band < bands; band++) {
             blocks[(row - within) * bands + band * BW_ROW_BLOCK + within] =
-                svm->vectors.rows[row * bands + band];
+                cpu_row_entry(&svm->vectors, row * bands + band, band);
         }
     }
     BW_TRY(bw_plan_table(step->plan, blocks, rows * bands, sizeof(float), &svm->weights, error));
-    return bw_svm_prepare_cpu(svm, "svm/kernel_svm_cpu.cl", macros_of(svm), "classify",
-                              CPU_BLOCK_PIXELS, error);
+    bw_macros macros = macros_of(svm);
+    bw_macros_set(&macros, "WINOGRAD", winograd);
+    if (winograd) {
+        bw_macros_set(&macros, "MOST_LANES", 16);
+    }
+    return bw_svm_prepare_cpu(svm, "svm/kernel_svm_cpu.cl", macros, "classify", CPU_BLOCK_PIXELS,
+                              error);
+}
+
+static bw_status prepare_task(bw_step *step, bw_error *error)
+{
+    return prepare_cpu(step, false, error);
+}
+
+static bw_status prepare_winograd(bw_step *step, bw_error *error)
+{
+    return prepare_cpu(step, true, error);
 }
 
 static bw_status launch_cpu(bw_step *step, const bw_region *region, bw_error *error)
@@ -91,11 +126,19 @@ static bw_status launch_staged(bw_step *step, const bw_region *region, bw_error 
 }
 
 static const bw_variant variants[] = {
+    {.name = "winograd",
+     .strategy = BW_TASK,
+     .runs_on = BW_CPU,
+     .default_on = BW_CPU,
+     .suits = is_rbf,
+     .default_for = has_separate_adders,
+     .prepare = prepare_winograd,
+     .launch = launch_cpu},
     {.name = "task",
      .strategy = BW_TASK,
      .runs_on = BW_CPU,
      .default_on = BW_CPU,
-     .prepare = prepare_cpu,
+     .prepare = prepare_task,
      .launch = launch_cpu,
      .tunables = {{"MOST_LANES", {16, 8}}}},
     {.name = "data",

@@ -84,6 +84,31 @@ static void fill_rows(const folding *fold, float *rows)
     }
 }
 
+/* A vector's own part of the squared distances of cl/svm/winograd_cpu.cl. */
+static double winograd_square(const folding *fold, int64_t vector)
+{
+    const double *values = fold->model->vectors + vector * fold->model->band_count;
+    double sum = 0;
+    for (int64_t band = 0; band < fold->bands; band++) {
+        double part = values[fold->model_bands[band]] - fold->centre[band];
+        if ((fold->bands - band) % 3 == 0) {
+            band++;
+            part -= values[fold->model_bands[band]] - fold->centre[band];
+        }
+        sum += part * part;
+    }
+    return sum;
+}
+
+static double second_term(const folding *fold, int64_t vector, double base)
+{
+    switch (fold->model->kernel) {
+    case BW_SVM_RBF: return -fold->model->gamma * winograd_square(fold, vector);
+    case BW_SVM_POLYNOMIAL: return (fold->terms[vector] - base) / fold->unit;
+    default: return tanh(fold->terms[vector]);
+    }
+}
+
 /* Gives a polynomial's base. */
 static float fill_terms(const folding *fold, float *norm_weights, float *terms)
 {
@@ -97,10 +122,8 @@ static float fill_terms(const folding *fold, float *norm_weights, float *terms)
         base += model->gamma * fold->reference[band] * fold->centre[band];
     }
     for (int64_t vector = 0; vector < model->vector_count; vector++) {
-        const double term = fold->terms[vector];
-        terms[2 * vector] = (float)(term / fold->unit);
-        terms[2 * vector + 1] =
-            (float)(model->kernel == BW_SVM_POLYNOMIAL ? (term - base) / fold->unit : tanh(term));
+        terms[2 * vector] = (float)(fold->terms[vector] / fold->unit);
+        terms[2 * vector + 1] = (float)second_term(fold, vector, base);
     }
     return (float)(base / fold->unit);
 }
@@ -151,13 +174,13 @@ bw_status bw_support_vectors_create(bw_support_vectors *vectors, const bw_cube *
     bw_plan *plan = cube->source.plan;
     const int64_t count = model->vector_count, coefficient_count = count * (model->class_count - 1);
     folding fold = {.model = model, .model_bands = model_bands, .bands = cube->bands};
-    float *norm_weights = NULL, *terms = NULL, *coefficients = NULL;
+    float *terms = NULL, *coefficients = NULL;
     BW_TRY(BW_PLAN_ARRAY(plan, fold.centre, fold.bands, error));
     BW_TRY(BW_PLAN_ARRAY(plan, fold.reference, fold.bands, error));
     BW_TRY(BW_PLAN_ARRAY(plan, fold.terms, count, error));
     BW_TRY(
         BW_PLAN_ARRAY(plan, vectors->rows, bw_round_up(count, BW_ROW_BLOCK) * fold.bands, error));
-    BW_TRY(BW_PLAN_ARRAY(plan, norm_weights, fold.bands, error));
+    BW_TRY(BW_PLAN_ARRAY(plan, vectors->band_weights, fold.bands, error));
     BW_TRY(BW_PLAN_ARRAY(plan, terms, 2 * count, error));
     BW_TRY(BW_PLAN_ARRAY(plan, coefficients, coefficient_count, error));
 
@@ -174,12 +197,12 @@ bw_status bw_support_vectors_create(bw_support_vectors *vectors, const bw_cube *
     }
     find_terms(&fold);
     fill_rows(&fold, vectors->rows);
-    const float base = fill_terms(&fold, norm_weights, terms);
+    const float base = fill_terms(&fold, vectors->band_weights, terms);
     vectors->base = model->kernel == BW_SVM_RBF ? choose_base(&fold) : base;
     fold_coefficients(&fold, vectors->base, class_starts, coefficients, biases);
 
-    BW_TRY(bw_plan_table(plan, norm_weights, fold.bands, sizeof(float), &vectors->norm_weights,
-                         error));
+    BW_TRY(bw_plan_table(plan, vectors->band_weights, fold.bands, sizeof(float),
+                         &vectors->norm_weights, error));
     BW_TRY(bw_plan_table(plan, terms, 2 * count, sizeof(float), &vectors->terms, error));
     BW_TRY(bw_plan_table(plan, coefficients, coefficient_count, sizeof(float),
                          &vectors->coefficients, error));

@@ -4,7 +4,7 @@
  * centre m in the model's own units, and a support vector v:
  *
  *     kernel      row                norm weights   terms
- *     RBF         2 gamma s (v - m)  sqrt(gamma) s  -gamma |v - m|²
+ *     RBF         2 gamma s (v - m)  sqrt(gamma) s  -gamma |v - m|², and its like for Winograd's
  *     polynomial  gamma s (v - r)    gamma s r      gamma m · v + coef0, gamma m · (v - r)
  *     sigmoid     gamma s v          0              gamma m · v + coef0, and its tanh
  *
@@ -20,8 +20,9 @@
 typedef struct bw_support_vectors {
     bw_svm_kernel kernel;
     int32_t count, degree;
-    float base;  /* taken from an RBF's values; a polynomial's first term for r */
-    float *rows; /* count × bands, and zeros up to a whole BW_ROW_BLOCK */
+    float base;          /* taken from an RBF's values; a polynomial's first term for r */
+    float *rows;         /* count × bands, and zeros up to a whole BW_ROW_BLOCK */
+    float *band_weights; /* the norm weights, on the host */
     bw_buffer *norm_weights, *terms, *coefficients, *class_starts;
 } bw_support_vectors;
 
