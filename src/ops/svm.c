@@ -1,6 +1,6 @@
 #include "src/ops/svm.h"
 
-#include "host/model.h"
+#include "src/models/svm.h"
 #include "src/ops/common/svm_results.h"
 #include "src/ops/list.h"
 
