@@ -16,12 +16,10 @@ HELPER void reflect(__local float *values, int first, int bands, const __global 
 {
     for (int block = 0; block < bands; block += BATCH) {
         /* All loads come first, so that they are in flight together. */
-        float darks[BATCH], factors[BATCH];
+        table_entry entries[BATCH];
 #pragma unroll
         for (int i = 0; i < BATCH; i++) {
-            const __global float *entry = own_table + table_place(task, first + block + i, 0);
-            darks[i] = entry[0];
-            factors[i] = entry[BW_TABLE_SAMPLES];
+            entries[i] = table_entry_at(own_table + table_place(task, first + block + i, 0));
         }
 #pragma unroll
         for (int i = 0; i < BATCH; i++) {
@@ -31,7 +29,7 @@ HELPER void reflect(__local float *values, int first, int bands, const __global 
                     record_clipped(clipped, first + block + i, view.bands, 1, value);
                     value = task.drop_clipped ? NAN : value;
                 }
-                values[block + i] = (value - darks[i]) * factors[i];
+                values[block + i] = reflectance(value, entries[i]);
             }
         }
     }

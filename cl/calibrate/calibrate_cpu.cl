@@ -1,244 +1,253 @@
-/* A work-item calibrates a run of at most RUN samples of one line, with a pixel in each lane. It
- * takes a few bands at a time: their reflectances go to the first cache level, and from there into
- * the sums that they are part of. */
+/* A work-item calibrates a run of samples in some lines, with a pixel in each lane. It takes a
+ * strip of BW_STRIP_LINES at a time, which share one reading of the table, and of that a column of
+ * vectors in HAND bands. Their reflectances go straight into the sums that they are part of.
+ *
+ * The sums of all its strips take turns in `task.slots` slots, and one is written only when its
+ * slot is needed. So the result leaves while the next samples arrive. */
 #include "cube/tile.cl"
 
 #include "calibrate/terms.cl"
 
-#define HAND (BANDS_ADJACENT ? LANES : 64 / LANES) /* bands at a time */
-#define SUM_VECTORS 4
-#define RUN_VECTORS (RUN / LANES)
+#include "calibrate/rows_cpu.cl"
+
 #define CACHE_LINE_SAMPLES (512 / SAMPLE_BITS)
-#define BANDS_AHEAD 4
+#define EACH_LINE(j) _Pragma("unroll") for (int j = 0; j < BW_STRIP_LINES; j++)
+
+/* A short strip repeats its last line, and a short hand its last band. */
+typedef struct {
+    int lines, samples;
+    long line_offsets[BW_STRIP_LINES]; /* in `stored` */
+    const __global float *table;
+    int band, bands; /* in hand */
+    long band_offsets[HAND];
+    long next_offsets[HAND]; /* of the hand after it, which may be the next strip's */
+} strip;
+
+typedef lanes column[HAND][BW_STRIP_LINES];
 
 typedef struct {
-    long offset; /* in `stored` */
-    const __global float *table;
-    int samples;
-    int vectors;                      /* a multiple of SUM_VECTORS */
-    int band, bands;                  /* in hand */
-    long fetched;                     /* how far the next line's run has been asked for */
-    lanes values[HAND * RUN_VECTORS]; /* rows of `vectors` */
-} run;
+    lanes highest;
+    int counts[BAND_ROOM];
+} clipping;
 
-HELPER void put_reflectance(run *part, int i, int v, lanes value, const bw_calibrate_task task)
+HELPER const __global float *table_at(const strip *part, int i, int j, int v,
+                                      const bw_calibrate_task task)
 {
-    const __global float *darks = part->table + table_place(task, part->band + i, v * LANES);
-    part->values[i * part->vectors + v] =
-        (value - lanes_load(darks)) * lanes_load(darks + BW_TABLE_SAMPLES);
+    return part->table + (TABLE_BY_LINE ? min(j, part->lines - 1) * task.table_strides.line : 0) +
+           table_place(task, part->band + i, v * LANES);
 }
 
-HELPER long band_offset(const run *part, int i, CUBE_PARAMETERS)
+/* A column in any layout, with its clipped samples counted and perhaps dropped. */
+HELPER void reflect_carefully(const strip *part, int v, column values, clipping *seen,
+                              CALIBRATE_PARAMETERS)
 {
-    return part->offset + band_indices[part->band + i] * view.band_stride;
-}
-
-/* One band in hand, in any layout, with its clipped samples counted and perhaps dropped. */
-HELPER void reflect_carefully(run *part, int i, CALIBRATE_PARAMETERS)
-{
-    const __global STORED *band = stored + band_offset(part, i, CUBE_ARGUMENTS);
-    lanes_array counts = {.all_int = 0}, highest = {0.0f};
-    for (int v = 0; v * LANES < part->samples; v++) {
-        const int samples = part->samples - v * LANES;
+    const int samples = part->samples - v * LANES;
+#pragma nounroll
+    for (int n = 0; n < part->bands * BW_STRIP_LINES; n++) {
+        const int i = n / BW_STRIP_LINES, j = n % BW_STRIP_LINES;
+        const __global STORED *first =
+            stored + part->line_offsets[0] + min(j, part->lines - 1) * view.line_stride +
+            band_indices[part->band + i] * view.band_stride + v * LANES * view.sample_stride;
         stored_lanes raw;
         if (view.sample_stride == 1 && samples >= LANES) {
-            raw = load_run(band + v * LANES);
+            raw = load_run(first);
         } else {
 #pragma unroll
             for (int lane = 0; lane < LANES; lane++) {
-                raw[lane] = band[(v * LANES + min(lane, samples - 1)) * view.sample_stride];
+                raw[lane] = first[min(lane, samples - 1) * view.sample_stride];
             }
         }
-        const lanes value = sample_value(raw, 0.0f, 1.0f, view);
-        const lanes_mask over = is_clipped(value, task) & (LANE_NUMBERS < samples);
-        counts.all_int -= over;
-        highest.all = lanes_select(over, lanes_max(value, highest.all), highest.all);
-        put_reflectance(part, i, v, lanes_select(over & -task.drop_clipped, lanes_of(NAN), value),
-                        task);
-    }
-    if (lanes_any(counts.all_int > 0)) {
-        int count = 0;
-        float peak = 0.0f;
-#pragma nounroll
-        for (int lane = 0; lane < LANES; lane++) {
-            count += counts.lane_int[lane];
-            peak = max(peak, highest.lane[lane]);
+        lanes value = sample_value(raw, 0.0f, 1.0f, view);
+        const lanes_mask over =
+            is_clipped(value, task) & (LANE_NUMBERS < (j < part->lines ? samples : 0));
+        if (lanes_any(over)) {
+            seen->counts[part->band + i] -= (int)lanes_sum(to_lanes(over));
+            seen->highest = lanes_select(over, lanes_max(value, seen->highest), seen->highest);
+            value = lanes_select(over & -task.drop_clipped, lanes_of(NAN), value);
         }
-        record_clipped(clipped, part->band + i, view.bands, count, peak);
+        values[i][j] = reflectance(value, table_entry_at(table_at(part, i, j, v, task)));
     }
 }
 
-/* The two fast ways read whole vectors, even past the run's end. They return false if they can't,
- * or if a sample may be clipped. */
+/* The fast way for each interleave returns the highest values that it met. */
+#if BANDS_ADJACENT
 
-/* One band whose samples lie together, in the order in which memory is fastest. */
-HELPER bool reflect_row(run *part, int i, CALIBRATE_PARAMETERS)
-{
-    const long offset = band_offset(part, i, CUBE_ARGUMENTS);
-    const int vectors = (part->samples + LANES - 1) / LANES;
-    if (view.sample_stride != 1 || offset + vectors * LANES > task.stored_end) {
-        return false;
-    }
-    const __global STORED *row = stored + offset;
-    lanes peak = 0.0f;
-#pragma unroll 4
-    for (int v = 0; v < vectors; v++, row += LANES) {
-        fetch_ahead(row + BANDS_AHEAD * view.band_stride);
-        const lanes value = sample_value(load_run(row), 0.0f, 1.0f, view);
-        peak = lanes_max(value, peak);
-        put_reflectance(part, i, v, value, task);
-    }
-    return !lanes_any(peak >= task.ceiling);
-}
-
-/* Asks for one block's share of the next line's run. Memory is fastest when that includes the bands
+/* Asks for one hand's share of the next column. Memory is fastest when that includes the bands
  * which aren't needed, unless those are most. */
-HELPER void fetch_pixels(run *part, CUBE_PARAMETERS)
+HELPER void fetch_pixels(const strip *part, const __global STORED *next, const bw_cube_view view)
 {
     const bool dense = view.sample_stride <= 2 * view.bands;
-    const int share = dense ? LANES * LANES * (int)view.sample_stride / view.bands : 0;
-    const __global STORED *next = stored + part->offset + view.line_stride + part->fetched;
+    const int share = dense ? HAND * LANES * (int)view.sample_stride / view.bands : 0;
     for (int i = 0; i < share; i += CACHE_LINE_SAMPLES) {
-        fetch_ahead(next + i);
+        fetch_ahead(next + part->band / HAND * share + i);
     }
-    part->fetched += share;
 }
 
-/* All the bands in hand, if they lie together, by turning square blocks. */
-HELPER bool reflect_blocks(run *part, CALIBRATE_PARAMETERS)
+HELPER lanes reflect(const strip *part, int v, column values, CALIBRATE_PARAMETERS)
 {
-    const long offset = band_offset(part, 0, CUBE_ARGUMENTS);
-    const int vectors = (part->samples + LANES - 1) / LANES;
-    if (band_offset(part, part->bands - 1, CUBE_ARGUMENTS) - offset != part->bands - 1 ||
-        offset + (vectors * LANES - 1) * view.sample_stride + LANES > task.stored_end) {
-        return false;
-    }
-    const __global STORED *pixel = stored + offset;
     lanes peaks[2] = {0.0f, 0.0f};
 #pragma nounroll
-    for (int v = 0; v < vectors; v++) {
-        fetch_pixels(part, CUBE_ARGUMENTS);
-        lanes block[LANES];
-#pragma unroll
-        for (int i = 0; i < LANES; i++, pixel += view.sample_stride) {
-            block[i] = sample_value(load_run(pixel), 0.0f, 1.0f, view);
-            peaks[i % 2] = lanes_max(block[i], peaks[i % 2]);
-        }
-        lanes_transpose(block);
-#pragma unroll
-        for (int i = 0; i < HAND; i++) {
-            put_reflectance(part, i, v, block[i], task);
-        }
-    }
-    return !lanes_any(lanes_max(peaks[0], peaks[1]) >= task.ceiling);
-}
-
-HELPER void reflect(run *part, CALIBRATE_PARAMETERS)
-{
-    if (BANDS_ADJACENT && reflect_blocks(part, CALIBRATE_ARGUMENTS)) {
-        return;
-    }
+    for (int j = 0; j < BW_STRIP_LINES; j++) {
+        const __global STORED *start = stored + part->line_offsets[j];
+        fetch_pixels(part,
+                     start + ((v + 1) * LANES < part->samples ? (v + 1) * LANES * view.sample_stride
+                                                              : BW_STRIP_LINES * view.line_stride),
+                     view);
 #pragma nounroll
-    for (int i = 0; i < part->bands; i++) {
-        if (BANDS_ADJACENT || !reflect_row(part, i, CALIBRATE_ARGUMENTS)) {
-            reflect_carefully(part, i, CALIBRATE_ARGUMENTS);
-        }
-    }
-}
-
-/* Adds the bands in hand to one sum. */
-HELPER void accumulate(const run *part, const bw_band_sum sum, const __global float *weights,
-                       lanes *totals)
-{
-    const int first = max(sum.first - part->band, 0), end = min(sum.end - part->band, HAND);
-    const bool started = sum.first < part->band;
-    const int own = sum.weights - sum.first + part->band;
-    for (long v = 0; v < part->vectors; v += SUM_VECTORS) {
-        lanes total[SUM_VECTORS];
+        for (int first = 0; first < HAND; first += LANES) {
+            const __global STORED *pixel =
+                start + v * LANES * view.sample_stride + part->band_offsets[0] + first;
+            lanes block[LANES];
 #pragma unroll
-        for (int j = 0; j < SUM_VECTORS; j++) {
-            total[j] = started ? totals[v + j] : 0.0f;
-        }
-#pragma nounroll
-        for (long i = first; i < end; i++) {
+            for (int i = 0; i < LANES; i++, pixel += view.sample_stride) {
+                block[i] = sample_value(load_run(pixel), 0.0f, 1.0f, view);
+                peaks[i % 2] = lanes_max(block[i], peaks[i % 2]);
+            }
+            lanes_transpose(block);
 #pragma unroll
-            for (int j = 0; j < SUM_VECTORS; j++) {
-                total[j] += part->values[i * part->vectors + v + j] * weights[own + i];
+            for (int i = 0; i < LANES; i++) {
+                values[first + i][j] =
+                    reflectance(block[i], table_entry_at(table_at(part, first + i, j, v, task)));
             }
         }
+    }
+    return lanes_max(peaks[0], peaks[1]);
+}
+
+#else
+
+HELPER lanes reflect(const strip *part, int v, column values, CALIBRATE_PARAMETERS)
+{
+    lanes peaks[2] = {0.0f, 0.0f};
+#pragma unroll 4
+    for (int i = 0; i < HAND; i++) {
+        EACH_LINE(j)
+        {
+            const __global STORED *start = stored + part->line_offsets[j] + v * LANES;
+            fetch_ahead(start + part->next_offsets[i]);
+            const lanes value =
+                sample_value(load_run(start + part->band_offsets[i]), 0.0f, 1.0f, view);
+            peaks[j % 2] = lanes_max(value, peaks[j % 2]);
+            values[i][j] = reflectance(value, table_entry_at(table_at(part, i, j, v, task)));
+        }
+    }
+    return lanes_max(peaks[0], peaks[1]);
+}
+
+#endif
+
+HELPER void take_hand(strip *part, int band, CALIBRATE_PARAMETERS)
+{
+    part->band = band;
+    part->bands = min(view.bands - band, HAND);
+    const bool is_last = band + HAND >= view.bands;
 #pragma unroll
-        for (int j = 0; j < SUM_VECTORS; j++) {
-            totals[v + j] = total[j];
+    for (int i = 0; i < (BANDS_ADJACENT ? 1 : HAND); i++) {
+        const int next = min((is_last ? 0 : band + HAND) + i, view.bands - 1);
+        part->band_offsets[i] = band_indices[min(band + i, view.bands - 1)] * view.band_stride;
+        part->next_offsets[i] = band_indices[next] * view.band_stride +
+                                (is_last ? BW_STRIP_LINES * view.line_stride : 0);
+    }
+}
+
+/* Whether a column can be read in whole vectors, which may go past the run's end. */
+HELPER bool lies_well(const strip *part, int v, CALIBRATE_PARAMETERS)
+{
+    const long start = part->line_offsets[BW_STRIP_LINES - 1];
+    const long end = (v + 1) * LANES * view.sample_stride;
+#if BANDS_ADJACENT
+    const int band = part->band_offsets[0];
+    return band_indices[part->band + part->bands - 1] - band == part->bands - 1 &&
+           start + end - view.sample_stride + band + HAND <= task.stored_end;
+#else
+    return view.sample_stride == 1 && start + end + part->band_offsets[HAND - 1] <= task.stored_end;
+#endif
+}
+
+/* Adds a column to one sum, whose lines are `pitch` apart. */
+HELPER void accumulate(const column values, int band, const bw_band_sum sum, lanes *totals,
+                       int pitch, lanes *least, lanes *greatest, CALIBRATE_PARAMETERS)
+{
+    lanes total[BW_STRIP_LINES];
+    EACH_LINE(j)
+    {
+        total[j] = sum.first < band ? totals[j * pitch] : 0.0f;
+    }
+    const __global float *own = weights + (sum.weights - sum.first + band);
+    /* Constant indices leave a small hand in registers. */
+#pragma unroll
+    for (int i = 0; i < HAND; i++) {
+        if ((uint)(band + i - sum.first) < (uint)(sum.end - sum.first)) {
+            EACH_LINE(j)
+            {
+                total[j] += values[i][j] * own[i];
+            }
+        }
+    }
+    EACH_LINE(j)
+    {
+        totals[j * pitch] = total[j];
+    }
+    if (task.scale && sum.end <= band + HAND) {
+        EACH_LINE(j)
+        {
+            const extent seen =
+                extent_add((extent){least[j * pitch], greatest[j * pitch]}, total[j]);
+            least[j * pitch] = seen.least;
+            greatest[j * pitch] = seen.greatest;
         }
     }
 }
 
-HELPER lanes finished(const lanes *totals, const extent *extents, long v)
-{
-    return extents ? (totals[v] - extents[v].least) / extents[v].greatest
-                   : finite_or_nan(totals[v]);
-}
-
-/* Writes one band of the run, scaled unless `extents` is null. */
-HELPER void store_band(const run *part, const lanes *totals, const extent *extents,
-                       __global float *band)
-{
-    const long whole = part->samples / LANES;
-    for (long v = 0; v < whole; v++) {
-        lanes_store(band + v * LANES, finished(totals, extents, v));
-    }
-    if (part->samples % LANES) {
-        const lanes_array last = {finished(totals, extents, whole)};
-#pragma nounroll
-        for (int lane = 0; lane < part->samples % LANES; lane++) {
-            band[whole * LANES + lane] = last.lane[lane];
-        }
-    }
-}
-
-HELPER void store_scaled(const run *part, const lanes *totals, __global float *line,
-                         CALIBRATE_PARAMETERS)
-{
-    extent extents[RUN_VECTORS]; /* with the divisor in place of the greatest value */
-    for (int v = 0; v < part->vectors; v += 2) {
-        extent left = extent_empty(), right = left;
-        for (int i = 0; i < task.sums; i++) {
-            left = extent_add(left, totals[i * part->vectors + v]);
-            right = extent_add(right, totals[i * part->vectors + v + 1]);
-        }
-        left.greatest = extent_divisor(left, task);
-        right.greatest = extent_divisor(right, task);
-        extents[v] = left;
-        extents[v + 1] = right;
-    }
-    for (int i = 0; i < task.sums; i++) {
-        store_band(part, totals + i * part->vectors, extents,
-                   line + sums[i].band * task.result_band);
-    }
-}
-
-/* Takes the bands in hand into the sums from `open` on, and writes those that are done. */
-HELPER void add_to_sums(const run *part, int open, lanes *totals, __global float *line,
+/* Takes columns [first, end) through all bands. `before` sums came before the strip's. */
+HELPER void add_columns(strip *part, int first, int end, int before, rows *waiting, clipping *seen,
                         CALIBRATE_PARAMETERS)
 {
-    for (int i = open; i < task.sums && sums[i].first < part->band + HAND; i++) {
-        lanes *own = totals + i % task.slots * part->vectors;
-        accumulate(part, sums[i], weights, own);
-        if (!task.scale && sums[i].end <= part->band + HAND) {
-            store_band(part, own, 0, line + sums[i].band * task.result_band);
+    const int vectors = waiting->vectors;
+    int open = 0, opened = 0;
+    for (int band = 0; band < view.bands; band += HAND) {
+        take_hand(part, band, CALIBRATE_ARGUMENTS);
+        while (opened < task.sums && sums[opened].first < band + HAND) {
+            opened++;
+        }
+        rows_write(waiting, before + opened - task.slots, CALIBRATE_ARGUMENTS);
+        const int first_slot = (before + open) % task.slots;
+        for (int v = first; v < end; v++) {
+            column values;
+            if (!lies_well(part, v, CALIBRATE_ARGUMENTS) ||
+                lanes_any(reflect(part, v, values, CALIBRATE_ARGUMENTS) >= task.ceiling)) {
+                column careful;
+                reflect_carefully(part, v, careful, seen, CALIBRATE_ARGUMENTS);
+#pragma unroll 4
+                for (int i = 0; i < HAND; i++) {
+                    EACH_LINE(j)
+                    {
+                        values[i][j] = careful[i][j];
+                    }
+                }
+            }
+            for (int i = open, slot = first_slot; i < opened; i++) {
+                accumulate(values, band, sums[i], rows_slot(waiting, slot) + v, vectors,
+                           waiting->least + v, waiting->greatest + v, CALIBRATE_ARGUMENTS);
+                slot = slot + 1 < task.slots ? slot + 1 : 0;
+            }
+        }
+        while (open < opened && sums[open].end <= band + HAND) {
+            open++;
         }
     }
 }
 
-HELPER void finish_line(const run *part, const lanes *totals, __global float *line,
-                        CALIBRATE_PARAMETERS)
+HELPER void record_clipping(const clipping *seen, CALIBRATE_PARAMETERS)
 {
-    if (task.scale) {
-        store_scaled(part, totals, line, CALIBRATE_ARGUMENTS);
+    const lanes_array highest = {seen->highest};
+    float peak = 0.0f;
+    for (int lane = 0; lane < LANES; lane++) {
+        peak = max(peak, highest.lane[lane]);
     }
-    for (int i = task.sums; i < task.result_bands; i++) {
-        for (int sample = 0; sample < part->samples; sample++) {
-            line[sums[i].band * task.result_band + sample] = NAN;
+    for (int band = 0; band < view.bands; band++) {
+        if (seen->counts[band]) {
+            record_clipped(clipped, band, view.bands, seen->counts[band], peak);
         }
     }
 }
@@ -246,29 +255,36 @@ HELPER void finish_line(const run *part, const lanes *totals, __global float *li
 KERNEL(1)
 calibrate(CALIBRATE_PARAMETERS)
 {
-    run part;
-    lanes totals[RUN_SUMS / LANES];
     /* Items go down the image, so that a short run's part of the table stays in the cache. */
-    const int line = group_index() % task.lines, first = group_index() / task.lines * task.run;
-    part.offset = view.offset + line * view.line_stride + first * view.sample_stride;
-    part.table =
-        table + task.table_offset + line * task.table_strides.line + table_place(task, 0, first);
-    part.samples = min(view.samples - first, task.run);
-    part.vectors = (part.samples + SUM_VECTORS * LANES - 1) / (SUM_VECTORS * LANES) * SUM_VECTORS;
-    part.fetched = 0;
-    for (int i = 0; i < HAND * SUM_VECTORS; i++) {
-        part.values[(i / SUM_VECTORS + 1) * part.vectors - 1 - i % SUM_VECTORS] = 0.0f;
+    const int down = (task.lines + task.item_lines - 1) / task.item_lines;
+    const int top = group_index() % down * task.item_lines, left = group_index() / down * task.run;
+    const int bottom = min(top + task.item_lines, task.lines);
+    strip part = {.samples = min(view.samples - left, task.run)};
+    clipping seen;
+    seen.highest = 0.0f;
+    for (int band = 0; band < view.bands; band++) {
+        seen.counts[band] = 0;
     }
-    __global float *target = result + task.result_offset + line * task.result_line + first;
-
-    int open = 0;
-    for (part.band = 0; part.band < view.bands; part.band += HAND) {
-        part.bands = min(view.bands - part.band, HAND);
-        reflect(&part, CALIBRATE_ARGUMENTS);
-        add_to_sums(&part, open, totals, target, CALIBRATE_ARGUMENTS);
-        while (open < task.sums && sums[open].end <= part.band + HAND) {
-            open++;
+    rows waiting;
+    rows_open(&waiting, result + task.result_offset + top * task.result_line + left, bottom - top,
+              part.samples);
+    int before = 0;
+    for (int line = top; line < bottom; line += BW_STRIP_LINES, before += task.sums) {
+        part.lines = bottom - line;
+        EACH_LINE(j)
+        {
+            const int own = min(line + j, bottom - 1);
+            part.line_offsets[j] = view.offset + own * view.line_stride + left * view.sample_stride;
         }
+        part.table =
+            table + task.table_offset + line * task.table_strides.line + table_place(task, 0, left);
+        /* In the order in which the samples lie. */
+        const int step = BANDS_ADJACENT ? 1 : waiting.vectors;
+        for (int v = 0; v < waiting.vectors; v += step) {
+            add_columns(&part, v, v + step, before, &waiting, &seen, CALIBRATE_ARGUMENTS);
+        }
+        rows_end_strip(&waiting, task);
     }
-    finish_line(&part, totals, target, CALIBRATE_ARGUMENTS);
+    rows_close(&waiting, before, CALIBRATE_ARGUMENTS);
+    record_clipping(&seen, CALIBRATE_ARGUMENTS);
 }

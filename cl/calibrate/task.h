@@ -12,6 +12,11 @@
 #define BW_TABLE_BLOCK (BW_TABLE_SAMPLES + BW_TABLE_SAMPLES)
 #define BW_TABLE_BAND_PADDING 16
 
+/* A CPU takes so many lines at once. Its slots have room for the shortest run of any sums. */
+#define BW_STRIP_LINES 4
+#define BW_LONGEST_RUN 1024
+#define BW_SLOT_FLOATS (5 << 16)
+
 /* In floats. A table that is the same for every line, or along a line, has 0 there. */
 typedef struct bw_table_strides {
     int64_t line, band, block;
@@ -32,11 +37,13 @@ typedef struct bw_calibrate_task {
     int32_t lines;
     /* In the first `sums`, neither `first` nor `end` ever falls. The other bands are NaN. */
     int32_t sums, result_bands;
-    int32_t scale;        /* each spectrum to 0..1 */
-    float flatness;       /* a range within this share of the values is rounding */
-    float ceiling;        /* stored values from here up are clipped */
-    int32_t drop_clipped; /* and then invalid */
-    int32_t run, slots;   /* for a CPU: the samples and the unfinished sums of a work-item */
+    int32_t scale;           /* each spectrum to 0..1 */
+    float flatness;          /* a range within this share of the values is rounding */
+    float ceiling;           /* stored values from here up are clipped */
+    int32_t drop_clipped;    /* and then invalid */
+    int32_t run, item_lines; /* the samples and lines of a work-group */
+    int32_t slots;           /* for a CPU: the sums that a work-item holds */
+    int32_t streams;         /* and whether the result is too large for its cache */
 } bw_calibrate_task;
 
 #endif

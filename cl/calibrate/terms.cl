@@ -15,6 +15,23 @@ HELPER long table_place(const bw_calibrate_task task, uint band, uint sample)
            sample % BW_TABLE_SAMPLES;
 }
 
+typedef struct {
+    lanes dark, factor;
+} table_entry;
+
+HELPER table_entry table_entry_at(const __global float *place)
+{
+    table_entry entry;
+    entry.dark = lanes_load(place);
+    entry.factor = lanes_load(place + BW_TABLE_SAMPLES);
+    return entry;
+}
+
+HELPER lanes reflectance(lanes value, table_entry entry)
+{
+    return (value - entry.dark) * entry.factor;
+}
+
 HELPER lanes_mask is_clipped(lanes value, const bw_calibrate_task task)
 {
     return (value >= task.ceiling) & (value <= FLT_MAX);
@@ -34,7 +51,7 @@ HELPER lanes finite_or_nan(lanes value)
 
 /* The values of a spectrum so far. */
 typedef struct {
-    lanes least, greatest, taint;
+    lanes least, greatest; /* the least is NaN if any is not finite */
 } extent;
 
 HELPER extent extent_empty(void)
@@ -42,22 +59,20 @@ HELPER extent extent_empty(void)
     extent none;
     none.least = lanes_of(INFINITY);
     none.greatest = lanes_of(-INFINITY);
-    none.taint = lanes_of(0.0f);
     return none;
 }
 
 HELPER extent extent_add(extent seen, lanes value)
 {
-    seen.least = lanes_min(value, seen.least);
+    seen.least = add_taint(lanes_min(value, seen.least), value);
     seen.greatest = lanes_max(value, seen.greatest);
-    seen.taint = add_taint(seen.taint, value);
     return seen;
 }
 
-/* What scales a spectrum less its least value: infinite if it is flat, NaN if it is invalid. */
+/* What scales a spectrum less its least value: infinite if it is flat. */
 HELPER lanes extent_divisor(extent seen, const bw_calibrate_task task)
 {
     const lanes range = seen.greatest - seen.least;
     const lanes size = lanes_max(lanes_abs(seen.least), lanes_abs(seen.greatest));
-    return lanes_select(range > size * task.flatness, range, lanes_of(INFINITY)) + seen.taint;
+    return lanes_select(range > size * task.flatness, range, lanes_of(INFINITY));
 }

@@ -8,10 +8,11 @@
 #include <math.h>
 #include <string.h>
 
-enum { WARP = 32 };
-/* A CPU reads long runs fastest, unless it has to turn them, which it does within its cache. Runs
- * are whole multiples of the shortest, and their unfinished sums have room for any such run. */
-enum { SHORTEST_RUN = 64, LONGEST_RUN = 1024, RUN_SUMS = SHORTEST_RUN * BW_MAX_BANDS };
+enum { WARP = 32, ITEMS_PER_CORE = 4, CACHED_RESULT_FLOATS = 2 << 20 };
+/* Bands that a CPU takes at a time. Many suit bands that it has to turn, and long sums. */
+enum { SMALL_HAND = 4, LARGE_HAND = BW_TABLE_BAND_PADDING, SHORT_SUMS = 8 };
+
+_Static_assert(BW_SLOT_FLOATS >= BW_MAX_BANDS * BW_STRIP_LINES * BW_TABLE_SAMPLES, "any sums fit");
 
 static bw_status launch(bw_step *step, const bw_region *region, int64_t lines, int32_t group_size,
                         bw_error *error)
@@ -22,6 +23,7 @@ static bw_status launch(bw_step *step, const bw_region *region, int64_t lines, i
     const int64_t line = region->first_line, sample = region->first_sample;
     bw_calibrate_task task = calibrate->task;
     task.lines = (int32_t)region->lines;
+    task.item_lines = (int32_t)lines;
     task.table_offset = (line - calibrate->table_line) * task.table_strides.line +
                         sample / BW_TABLE_SAMPLES * task.table_strides.block;
     task.result_offset =
@@ -42,12 +44,12 @@ static bw_status launch(bw_step *step, const bw_region *region, int64_t lines, i
                      BW_BUFFER(calibrate->clipped), BW_BUFFER(calibrate->result), BW_STRUCT(task));
 }
 
-/* The most sums that are under way at once. With scaling, none is done before the last. */
-static int32_t count_slots(const bw_band_mix *mix)
+/* The most sums that a hand of bands enters. */
+static int32_t count_slots(const bw_band_mix *mix, int32_t hand)
 {
     int32_t most = 1;
     for (int32_t i = 0, open = 0; i < mix->sum_count; i++) {
-        while (!mix->scale && mix->sums[open].end <= mix->sums[i].first) {
+        while (mix->sums[open].end <= mix->sums[i].first / hand * hand) {
             open++;
         }
         most = (int32_t)bw_max(most, i - open + 1);
@@ -59,24 +61,33 @@ static bw_status prepare_cpu(bw_step *step, bw_error *error)
 {
     bw_calibrate *calibrate = (bw_calibrate *)step;
     const bw_cube *cube = calibrate->pass.cube;
+    const bw_band_mix *mix = calibrate->mix;
     bw_calibrate_task *task = &calibrate->task;
-    task->slots = count_slots(calibrate->mix);
-    const int64_t wanted = cube->layout.band_stride == 1 ? SHORTEST_RUN : LONGEST_RUN;
-    const int64_t longest =
-        bw_min(wanted, RUN_SUMS / (int64_t)task->slots / SHORTEST_RUN * SHORTEST_RUN);
+    const bool turns = cube->layout.band_stride == 1;
+    const int32_t hand =
+        turns || mix->weight_count > SHORT_SUMS * cube->bands ? LARGE_HAND : SMALL_HAND;
+    /* No sum can be written before all bands have been read, if they are scaled or turned. */
+    task->slots = mix->scale || turns ? (int32_t)bw_max(mix->sum_count, 1) : count_slots(mix, hand);
+    const int64_t longest = bw_min(BW_LONGEST_RUN, BW_SLOT_FLOATS / BW_STRIP_LINES / task->slots) /
+                            BW_TABLE_SAMPLES * BW_TABLE_SAMPLES;
     const int64_t samples = cube->source.whole.samples;
-    task->run =
-        (int32_t)bw_round_up(bw_divide_up(samples, bw_divide_up(samples, longest)), SHORTEST_RUN);
+    task->run = (int32_t)bw_round_up(bw_divide_up(samples, bw_divide_up(samples, longest)),
+                                     BW_TABLE_SAMPLES);
+    task->streams = cube->pixels * mix->bands > CACHED_RESULT_FLOATS;
     bw_macros macros = bw_cube_macros(cube);
-    bw_macros_set(&macros, "RUN", LONGEST_RUN);
-    bw_macros_set(&macros, "RUN_SUMS", RUN_SUMS);
+    bw_macros_set(&macros, "HAND", hand);
+    bw_macros_set(&macros, "TABLE_BY_LINE", task->table_strides.line != 0);
     return bw_step_kernel(step, "calibrate/calibrate_cpu.cl", &macros, "calibrate",
                           &step->kernels[0], error);
 }
 
 static bw_status launch_cpu(bw_step *step, const bw_region *region, bw_error *error)
 {
-    return launch(step, region, 1, 1, error);
+    const int64_t runs = bw_divide_up(region->samples, ((bw_calibrate *)step)->task.run);
+    const int64_t down =
+        bw_divide_up(ITEMS_PER_CORE * (int64_t)bw_step_device(step)->compute_units, runs);
+    return launch(step, region, bw_round_up(bw_divide_up(region->lines, down), BW_STRIP_LINES), 1,
+                  error);
 }
 
 static bw_status prepare_portable(bw_step *step, bw_error *error)
@@ -204,8 +215,8 @@ static bw_status load_table(bw_calibrate *calibrate, int64_t first, int64_t end,
     return BW_OK;
 }
 
-static bw_status produce(void *user, int64_t first, int64_t end, bw_buffer *buffer, int64_t offset,
-                         bw_error *error)
+bw_status bw_calibrate_produce(void *user, int64_t first, int64_t end, bw_buffer *buffer,
+                               int64_t offset, bw_error *error)
 {
     bw_calibrate *calibrate = user;
     bw_pass *pass = &calibrate->pass;
@@ -221,11 +232,6 @@ static bw_status produce(void *user, int64_t first, int64_t end, bw_buffer *buff
                                     pass->max_pixels, visit, &pass->step, error));
     }
     return BW_OK;
-}
-
-bw_supply bw_calibrate_supply(bw_calibrate *calibrate, bool is_result)
-{
-    return (bw_supply){produce, calibrate, .is_result = is_result};
 }
 
 static bw_status merge_counts(bw_calibrate *calibrate, bw_error *error)

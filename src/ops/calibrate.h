@@ -50,8 +50,9 @@ bw_raster bw_calibrate_layout(const bw_calibrate *calibrate);
 /* Starts a frame: takes the mix's weights as they are now, and forgets what was clipped. */
 bw_status bw_calibrate_start(bw_calibrate *calibrate, bw_error *error);
 
-/* The step as the supply of the result's source. */
-bw_supply bw_calibrate_supply(bw_calibrate *calibrate, bool is_result);
+/* The `produce` of the result's bw_supply, whose `user` is the step. */
+bw_status bw_calibrate_produce(void *user, int64_t first, int64_t end, bw_buffer *buffer,
+                               int64_t offset, bw_error *error);
 
 /* Reads how many samples were clipped since the start, and waits. */
 bw_status bw_calibrate_count(bw_calibrate *calibrate, bw_error *error);

@@ -42,6 +42,12 @@ static const calibrate_case cases[] = {
      41, 41, 0, 32, {.scale = true}},
     {{"no references", FULL}, {11, 67, 30, BW_FLOAT32, BW_BIP, HOLES | GAINS},
      0, 0, 0, 0, {SMOOTH(29), RANGE(9, 30)}},
+    {{"many strips to an item", FULL}, {203, 21, 11, BW_UINT16, BW_BIL, NO_DATA | HOLES},
+     1, 1, 0, 0, {.saturation = 42000, SMOOTH(3), .scale = true}},
+    {{"the same, unscaled", FULL}, {203, 21, 23, BW_UINT16, BW_BSQ, NO_DATA | HOLES},
+     203, 203, 0, 0, {SMOOTH(3)}},
+    {{"the same, turned", FULL}, {203, 21, 35, BW_FLOAT32, BW_BIP, HOLES},
+     1, 1, 0, 0, {SMOOTH(3), .scale = true}},
     {{"long lines in parts", FULL}, {3, 2311, 9, BW_UINT16, BW_BIL, NO_DATA | HOLES},
      1, 1, 0, 1184, {.saturation = 42000, .average = 4}},
     {{"saturation, bands together", FULL}, {13, 43, 17, BW_FLOAT32, BW_BIP, HOLES},
@@ -77,6 +83,7 @@ static bw_status plan_case(trial *test, const calibrate_case *which, capture *sh
     if (which->shape.traits & STREAMED) {
         intake->raw.source.strip_lines = bw_min(intake->raw.source.strip_lines, 3);
     }
+    intake->calibrate.task.streams = which->shape.rows > 6; /* as a large result would */
     if (which->region_pixels) {
         intake->calibrate.pass.max_pixels = which->region_pixels;
     }
@@ -90,13 +97,12 @@ static bw_status plan_case(trial *test, const calibrate_case *which, capture *sh
 /* In two parts, as a source would ask for them. */
 static bw_status produce(trial *test, bw_intake *intake, const bw_raster *raster, bw_buffer *buffer)
 {
-    const bw_supply supply = bw_calibrate_supply(&intake->calibrate, false);
     const int64_t lines = intake->raw.source.whole.lines, middle = lines / 3;
     BW_TRY(bw_source_attach(&intake->raw.source, *raster, test->error));
     BW_TRY(bw_calibrate_start(&intake->calibrate, test->error));
-    BW_TRY(supply.produce(supply.user, 0, middle, buffer, 0, test->error));
-    BW_TRY(supply.produce(supply.user, middle, lines, buffer,
-                          middle * intake->calibrate.task.result_line, test->error));
+    BW_TRY(bw_calibrate_produce(&intake->calibrate, 0, middle, buffer, 0, test->error));
+    BW_TRY(bw_calibrate_produce(&intake->calibrate, middle, lines, buffer,
+                                middle * intake->calibrate.task.result_line, test->error));
     return bw_calibrate_count(&intake->calibrate, test->error);
 }
 

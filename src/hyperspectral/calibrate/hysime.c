@@ -24,8 +24,8 @@ bw_status bw_hysime_create(bw_hysime *hysime, bw_cube *raw, const bw_reflectance
     }
     BW_TRY(bw_calibrate_create(&hysime->calibrate, raw, table, mix, error));
     const bw_raster layout = bw_calibrate_layout(&hysime->calibrate);
-    bw_supply supply = bw_calibrate_supply(&hysime->calibrate, false);
-    supply.read_once = true; /* it has no room of its own, so every pass computes it again */
+    /* It has no room of its own, so every pass computes it again. */
+    const bw_supply supply = {bw_calibrate_produce, &hysime->calibrate, .read_once = true};
     BW_TRY(bw_cube_create_supplied(&hysime->reflectance, plan, &layout, all, bands, supply, error));
     BW_TRY(bw_means_create(&hysime->means, &hysime->reflectance, error));
     return bw_covariance_create(&hysime->covariance, &hysime->reflectance, BW_EVERY_PIXEL, error);

@@ -24,8 +24,8 @@ static bw_status prepare(void *job, const void *arguments, bw_error *error)
     const order *given = arguments;
     bw_intake *intake = &calibrator->intake;
     BW_TRY(bw_intake_create(intake, &calibrator->plan, given->capture, given->route, error));
-    return bw_source_create(&calibrator->result, &calibrator->plan, &intake->layout,
-                            bw_calibrate_supply(&intake->calibrate, true), error);
+    const bw_supply supply = {bw_calibrate_produce, &intake->calibrate, .is_result = true};
+    return bw_source_create(&calibrator->result, &calibrator->plan, &intake->layout, supply, error);
 }
 
 /* Devices share the work, but ranks don't: the result is as large as what they would spare. */

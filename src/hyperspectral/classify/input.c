@@ -65,7 +65,8 @@ static bw_status create_intake(bw_input *input, bw_plan *plan, const bw_raster *
     /* No frame has been computed yet, so every band that isn't bad passes for a usable one. */
     fill_sample(&input->sample, 1);
     BW_TRY(create_cube(input, plan, &intake->layout, &input->sample,
-                       bw_calibrate_supply(&intake->calibrate, false), error));
+                       (bw_supply){.produce = bw_calibrate_produce, .user = &intake->calibrate},
+                       error));
     if (input->cube.source.residence == BW_IN_PLACE) {
         input->computed = intake->layout;
         input->computed.data = bw_arena_bulk(&plan->arena, bw_raster_bytes(&intake->layout), 1);
