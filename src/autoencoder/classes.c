@@ -1,7 +1,7 @@
 #include "src/autoencoder/classes.h"
 
-#include "host/autoencoder.h"
 #include "src/autoencoder/jobs.h"
+#include "src/models/autoencoder.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #define BW_AUTOENCODER_CLASSES_H
 
 #include "host/plan.h"
-#include "host/walk.h"
+#include "host/rasters/walk.h"
 
 #include <bandwise/cluster.h>
 

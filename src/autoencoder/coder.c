@@ -2,11 +2,12 @@
  * Its codes then go through the other half, which measures their error. */
 #include "host/cache.h"
 #include "host/context.h"
-#include "host/raster.h"
-#include "host/walk.h"
+#include "host/job.h"
+#include "host/rasters/raster.h"
+#include "host/rasters/result.h"
+#include "host/rasters/walk.h"
 #include "src/autoencoder/jobs.h"
 #include "src/autoencoder/network.h"
-#include "src/hyperspectral/result.h"
 #include "src/ops/common/unpack.h"
 
 #include <inttypes.h>
@@ -167,8 +168,19 @@ static bw_status create_matrices(bw_coder *coder, bw_error *error)
                           error);
 }
 
-static bw_status prepare(bw_coder *coder, const bw_raster *input, bw_error *error)
+typedef struct order {
+    const bw_autoencoder *model;
+    bw_coding coding;
+    const bw_raster *input;
+} order;
+
+static bw_status prepare(void *job, const void *arguments, bw_error *error)
 {
+    bw_coder *coder = job;
+    const order *given = arguments;
+    const bw_raster *input = given->input;
+    coder->model = given->model;
+    coder->encodes = given->coding == BW_ENCODE;
     bw_plan *plan = &coder->plan;
     const bw_autoencoder *model = coder->model;
     const bool encodes = coder->encodes;
@@ -199,18 +211,8 @@ static bw_status prepare(bw_coder *coder, const bw_raster *input, bw_error *erro
 bw_status bw_coder_create(bw_context *context, const bw_autoencoder *model, bw_coding coding,
                           const bw_raster *input, bw_coder **coder, bw_error *error)
 {
-    *coder = malloc(sizeof **coder);
-    if (!*coder) {
-        return BW_FAIL_MEMORY(error);
-    }
-    **coder =
-        (bw_coder){.plan = {.context = context}, .model = model, .encodes = coding == BW_ENCODE};
-    const bw_status status = prepare(*coder, input, error);
-    if (status != BW_OK) {
-        bw_coder_destroy(*coder);
-        *coder = NULL;
-    }
-    return status;
+    return bw_job_create(context, sizeof **coder, false, prepare, &(order){model, coding, input},
+                         (void *)coder, error);
 }
 
 static bw_status describe_codes(const bw_coder *coder, bw_raster *codes, bw_error *error)
@@ -435,8 +437,5 @@ const bw_coding_facts *bw_coder_latest_facts(const bw_coder *coder)
 
 void bw_coder_destroy(bw_coder *coder)
 {
-    if (coder) {
-        bw_plan_release(&coder->plan);
-        free(coder);
-    }
+    bw_job_destroy(coder);
 }

@@ -1,4 +1,4 @@
-#include "host/autoencoder.h"
+#include "src/models/autoencoder.h"
 
 #include "host/arena.h"
 #include "src/autoencoder/network.h"

@@ -1,7 +1,7 @@
 #include "src/autoencoder/network.h"
 
-#include "host/level.h"
-#include "host/raster.h"
+#include "host/rasters/level.h"
+#include "host/rasters/raster.h"
 #include "host/text.h"
 
 #include <math.h>

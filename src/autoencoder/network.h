@@ -2,8 +2,8 @@
 #ifndef BW_AUTOENCODER_NETWORK_H
 #define BW_AUTOENCODER_NETWORK_H
 
-#include "host/autoencoder.h"
-#include "src/hyperspectral/probe.h"
+#include "src/models/autoencoder.h"
+#include "src/ops/common/probe.h"
 #include "src/ops/dense.h"
 
 /* All four layers, and the length of their flat buffer. */

@@ -1,7 +1,7 @@
 #include "src/autoencoder/share.h"
 
 #include "host/context.h"
-#include "src/hyperspectral/train/tasks.h"
+#include "host/tasks.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -170,7 +170,7 @@ static bw_status read_strip(bw_share *share, bw_error *error)
         .count = (int32_t)bw_divide_up(bw_area(strip), TASK_PIXELS),
         .workers = share->reader_count,
         .span = {(double)before / pixels, (double)(before + bw_area(strip)) / pixels}};
-    return bw_tasks_run_as(share->plan->context, "reading pixels", &tasks, error);
+    return bw_tasks_run(share->plan->context, "reading pixels", &tasks, error);
 }
 
 static bw_status read_strips(bw_share *share, const bw_raster *cube, bw_error *error)

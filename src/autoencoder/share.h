@@ -2,7 +2,7 @@
 #ifndef BW_AUTOENCODER_SHARE_H
 #define BW_AUTOENCODER_SHARE_H
 
-#include "host/walk.h"
+#include "host/rasters/walk.h"
 #include "src/autoencoder/network.h"
 #include "src/ops/common/unpack.h"
 

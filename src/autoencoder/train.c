@@ -1,4 +1,5 @@
-#include "host/raster.h"
+#include "host/job.h"
+#include "host/rasters/raster.h"
 #include "host/timing.h"
 #include "src/autoencoder/descent.h"
 #include "src/autoencoder/jobs.h"
@@ -78,9 +79,23 @@ static double usual_rate(bw_autoencoder_optimizer optimizer, int32_t bands)
     return optimizer == BW_OPTIMIZER_DELTA ? 0.1 : fmin(1.0 / bands, 0.02);
 }
 
-static bw_status prepare(bw_autoencoder_trainer *trainer, const bw_raster *cube,
-                         bw_autoencoder_options options, bw_error *error)
+static void release_model(void *job)
 {
+    bw_autoencoder_destroy(((bw_autoencoder_trainer *)job)->model);
+}
+
+typedef struct order {
+    const bw_raster *cube;
+    const bw_autoencoder_options *options;
+} order;
+
+static bw_status prepare(void *job, const void *arguments, bw_error *error)
+{
+    bw_autoencoder_trainer *trainer = job;
+    const order *given = arguments;
+    const bw_raster *cube = given->cube;
+    bw_autoencoder_options options = given->options ? *given->options : bw_autoencoder_defaults();
+    trainer->plan.on_release = release_model;
     const char *fault = option_fault(&options);
     if (fault) {
         return BW_FAIL(error, BW_ERROR_ARGUMENT, "%s", fault);
@@ -105,18 +120,8 @@ bw_status bw_autoencoder_trainer_create(bw_context *context, const bw_raster *cu
                                         const bw_autoencoder_options *options,
                                         bw_autoencoder_trainer **trainer, bw_error *error)
 {
-    *trainer = calloc(1, sizeof **trainer);
-    if (!*trainer) {
-        return BW_FAIL_MEMORY(error);
-    }
-    (*trainer)->plan.context = context;
-    const bw_status status =
-        prepare(*trainer, cube, options ? *options : bw_autoencoder_defaults(), error);
-    if (status != BW_OK) {
-        bw_autoencoder_trainer_destroy(*trainer);
-        *trainer = NULL;
-    }
-    return status;
+    return bw_job_create(context, sizeof **trainer, false, prepare, &(order){cube, options},
+                         (void *)trainer, error);
 }
 
 static bw_status train(bw_autoencoder_trainer *trainer, const bw_raster *cube, bw_error *error)
@@ -161,11 +166,7 @@ const bw_autoencoder_fit *bw_autoencoder_trainer_latest_fit(const bw_autoencoder
 
 void bw_autoencoder_trainer_destroy(bw_autoencoder_trainer *trainer)
 {
-    if (trainer) {
-        bw_plan_release(&trainer->plan);
-        bw_autoencoder_destroy(trainer->model);
-        free(trainer);
-    }
+    bw_job_destroy(trainer);
 }
 
 const bw_autoencoder *bw_autoencoder_trainer_model(const bw_autoencoder_trainer *trainer)

@@ -1,7 +1,7 @@
 #include "src/ops/calibrate.h"
 
 #include "host/context.h"
-#include "host/paging.h"
+#include "host/rasters/paging.h"
 #include "src/ops/list.h"
 
 #include <float.h>
@@ -196,12 +196,6 @@ bw_status bw_calibrate_start(bw_calibrate *calibrate, bw_error *error)
                          error);
 }
 
-static bw_status visit(void *user, const bw_region *region, bw_error *error)
-{
-    bw_step *step = user;
-    return step->variant->launch(step, region, error);
-}
-
 static bw_status load_table(bw_calibrate *calibrate, int64_t first, int64_t end, bw_error *error)
 {
     const bw_reflectance_table *table = &calibrate->table;
@@ -229,7 +223,7 @@ bw_status bw_calibrate_produce(void *user, int64_t first, int64_t end, bw_buffer
         const int64_t last = bw_min(line + step, end);
         BW_TRY(table->host.data ? load_table(calibrate, line, last, error) : BW_OK);
         BW_TRY(bw_source_pass_lines(&pass->cube->source, pass->step.operation->name, line, last,
-                                    pass->max_pixels, visit, &pass->step, error));
+                                    pass->max_pixels, bw_step_visit, &pass->step, error));
     }
     return BW_OK;
 }

@@ -1,6 +1,6 @@
 #include "src/hyperspectral/calibrate/intake.h"
 
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 #include "host/text.h"
 #include "src/hyperspectral/calibrate/mix.h"
 

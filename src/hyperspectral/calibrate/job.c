@@ -1,10 +1,11 @@
 #include "src/hyperspectral/calibrate/job.h"
 
 #include "host/context.h"
-#include "host/paging.h"
-#include "host/raster.h"
+#include "host/job.h"
+#include "host/rasters/paging.h"
+#include "host/rasters/raster.h"
+#include "host/rasters/result.h"
 #include "src/hyperspectral/calibrate/intake.h"
-#include "src/hyperspectral/result.h"
 
 struct bw_calibrator {
     bw_plan plan;

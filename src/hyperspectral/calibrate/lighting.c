@@ -1,7 +1,7 @@
 #include "src/hyperspectral/calibrate/lighting.h"
 
 #include "host/context.h"
-#include "host/walk.h"
+#include "host/rasters/walk.h"
 #include "src/hyperspectral/calibrate/placement.h"
 
 #include <float.h>

@@ -1,6 +1,6 @@
 #include "src/hyperspectral/calibrate/placement.h"
 
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 
 #include <inttypes.h>
 #include <math.h>

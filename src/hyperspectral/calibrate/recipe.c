@@ -1,7 +1,7 @@
 #include "src/hyperspectral/calibrate/recipe.h"
 
 #include "host/numbers.h"
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 #include "host/text.h"
 
 #include <float.h>

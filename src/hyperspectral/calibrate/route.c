@@ -1,8 +1,8 @@
 #include "src/hyperspectral/calibrate/route.h"
 
-#include "host/level.h"
-#include "host/raster.h"
-#include "src/hyperspectral/probe.h"
+#include "host/rasters/level.h"
+#include "host/rasters/raster.h"
+#include "src/ops/common/probe.h"
 
 #include <math.h>
 #include <string.h>
