@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { VECTOR_ALIGNMENT = 128, HUGE_PAGE = 2 << 20 };
+enum { VECTOR_ALIGNMENT = 128, HUGE_PAGE = 2 << 20, FIRST_ROOM = 16 };
 
 struct bw_arena {
     bw_arena *next;
@@ -96,6 +96,20 @@ void *bw_arena_bulk(bw_arena **arena, int64_t count, size_t size)
 {
     void *block = bw_bulk_allocate(byte_count(count, size));
     return block ? adopt(arena, block, 0) : NULL;
+}
+
+bool bw_list_grow(void *pointer, int64_t *room, size_t size)
+{
+    const int64_t wanted = *room ? 2 * *room : FIRST_ROOM;
+    const size_t bytes = byte_count(wanted, size);
+    void *items = NULL;
+    memcpy((void *)&items, pointer, sizeof items);
+    items = bytes ? realloc(items, bytes) : NULL;
+    if (items) {
+        memcpy(pointer, (void *)&items, sizeof items);
+        *room = wanted;
+    }
+    return items != NULL;
 }
 
 void *bw_arena_adopt(bw_arena **arena, void *block)

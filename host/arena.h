@@ -29,6 +29,11 @@ void *bw_arena_bulk(bw_arena **arena, int64_t count, size_t size);
 /* The same outside any arena, to free(). */
 void *bw_bulk_allocate(size_t bytes);
 
+/* Doubles the `room` of a list outside any arena, which starts as NULL with no room and is to
+ * free(). `pointer` is the address of its pointer. False, with no change, when memory runs out. */
+bool bw_list_grow(void *pointer, int64_t *room, size_t size);
+#define BW_LIST_GROW(items, room) bw_list_grow((void *)&(items), &(room), sizeof *(items))
+
 /* Takes over a block from malloc(). If that fails, it is freed at once. */
 void *bw_arena_adopt(bw_arena **arena, void *block);
 

@@ -1,7 +1,8 @@
 #include "host/energy/history.h"
 
+#include "host/arena.h"
+
 #include <math.h>
-#include <stdlib.h>
 
 static void thin(bw_history *history)
 {
@@ -20,16 +21,7 @@ static bool make_room(bw_history *history)
     if (history->count == BW_HISTORY_LIMIT) {
         thin(history);
     }
-    if (history->count < history->room) {
-        return true;
-    }
-    const int64_t room = history->room ? 2 * history->room : 256;
-    bw_history_point *points = realloc(history->points, (size_t)room * sizeof *points);
-    if (points) {
-        history->points = points;
-        history->room = room;
-    }
-    return points != NULL;
+    return history->count < history->room || BW_LIST_GROW(history->points, history->room);
 }
 
 void bw_history_add(bw_history *history, double time, double watts, double joules, bool blind)

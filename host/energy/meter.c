@@ -36,14 +36,8 @@ static bool append(row_list *list, bw_meter_row row)
         row.stamp.time < list->rows[list->count - 1].stamp.time - NEW_DAY_SECONDS) {
         list->count = 0;
     }
-    if (list->count == list->room) {
-        const int64_t room = 2 * list->room + 64;
-        bw_meter_row *rows = realloc(list->rows, (size_t)room * sizeof *rows);
-        if (!rows) {
-            return false;
-        }
-        list->rows = rows;
-        list->room = room;
+    if (list->count == list->room && !BW_LIST_GROW(list->rows, list->room)) {
+        return false;
     }
     list->rows[list->count++] = row;
     return true;

@@ -2,7 +2,6 @@
 #include "host/energy/sampler.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 void bw_spans_add(bw_spans *spans, const bw_energy *energy, bw_time_span span)
@@ -14,16 +13,9 @@ void bw_spans_add(bw_spans *spans, const bw_energy *energy, bw_time_span span)
     if (span.end - span.start < energy->interval / 2) {
         return;
     }
-    if (spans->sums.kept == spans->room) {
-        const int64_t room = 2 * spans->room + 16;
-        bw_time_span *kept = realloc(spans->kept, (size_t)room * sizeof *kept);
-        if (!kept) {
-            return;
-        }
-        spans->kept = kept;
-        spans->room = room;
+    if (spans->sums.kept < spans->room || BW_LIST_GROW(spans->kept, spans->room)) {
+        spans->kept[spans->sums.kept++] = span;
     }
-    spans->kept[spans->sums.kept++] = span;
 }
 
 /* The link to that region, or the empty one at the end of the list. */

@@ -2,16 +2,6 @@
 
 #include <stdlib.h>
 
-bool bw_bucket_grow(bw_bucket *bucket)
-{
-    const int64_t capacity = 2 * bucket->capacity + 16;
-    bw_frontier_entry *entries = realloc(bucket->entries, (size_t)capacity * sizeof *entries);
-    if (entries) {
-        *bucket = (bw_bucket){entries, bucket->count, capacity};
-    }
-    return entries != NULL;
-}
-
 bool bw_frontier_take(bw_frontier *frontier)
 {
     int place = 0;

@@ -5,8 +5,7 @@
 #ifndef BW_TERRAIN_FRONTIER_H
 #define BW_TERRAIN_FRONTIER_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "host/arena.h"
 
 enum { BW_DIGIT_BITS = 6, BW_DIGIT_VALUES = 64, BW_KEY_DIGITS = 11 };
 
@@ -28,8 +27,6 @@ typedef struct bw_frontier {
     bw_bucket taken, buckets[BW_KEY_DIGITS][BW_DIGIT_VALUES];
 } bw_frontier;
 
-bool bw_bucket_grow(bw_bucket *bucket);
-
 /* A key below the last one counts as equal to it. */
 static inline void bw_frontier_add(bw_frontier *frontier, uint64_t key, int32_t cell)
 {
@@ -37,7 +34,7 @@ static inline void bw_frontier_add(bw_frontier *frontier, uint64_t key, int32_t 
     const unsigned place = (63U - __builtin_clzll((key ^ frontier->last_key) | 1)) / BW_DIGIT_BITS;
     const unsigned digit = (key >> (place * BW_DIGIT_BITS)) % BW_DIGIT_VALUES;
     bw_bucket *bucket = &frontier->buckets[place][digit];
-    if (bucket->count == bucket->capacity && !bw_bucket_grow(bucket)) {
+    if (bucket->count == bucket->capacity && !BW_LIST_GROW(bucket->entries, bucket->capacity)) {
         frontier->out_of_memory = true;
         return;
     }

@@ -6,7 +6,7 @@
  * down by as much, and still no cell that follows it out of the queue can improve it. That leaves
  * few distinct keys, at any scale of costs, and cells leave the queue in long runs. */
 #include "host/numbers.h"
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 #include "host/timing.h"
 #include "src/terrain/frontier.h"
 
