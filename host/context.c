@@ -1,9 +1,9 @@
 #include "host/context.h"
 
 #include "host/devices.h"
+#include "host/memory_limit.h"
 #include "host/numbers.h"
 #include "host/program.h"
-#include "host/rasters/paging.h"
 #include "host/teams/crew.h"
 
 #include <sched.h>

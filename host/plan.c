@@ -5,6 +5,7 @@
 #include "host/rasters/paging.h"
 #include "host/rasters/raster.h"
 #include "host/rasters/rectangle.h"
+#include "host/rasters/result.h"
 
 #include <string.h>
 
@@ -102,9 +103,7 @@ bw_status bw_plan_mirrored_buffer(bw_plan *plan, int64_t count, size_t size, voi
 
 bw_status bw_plan_raster(bw_plan *plan, bw_raster *raster, bw_error *error)
 {
-    const int64_t limit = raster->memory = plan->context->memory;
-    const bw_status status =
-        bw_raster_allocate(raster, bw_raster_bytes(raster) > limit / 8, limit, error);
+    const bw_status status = bw_result_place(plan->context, NULL, raster, error);
     bw_arena_merge(&plan->arena, &raster->owned);
     return status;
 }

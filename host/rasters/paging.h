@@ -6,13 +6,11 @@
 #define BW_HOST_RASTERS_PAGING_H
 
 #include "host/error.h"
+#include "host/memory_limit.h"
 
 #include <bandwise/raster.h>
 
 #include <pthread.h>
-
-/* `given`, or for 0 three quarters of what the machine or the process's control group has. */
-int64_t bw_memory_limit(int64_t given);
 
 /* Makes the raster, which owns this mapping of a file, a paged one. */
 bw_status bw_raster_page(bw_raster *raster, void *mapping, int64_t size, int64_t limit,
