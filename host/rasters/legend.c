@@ -3,44 +3,45 @@
 #include "host/numbers.h"
 #include "host/rasters/raster.h"
 
-#include <string.h>
-
-static bool has_label(const bw_legend *legend, int32_t label)
+bw_class *bw_classes_copy(bw_arena **arena, const bw_class *classes, int32_t count)
 {
-    for (int32_t i = 0; i < legend->count; i++) {
-        if (legend->classes[i].label == label) {
-            return true;
+    bw_class *copy = bw_arena_copy(arena, classes, count, sizeof *classes);
+    for (int32_t i = 0; copy && i < count; i++) {
+        if (!bw_arena_keep_text(arena, classes[i].name, &copy[i].name)) {
+            return NULL;
         }
     }
-    return false;
+    return copy;
 }
 
-bw_legend bw_legend_of_classes(const bw_class *classes, int32_t count)
+/* 0, or if that is a class, the first free label from 255 down. */
+static int32_t free_label(const bw_class *classes, int32_t count)
 {
-    bw_legend legend = {.count = count};
-    memcpy(legend.classes, classes, (size_t)count * sizeof *classes);
-    if (has_label(&legend, 0)) {
-        for (legend.no_data = UINT8_MAX; has_label(&legend, legend.no_data);) {
-            legend.no_data--;
-        }
+    const bw_metadata all = {.classes = classes, .class_count = count};
+    int32_t label = bw_legend_find(&all, 0) ? UINT8_MAX : 0;
+    for (int32_t i = count - 1; i >= 0; i--) {
+        label -= classes[i].label == label;
     }
-    legend.type = bw_label_type(legend.classes[0].label, legend.classes[legend.count - 1].label);
-    return legend;
+    return label;
+}
+
+bw_status bw_legend_create(bw_legend *legend, const bw_class *classes, int32_t count,
+                           bw_arena **arena, bw_error *error)
+{
+    const int32_t no_data = free_label(classes, count);
+    *legend =
+        (bw_legend){count, bw_classes_copy(arena, classes, count), no_data,
+                    bw_label_type(bw_min(classes[0].label, no_data), classes[count - 1].label)};
+    return legend->classes ? BW_OK : BW_FAIL_MEMORY(error);
 }
 
 bw_status bw_legend_describe_map(const bw_legend *legend, bw_raster *map, bw_error *error)
 {
-    bw_class *classes = bw_arena_copy(&map->owned, legend->classes, legend->count, sizeof *classes);
-    bool copied = classes != NULL;
-    for (int32_t i = 0; copied && i < legend->count; i++) {
-        copied = !classes[i].name ||
-                 (classes[i].name = bw_arena_format(&map->owned, "%s", classes[i].name));
-    }
-    map->metadata.classes = classes;
+    map->metadata.classes = bw_classes_copy(&map->owned, legend->classes, legend->count);
     map->metadata.class_count = legend->count;
     map->metadata.has_no_data = true;
     map->metadata.no_data = legend->no_data;
-    return copied ? BW_OK : BW_FAIL_MEMORY(error);
+    return map->metadata.classes ? BW_OK : BW_FAIL_MEMORY(error);
 }
 
 bw_status bw_legend_name_bands(const bw_legend *legend, bw_raster *probabilities, bw_error *error)

@@ -1,20 +1,24 @@
-/* From the device's plane indices to a map of the user's own labels. */
+/* The classes of a map that a job makes, and the way to it from the device's plane indices. */
 #ifndef BW_HOST_RASTERS_LEGEND_H
 #define BW_HOST_RASTERS_LEGEND_H
 
-#include "host/error.h"
+#include "host/arena.h"
 
-#include <bandwise/model.h>
+#include <bandwise/raster.h>
 
 typedef struct bw_legend {
     int32_t count;
-    bw_class classes[BW_MAX_CLASSES]; /* by plane; the names are the model's */
-    int32_t no_data;
-    bw_sample_type type;
+    const bw_class *classes; /* in ascending label order, which is that of the planes */
+    int32_t no_data;         /* a label that no class has */
+    bw_sample_type type;     /* of the map */
 } bw_legend;
 
-/* For classes in ascending label order. */
-bw_legend bw_legend_of_classes(const bw_class *classes, int32_t count);
+/* A copy of classes and their names. NULL when memory runs out. */
+bw_class *bw_classes_copy(bw_arena **arena, const bw_class *classes, int32_t count);
+
+/* It keeps a copy of the classes, which are in ascending label order. */
+bw_status bw_legend_create(bw_legend *legend, const bw_class *classes, int32_t count,
+                           bw_arena **arena, bw_error *error);
 
 /* Give a raster its own copy of the classes: as a map's legend, or as the names of its bands. */
 bw_status bw_legend_describe_map(const bw_legend *legend, bw_raster *map, bw_error *error);

@@ -139,7 +139,7 @@ static int32_t vote(const bw_knn *knn, const bw_neighbour *neighbours, int32_t *
     for (int32_t i = 0; i < knn->options.k; i++) {
         votes[classes[neighbours[i].point]] = 0;
     }
-    return knn->roster.classes[INT32_MAX - (best & INT32_MAX)].label;
+    return knn->roster.legend.classes[INT32_MAX - (best & INT32_MAX)].label;
 }
 
 static void store_label(const bw_raster *map, int64_t pixel, int32_t label)
@@ -159,7 +159,7 @@ void bw_knn_answer(const bw_knn *knn, int32_t query, const bw_neighbour *neighbo
         store_label(&result->map, pixel,
                     neighbours
                         ? vote(knn, neighbours, knn->votes + worker * bw_knn_votes_pitch(knn))
-                        : knn->roster.no_data);
+                        : knn->roster.legend.no_data);
     }
     for (int64_t i = 0; knn->options.neighbours && i < k; i++) {
         const double distance = neighbours ? neighbours[i].distance : NAN;

@@ -105,9 +105,9 @@ static bw_status create_result(const bw_knn *knn, const bw_raster *queries, bw_k
 {
     BW_TRY(bw_roster_check_bands(knn, queries, "the queries", error));
     if (knn->facts.classes) {
-        BW_TRY(bw_result_create(knn->plan.context, queries, knn->roster.map_type, 1, NULL,
+        BW_TRY(bw_result_create(knn->plan.context, queries, knn->roster.legend.type, 1, NULL,
                                 &result->map, error));
-        BW_TRY(bw_roster_describe_map(knn, &result->map, error));
+        BW_TRY(bw_legend_describe_map(&knn->roster.legend, &result->map, error));
     }
     if (knn->options.neighbours) {
         BW_TRY(create_ranks(knn, queries, BW_INT64, "neighbour", &result->neighbours, error));
@@ -151,9 +151,9 @@ static bw_status check_result(const bw_knn *knn, const bw_raster *queries,
         return BW_FAIL(error, BW_ERROR_ARGUMENT,
                        "the result must be as bw_knn_result_create() makes it for these queries");
     }
-    return knn->facts.classes
-               ? bw_result_check(&result->map, "the map", queries, knn->roster.map_type, 1, error)
-               : BW_OK;
+    return knn->facts.classes ? bw_result_check(&result->map, "the map", queries,
+                                                knn->roster.legend.type, 1, error)
+                              : BW_OK;
 }
 
 /* A table's rows may lie anywhere, but a whole cube far from its references is in other units. */

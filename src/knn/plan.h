@@ -3,6 +3,7 @@
 #ifndef BW_KNN_PLAN_H
 #define BW_KNN_PLAN_H
 
+#include "host/rasters/legend.h"
 #include "src/knn/space.h"
 #include "src/knn/tree.h"
 #include "src/ops/common/probe.h"
@@ -19,9 +20,7 @@ typedef struct bw_roster {
     int32_t count;
     int64_t *pixels;
     int32_t *class_indices; /* NULL without labels */
-    bw_class *classes;
-    int32_t no_data;
-    bw_sample_type map_type;
+    bw_legend legend;
 } bw_roster;
 
 /* Of equal references only the first is on the device, since any number of them may tie. */
@@ -80,7 +79,6 @@ bw_status bw_roster_create(bw_knn *knn, const bw_raster *references, const bw_ra
                            bw_error *error);
 bw_status bw_roster_check_bands(const bw_knn *knn, const bw_raster *raster, const char *role,
                                 bw_error *error);
-bw_status bw_roster_describe_map(const bw_knn *knn, bw_raster *map, bw_error *error);
 
 /* Reads a pixel of the input into `points`. False if it is invalid. */
 bool bw_knn_read_point(const bw_knn *knn, int64_t pixel, const bw_points *points, int64_t point);

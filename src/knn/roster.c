@@ -25,7 +25,7 @@ static bw_status list_labelled(bw_roster *roster, const bw_labels *labels, int64
     return BW_OK;
 }
 
-/* Turns the labels in `class_indices` into places in `classes`. */
+/* Turns the labels in `class_indices` into places in the legend. */
 static bw_status list_classes(bw_knn *knn, const bw_raster *labels, bw_error *error)
 {
     bw_roster *roster = &knn->roster;
@@ -37,19 +37,14 @@ static bw_status list_classes(bw_knn *knn, const bw_raster *labels, bw_error *er
     for (int32_t i = 0; i < roster->count; i++) {
         roster->class_indices[i] = bw_label_set_index(&set, roster->class_indices[i]);
     }
-    BW_TRY(BW_PLAN_ARRAY(&knn->plan, roster->classes, set.count, error));
+    bw_class *classes = NULL;
+    BW_TRY(BW_PLAN_ARRAY(&knn->plan, classes, set.count, error));
     for (int32_t i = 0; i < set.count; i++) {
-        roster->classes[i].label = set.labels[i];
-        BW_TRY(bw_legend_describe(labels, &roster->classes[i], &knn->plan.arena, error));
-        roster->no_data = set.labels[i] == 0 ? UINT8_MAX : roster->no_data;
+        classes[i].label = set.labels[i];
+        BW_TRY(bw_legend_describe(labels, &classes[i], &knn->plan.arena, error));
     }
-    for (int32_t i = set.count - 1; i >= 0; i--) {
-        roster->no_data -= set.labels[i] == roster->no_data;
-    }
-    roster->map_type =
-        bw_label_type(bw_min(set.labels[0], roster->no_data), set.labels[set.count - 1]);
     knn->facts.classes = set.count;
-    return BW_OK;
+    return bw_legend_create(&roster->legend, classes, set.count, &knn->plan.arena, error);
 }
 
 static bw_status check_count(const bw_knn *knn, const char *name, int64_t count, bw_error *error)
@@ -141,21 +136,6 @@ bw_status bw_roster_check_bands(const bw_knn *knn, const bw_raster *raster, cons
         }
     }
     return BW_OK;
-}
-
-bw_status bw_roster_describe_map(const bw_knn *knn, bw_raster *map, bw_error *error)
-{
-    const int32_t count = knn->facts.classes;
-    bw_class *classes = bw_arena_copy(&map->owned, knn->roster.classes, count, sizeof *classes);
-    bool copied = classes != NULL;
-    for (int32_t i = 0; copied && i < count; i++) {
-        copied = bw_arena_keep_text(&map->owned, classes[i].name, &classes[i].name);
-    }
-    map->metadata.classes = classes;
-    map->metadata.class_count = count;
-    map->metadata.has_no_data = true;
-    map->metadata.no_data = knn->roster.no_data;
-    return copied ? BW_OK : BW_FAIL_MEMORY(error);
 }
 
 bool bw_knn_read_point(const bw_knn *knn, int64_t pixel, const bw_points *points, int64_t point)

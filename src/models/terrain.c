@@ -1,6 +1,7 @@
 #include "src/models/terrain.h"
 #include "host/arena.h"
 #include "host/numbers.h"
+#include "host/rasters/legend.h"
 #include "host/rasters/raster.h"
 
 #include <math.h>
@@ -104,13 +105,11 @@ bw_status bw_terrain_model_copy(const bw_terrain_model *model, bw_terrain_model 
     made.owned = NULL;
     bw_arena **arena = &made.owned;
     const int32_t classes = model->sizes.classes;
-    bool whole = BW_ARENA_KEEP(arena, model->classes, classes, made.classes) &&
+    made.classes = bw_classes_copy(arena, model->classes, classes);
+    bool whole = made.classes &&
                  BW_ARENA_KEEP(arena, model->thresholds, classes, made.thresholds) &&
                  BW_ARENA_KEEP(arena, model->kept,
                                model->kept_count * bw_terrain_kept_length(model), made.kept);
-    for (int32_t i = 0; whole && i < classes; i++) {
-        whole = bw_arena_keep_text(arena, model->classes[i].name, &made.classes[i].name);
-    }
     for (int32_t i = 0; whole && i < BW_TERRAIN_LAYERS; i++) {
         const bw_terrain_layer *layer = &model->layers[i];
         whole = BW_ARENA_KEEP(arena, layer->weights, layer->outputs * bw_terrain_fan_in(layer),

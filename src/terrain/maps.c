@@ -72,19 +72,6 @@ static bw_status plan_image(bw_terrain_mapper *mapper, const bw_terrain_model *m
                                    model->sizes.channels, (bw_supply){.read_once = true}, error);
 }
 
-static bw_status keep_legend(bw_terrain_mapper *mapper, const bw_terrain_model *model,
-                             bw_error *error)
-{
-    mapper->legend = bw_legend_of_classes(model->classes, model->sizes.classes);
-    for (int32_t i = 0; i < model->sizes.classes; i++) {
-        if (!bw_arena_keep_text(&mapper->plan.arena, model->classes[i].name,
-                                &mapper->legend.classes[i].name)) {
-            return BW_FAIL_MEMORY(error);
-        }
-    }
-    return BW_OK;
-}
-
 static bw_status prepare(void *job, const void *arguments, bw_error *error)
 {
     bw_terrain_mapper *mapper = job;
@@ -95,7 +82,8 @@ static bw_status prepare(void *job, const void *arguments, bw_error *error)
     BW_TRY(bw_terrain_model_check(model, error));
     BW_TRY(check_options(options, model, error));
     BW_TRY(plan_image(mapper, model, given->image, error));
-    BW_TRY(keep_legend(mapper, model, error));
+    BW_TRY(bw_legend_create(&mapper->legend, model->classes, model->sizes.classes,
+                            &mapper->plan.arena, error));
     BW_TRY(bw_terrain_create(terrain, &mapper->cube, model, options->stride, error));
     if (options->classes) {
         mapper->winners =

@@ -28,13 +28,15 @@ typedef struct order {
     const bw_classification *result; /* of a run */
 } order;
 
-static bw_legend legend_of(const bw_model *model)
+static bw_status create_legend(bw_classifier *classifier, bw_error *error)
 {
+    const bw_model *model = classifier->model;
     bw_class classes[BW_MAX_CLASSES] = {{0}};
     for (int32_t i = 0; i < model->class_count; i++) {
         classes[bw_svm_plane(model, i)] = model->classes[i];
     }
-    return bw_legend_of_classes(classes, model->class_count);
+    return bw_legend_create(&classifier->legend, classes, model->class_count,
+                            &classifier->plan.arena, error);
 }
 
 static bw_status prepare(void *job, const void *arguments, bw_error *error)
@@ -48,7 +50,7 @@ static bw_status prepare(void *job, const void *arguments, bw_error *error)
     BW_TRY(bw_chain_check_options(&options, error));
     BW_TRY(bw_input_create(&classifier->input, &classifier->plan, model, given->cube, &options,
                            error));
-    classifier->legend = legend_of(model);
+    BW_TRY(create_legend(classifier, error));
     BW_TRY(bw_chain_create(&classifier->chain, &classifier->input.cube, model, &options, error));
     return bw_vote_create(&classifier->vote, &classifier->input.cube, &classifier->legend, &options,
                           error);

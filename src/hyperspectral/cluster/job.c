@@ -1,6 +1,7 @@
 #include "src/hyperspectral/cluster/partition.h"
 
 #include "host/job.h"
+#include "host/rasters/legend.h"
 #include "host/rasters/paging.h"
 #include "host/rasters/raster.h"
 #include "host/rasters/result.h"
@@ -17,7 +18,7 @@ struct bw_clusterer {
     bw_probe probe;
     bw_partition partition;
     bw_code_classes by_codes; /* in place of the three above, if it has an encoder */
-    int32_t clusters;
+    bw_legend legend;
 };
 
 typedef struct order {
@@ -53,19 +54,33 @@ static bw_status check_frame(const bw_clusterer *clusterer, const bw_raster *cub
                    : bw_cube_check_frame(&clusterer->cube, cube, error);
 }
 
-static bw_status prepare(void *job, const void *arguments, bw_error *error)
+static bw_status prepare_partition(bw_clusterer *clusterer, const bw_raster *cube,
+                                   const bw_cluster_options *options, bw_error *error)
 {
-    bw_clusterer *clusterer = job;
-    const bw_raster *cube = ((const order *)arguments)->cube;
-    const bw_cluster_options *options = ((const order *)arguments)->options;
-    clusterer->clusters = options->clusters;
-    if (options->method == BW_CLUSTER_AUTOENCODER) {
-        return prepare_codes(clusterer, cube, options, error);
-    }
     BW_TRY(bw_partition_check_options(options, error));
     BW_TRY(bw_cube_create_usable(&clusterer->cube, &clusterer->plan, cube, error));
     BW_TRY(bw_probe_create(&clusterer->probe, &clusterer->cube, error));
     return bw_partition_create(&clusterer->partition, &clusterer->cube, options, error);
+}
+
+static bw_status create_legend(bw_clusterer *clusterer, int32_t clusters, bw_error *error)
+{
+    bw_arena **arena = &clusterer->plan.arena;
+    bw_class *classes = NULL;
+    BW_TRY(BW_PLAN_ARRAY(&clusterer->plan, classes, clusters, error));
+    for (int32_t i = 0; i < clusters; i++) {
+        classes[i] = (bw_class){i + 1, .name = bw_arena_format(arena, "cluster %d", i + 1)};
+        BW_TRY(classes[i].name ? BW_OK : BW_FAIL_MEMORY(error));
+    }
+    return bw_legend_create(&clusterer->legend, classes, clusters, arena, error);
+}
+
+static bw_status prepare(void *job, const void *arguments, bw_error *error)
+{
+    const order *given = arguments;
+    const bool by_codes = given->options->method == BW_CLUSTER_AUTOENCODER;
+    BW_TRY((by_codes ? prepare_codes : prepare_partition)(job, given->cube, given->options, error));
+    return create_legend(job, given->options->clusters, error);
 }
 
 bw_status bw_clusterer_create(bw_context *context, const bw_raster *cube,
@@ -78,34 +93,15 @@ bw_status bw_clusterer_create(bw_context *context, const bw_raster *cube,
                          (void *)clusterer, error);
 }
 
-static bw_sample_type map_type(const bw_clusterer *clusterer)
-{
-    return clusterer->clusters > UINT8_MAX ? BW_UINT16 : BW_UINT8;
-}
-
-static bw_status describe_map(bw_raster *map, int32_t clusters, bw_error *error)
-{
-    bw_class *classes = bw_arena_zeroed(&map->owned, clusters, sizeof *classes);
-    bool named = classes != NULL;
-    for (int32_t i = 0; named && i < clusters; i++) {
-        classes[i].label = i + 1;
-        named = (classes[i].name = bw_arena_format(&map->owned, "cluster %d", i + 1)) != NULL;
-    }
-    map->metadata.classes = classes;
-    map->metadata.class_count = clusters;
-    map->metadata.has_no_data = true;
-    return named ? BW_OK : BW_FAIL_MEMORY(error);
-}
-
 bw_status bw_clusterer_map(const bw_clusterer *clusterer, const bw_raster *cube, void *memory,
                            bw_raster *map, bw_error *error)
 {
     *map = (bw_raster){0};
     BW_TRY(check_frame(clusterer, cube, error));
-    bw_status status =
-        bw_result_create(clusterer->plan.context, cube, map_type(clusterer), 1, memory, map, error);
+    bw_status status = bw_result_create(clusterer->plan.context, cube, clusterer->legend.type, 1,
+                                        memory, map, error);
     if (status == BW_OK) {
-        status = describe_map(map, clusterer->clusters, error);
+        status = bw_legend_describe_map(&clusterer->legend, map, error);
     }
     if (status != BW_OK) {
         bw_raster_release(map);
@@ -161,7 +157,7 @@ bw_status bw_clusterer_run(bw_clusterer *clusterer, const bw_raster *cube, const
 {
     BW_TRY(check_frame(clusterer, cube, error));
     if (map) {
-        BW_TRY(bw_result_check(map, "the map", cube, map_type(clusterer), 1, error));
+        BW_TRY(bw_result_check(map, "the map", cube, clusterer->legend.type, 1, error));
     }
     return bw_job_run(clusterer, compute, detach, &(order){cube, .map = map}, error);
 }
