@@ -1,6 +1,7 @@
 #include "src/faces/photo.h"
 
 #include "host/numbers.h"
+#include "host/rasters/canvas.h"
 #include "host/rasters/raster.h"
 
 #include <inttypes.h>
@@ -65,8 +66,7 @@ static void outline(const bw_raster *picture, const bw_face *box)
         const bool edge = y < box->y + thickness || y >= bottom - thickness;
         for (int64_t x = bw_max(box->x, 0); x < bw_min(right, picture->columns); x++) {
             if (edge || x < box->x + thickness || x >= right - thickness) {
-                memcpy((uint8_t *)picture->data + y * picture->row_stride + x * CHANNELS, green,
-                       CHANNELS);
+                memcpy(bw_canvas_pixel(picture, x, y), green, CHANNELS);
             }
         }
     }

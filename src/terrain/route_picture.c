@@ -70,7 +70,7 @@ static void draw_disc(const bw_raster *picture, bw_point centre, double radius, 
         for (int64_t x = bw_max(x0 - reach, 0); x <= bw_min(x0 + reach, picture->columns - 1);
              x++) {
             if (hypot((double)x + 0.5 - centre.x, (double)y + 0.5 - centre.y) <= radius) {
-                bw_canvas_fill(picture, (bw_box){x, y, 1, 1}, paint);
+                bw_canvas_fill(picture, (bw_rectangle){y, x, 1, 1}, paint);
             }
         }
     }

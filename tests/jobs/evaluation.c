@@ -193,9 +193,9 @@ TEST_CASE(knn_gives_way_only_to_a_clear_gain)
                  {60, 0, 3500, BW_FILTER_GAUSSIAN},
                  {60, 70, 400, BW_FILTER_NONE}};
     for (int i = 0; i < BW_COUNT(cases); i++) {
-        const bw_marks marks = {.gains = {0, cases[i].gaussian_gain, cases[i].none_gain},
-                                .disputes = {0, cases[i].disputes, cases[i].disputes}};
-        assert_int_equal(bw_marks_choose(&marks, 10000), cases[i].chosen);
+        const bw_filter_marks marks = {.gains = {0, cases[i].gaussian_gain, cases[i].none_gain},
+                                       .disputes = {0, cases[i].disputes, cases[i].disputes}};
+        assert_int_equal(bw_filter_marks_choose(&marks, 10000), cases[i].chosen);
     }
 }
 

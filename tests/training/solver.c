@@ -9,12 +9,12 @@ enum { SEED = 5, WIDTH = 16, MAX_ROWS = 2001 };
 
 static const double EVEN[] = {1, 1};
 
-static double cost_of(const bw_problem *problem, int32_t row)
+static double cost_of(const bw_plane_problem *problem, int32_t row)
 {
     return problem->cost * problem->weights[row >= problem->positives];
 }
 
-static double side_of(const bw_problem *problem, int32_t row)
+static double side_of(const bw_plane_problem *problem, int32_t row)
 {
     return row < problem->positives ? 1 : -1;
 }
@@ -37,7 +37,7 @@ static double half_square(const double *plane)
     return sum;
 }
 
-static double objective(const bw_problem *problem, const double *plane)
+static double objective(const bw_plane_problem *problem, const double *plane)
 {
     double sum = half_square(plane);
     for (int32_t i = 0; i < problem->spectra.count; i++) {
@@ -49,7 +49,7 @@ static double objective(const bw_problem *problem, const double *plane)
 }
 
 /* Raises the dual objective, which no plane's objective is below, a random pair at a time. */
-static double dual_bound(const bw_problem *problem, uint64_t *random)
+static double dual_bound(const bw_plane_problem *problem, uint64_t *random)
 {
     const int32_t count = problem->spectra.count;
     double signed_alphas[MAX_ROWS] = {0}, plane[WIDTH] = {0};
@@ -89,7 +89,7 @@ static void check_optimum(int32_t count, int32_t positives, double gap, double c
     bw_arena *arena = NULL;
     float *values = bw_arena_zeroed(&arena, (int64_t)count * WIDTH, sizeof *values);
     const float *rows[MAX_ROWS];
-    const bw_problem problem = {{rows, count, WIDTH}, positives, cost, {weight, 1}};
+    const bw_plane_problem problem = {{rows, count, WIDTH}, positives, cost, {weight, 1}};
     uint64_t random = SEED;
     for (int64_t i = 0; i < count; i++) {
         const double brightness = 5 + 3 * bw_random_unit(&random);

@@ -40,8 +40,8 @@ bw_status bw_held_out_create(const bw_training_set *set, const bw_split *split, 
     return BW_OK;
 }
 
-bw_status bw_marks_add(bw_marks *marks, bw_filter filter, const bw_held_out *held_out,
-                       const bw_classification *result, bw_error *error)
+bw_status bw_filter_marks_add(bw_filter_marks *marks, bw_filter filter, const bw_held_out *held_out,
+                              const bw_classification *result, bw_error *error)
 {
     for (int32_t i = 0; i < held_out->pixels.count; i++) {
         const bw_labelled_pixel *pixel = &held_out->pixels.pixels[i];
@@ -64,7 +64,7 @@ bw_status bw_marks_add(bw_marks *marks, bw_filter filter, const bw_held_out *hel
     return bw_tally_add(marks->tallies[filter], &scored, error);
 }
 
-bw_filter bw_marks_choose(const bw_marks *marks, int64_t pixels)
+bw_filter bw_filter_marks_choose(const bw_filter_marks *marks, int64_t pixels)
 {
     bw_filter best = BW_FILTER_KNN;
     for (bw_filter filter = BW_FILTER_GAUSSIAN; filter < BW_FILTER_COUNT; filter++) {
@@ -78,7 +78,7 @@ bw_filter bw_marks_choose(const bw_marks *marks, int64_t pixels)
     return best;
 }
 
-void bw_marks_release(bw_marks *marks)
+void bw_filter_marks_release(bw_filter_marks *marks)
 {
     for (bw_filter filter = 0; filter < BW_FILTER_COUNT; filter++) {
         bw_tally_destroy(marks->tallies[filter]);

@@ -15,24 +15,24 @@ typedef struct bw_held_out {
 } bw_held_out;
 
 /* Starts zeroed. */
-typedef struct bw_marks {
+typedef struct bw_filter_marks {
     bw_tally *tallies[BW_FILTER_COUNT];
     /* Against KNN: the pixels that a filter gets right less those that KNN does, and the pixels
      * that just one of the two does. */
     int64_t gains[BW_FILTER_COUNT], disputes[BW_FILTER_COUNT];
-} bw_marks;
+} bw_filter_marks;
 
 bw_status bw_held_out_create(const bw_training_set *set, const bw_split *split, int32_t fold,
                              int32_t scene, bw_arena **arena, bw_held_out *held_out,
                              bw_error *error);
 
 /* To choose among the filters, add KNN's result before the others'. */
-bw_status bw_marks_add(bw_marks *marks, bw_filter filter, const bw_held_out *held_out,
-                       const bw_classification *result, bw_error *error);
+bw_status bw_filter_marks_add(bw_filter_marks *marks, bw_filter filter, const bw_held_out *held_out,
+                              const bw_classification *result, bw_error *error);
 
 /* KNN, unless another filter is clearly better on `pixels`; of two such, the better. */
-bw_filter bw_marks_choose(const bw_marks *marks, int64_t pixels);
+bw_filter bw_filter_marks_choose(const bw_filter_marks *marks, int64_t pixels);
 
-void bw_marks_release(bw_marks *marks);
+void bw_filter_marks_release(bw_filter_marks *marks);
 
 #endif

@@ -12,7 +12,7 @@ typedef struct study {
 
     bw_arena *arena;
     bw_split split;
-    bw_marks marks;
+    bw_filter_marks marks;
     int32_t fold; /* in hand */
     bool *chosen; /* the pixels that its model learns from */
 
@@ -88,7 +88,7 @@ static bw_status mark_filter(study *job, int32_t scene, const bw_held_out *held_
     bw_classification result;
     BW_TRY(bw_classify(job->context, job->evaluation->models[job->fold],
                        job->set->given[scene].cube, &options, &result, error));
-    const bw_status status = bw_marks_add(&job->marks, filter, held_out, &result, error);
+    const bw_status status = bw_filter_marks_add(&job->marks, filter, held_out, &result, error);
     bw_classification_release(&result);
     return status;
 }
@@ -133,7 +133,7 @@ static bw_status conclude(study *job, bw_error *error)
     evaluation->filter = job->options->evaluate.training.filter;
     if (evaluation->filter == BW_FILTER_AUTO) {
         evaluation->filter =
-            bw_marks_choose(&job->marks, evaluation->scores[BW_FILTER_KNN].pooled.pixels);
+            bw_filter_marks_choose(&job->marks, evaluation->scores[BW_FILTER_KNN].pooled.pixels);
     }
     return BW_OK;
 }
@@ -172,7 +172,7 @@ bw_status bw_study_run(bw_context *context, const bw_training_set *set,
     const bw_status status = run_folds(&job, error);
     context->progress = job.progress;
     context->progress_user = job.progress_user;
-    bw_marks_release(&job.marks);
+    bw_filter_marks_release(&job.marks);
     bw_arena_release(&job.arena);
     if (status != BW_OK) {
         bw_evaluation_release(evaluation);

@@ -59,9 +59,9 @@ void bw_key_draw(const bw_key *key, const bw_raster *canvas, int64_t left)
     for (int32_t i = 0; i < key->count; i++) {
         const int64_t x = left + i / key->rows * key->column_width;
         const int64_t y = key->size / 2 + (int64_t)(i % key->rows) * line_height(key);
-        const bw_box frame = {x + key->size, y + (line_height(key) - side) / 2, side, side};
-        const bw_box swatch = {frame.left + edge, frame.top + edge, side - 2 * edge,
-                               side - 2 * edge};
+        const bw_rectangle frame = {y + (line_height(key) - side) / 2, x + key->size, side, side};
+        const bw_rectangle swatch = {frame.top + edge, frame.left + edge, side - 2 * edge,
+                                     side - 2 * edge};
         bw_canvas_fill(canvas, frame, (bw_paint){{0x60, 0x60, 0x60}, true});
         bw_canvas_fill(canvas, swatch, key->entries[i].paint);
         draw_text(&key->entries[i].lettering, canvas, x + text_indent(key), y);

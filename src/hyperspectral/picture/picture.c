@@ -209,7 +209,8 @@ static void draw_panel(const painter *self, const bw_raster *panel, const bw_ras
     const bw_paint *paints = panel->data;
     for (int64_t row = 0; row < self->shape->rows; row++) {
         for (int64_t column = 0; column < self->shape->columns; column++) {
-            bw_canvas_fill(picture, (bw_box){left + column * scale, row * scale, scale, scale},
+            bw_canvas_fill(picture,
+                           (bw_rectangle){row * scale, left + column * scale, scale, scale},
                            *paints++);
         }
         bw_raster_note_row(panel);

@@ -90,9 +90,9 @@ static bw_status run(bw_machines *machines, void (*task)(void *, int32_t, int32_
 static void fit(const bw_machines *machines, int32_t index, int32_t fold, const worker *own)
 {
     const bw_pair pair = bw_pair_of(machines->examples, index);
-    bw_problem problem = {.spectra = {own->rows, 0, machines->width},
-                          .cost = machines->cost,
-                          .weights = {pair.weights[0], pair.weights[1]}};
+    bw_plane_problem problem = {.spectra = {own->rows, 0, machines->width},
+                                .cost = machines->cost,
+                                .weights = {pair.weights[0], pair.weights[1]}};
     for (int32_t i = 0; i < pair.count; i++) {
         const bw_example *example = bw_pair_example(&pair, i);
         if (example->fold != fold) {

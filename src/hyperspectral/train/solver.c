@@ -14,7 +14,7 @@ static const double TOLERANCE = 1e-3; /* the share of the objective that the las
 static const double TRUNCATION = 0.1; /* the share of a step's gain that may be left unfound */
 
 struct bw_solver {
-    const bw_problem *problem;
+    const bw_plane_problem *problem;
     bw_spectra short_rows; /* those with a loss */
     bw_spectra curved;     /* of those, the ones on the rounded part */
     int32_t curved_positives;
@@ -45,12 +45,12 @@ bw_solver *bw_solver_create(int32_t capacity, int32_t width, bw_arena **arena)
     return solver;
 }
 
-static double side_of(const bw_problem *problem, int32_t row)
+static double side_of(const bw_plane_problem *problem, int32_t row)
 {
     return row < problem->positives ? 1 : -1;
 }
 
-static double weight_of(const bw_problem *problem, int32_t row)
+static double weight_of(const bw_plane_problem *problem, int32_t row)
 {
     return problem->weights[row >= problem->positives];
 }
@@ -64,7 +64,7 @@ static double loss_slope(double shortfall)
  * objective. */
 static double linearise(bw_solver *solver, const double *plane)
 {
-    const bw_problem *problem = solver->problem;
+    const bw_plane_problem *problem = solver->problem;
     const int32_t width = problem->spectra.width;
     double loss = 0;
     solver->short_rows.count = solver->curved.count = solver->curved_positives = 0;
@@ -222,7 +222,7 @@ static double search_line(const bw_solver *solver, const double *plane, double *
     return low;
 }
 
-void bw_solver_run(bw_solver *solver, const bw_problem *problem, double *plane)
+void bw_solver_run(bw_solver *solver, const bw_plane_problem *problem, double *plane)
 {
     const int32_t width = problem->spectra.width, count = problem->spectra.count;
     solver->problem = problem;

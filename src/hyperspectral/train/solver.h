@@ -10,12 +10,12 @@
 #include "host/arena.h"
 #include "src/hyperspectral/train/spectra.h"
 
-typedef struct bw_problem {
+typedef struct bw_plane_problem {
     bw_spectra spectra;
     int32_t positives; /* the first so many have y = 1, and the rest y = -1 */
     double cost;
     double weights[2]; /* of a row with y = 1, and of one with y = -1 */
-} bw_problem;
+} bw_plane_problem;
 
 /* Scratch memory for one thread. */
 typedef struct bw_solver bw_solver;
@@ -25,6 +25,6 @@ bw_solver *bw_solver_create(int32_t capacity, int32_t width, bw_arena **arena);
 
 /* Moves `plane`, which is w followed by b, to the minimum. It gets there sooner from the answer to
  * a similar problem. */
-void bw_solver_run(bw_solver *solver, const bw_problem *problem, double *plane);
+void bw_solver_run(bw_solver *solver, const bw_plane_problem *problem, double *plane);
 
 #endif
