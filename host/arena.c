@@ -79,6 +79,18 @@ bool bw_arena_keep_text(bw_arena **arena, const char *source, const char **copy)
     return bw_arena_keep(arena, source, source ? (int64_t)strlen(source) + 1 : 0, 1, copy);
 }
 
+bool bw_arena_keep_texts(bw_arena **arena, const char *const *source, int64_t count,
+                         const char *const **copy)
+{
+    const char **texts = NULL;
+    bool kept = BW_ARENA_KEEP(arena, source, count, texts);
+    for (int64_t i = 0; kept && texts && i < count; i++) {
+        kept = bw_arena_keep_text(arena, source[i], &texts[i]);
+    }
+    *copy = texts;
+    return kept;
+}
+
 void *bw_bulk_allocate(size_t bytes)
 {
     const bool huge = bytes >= (size_t)2 * HUGE_PAGE;

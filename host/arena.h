@@ -20,6 +20,8 @@ char *bw_arena_format(bw_arena **arena, const char *format, ...) BW_PRINTF(2, 3)
  * of the pointer to set. */
 bool bw_arena_keep(bw_arena **arena, const void *source, int64_t count, size_t size, void *pointer);
 bool bw_arena_keep_text(bw_arena **arena, const char *source, const char **copy);
+bool bw_arena_keep_texts(bw_arena **arena, const char *const *source, int64_t count,
+                         const char *const **copy);
 #define BW_ARENA_KEEP(arena, source, count, copy)                                                  \
     bw_arena_keep(arena, source, count, sizeof *(source), (void *)&(copy))
 

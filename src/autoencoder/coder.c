@@ -238,8 +238,8 @@ static bw_status describe_cube(const bw_coder *coder, bw_raster *cube, bw_error 
     if (!BW_ARENA_KEEP(&cube->owned, bad, sizes->cube_bands, cube->metadata.bad_bands)) {
         return BW_FAIL_MEMORY(error);
     }
-    return bw_network_copy_bands(&coder->model->metadata, sizes->cube_bands, &cube->metadata,
-                                 &cube->owned, error);
+    return bw_autoencoder_copy_bands(&coder->model->metadata, sizes->cube_bands, &cube->metadata,
+                                     &cube->owned, error);
 }
 
 static bw_sample_type result_type(const bw_coder *coder)

@@ -60,20 +60,6 @@ void bw_network_draw(bw_autoencoder *model, const double *means, uint64_t seed)
     }
 }
 
-bw_status bw_network_copy_bands(const bw_metadata *from, int32_t bands, bw_metadata *to,
-                                bw_arena **arena, bw_error *error)
-{
-    const char **names = NULL;
-    bool kept = BW_ARENA_KEEP(arena, from->wavelengths, bands, to->wavelengths) &&
-                bw_arena_keep_text(arena, from->preprocessing, &to->preprocessing) &&
-                BW_ARENA_KEEP(arena, from->band_names, bands, names);
-    for (int32_t band = 0; kept && names && band < bands; band++) {
-        kept = bw_arena_keep_text(arena, names[band], &names[band]);
-    }
-    to->band_names = names;
-    return kept ? BW_OK : BW_FAIL_MEMORY(error);
-}
-
 bw_status bw_network_check_bands(const bw_autoencoder *model, const bw_raster *cube,
                                  bw_error *error)
 {

@@ -22,10 +22,6 @@ static inline double bw_network_error(const bw_autoencoder *model, double cost, 
     return 2 * cost / (double)pixels / model->sizes.bands;
 }
 
-/* Copies what the bands are: their wavelengths, names and pre-processing. */
-bw_status bw_network_copy_bands(const bw_metadata *from, int32_t bands, bw_metadata *to,
-                                bw_arena **arena, bw_error *error);
-
 /* Refuses a cube with other bands than the model's. */
 bw_status bw_network_check_bands(const bw_autoencoder *model, const bw_raster *cube,
                                  bw_error *error);

@@ -69,8 +69,8 @@ static bw_status create_model(bw_autoencoder_trainer *trainer, const bw_raster *
     bw_autoencoder *model = trainer->model;
     memcpy(model->band_indices, resumed ? resumed->band_indices : usable,
            (size_t)sizes.bands * sizeof *usable);
-    return bw_network_copy_bands(resumed ? &resumed->metadata : &cube->metadata, sizes.cube_bands,
-                                 &model->metadata, &model->owned, error);
+    return bw_autoencoder_copy_bands(resumed ? &resumed->metadata : &cube->metadata,
+                                     sizes.cube_bands, &model->metadata, &model->owned, error);
 }
 
 /* Adam moves every weight by about its rate, so a sum over more bands moves further. */

@@ -2,6 +2,8 @@
 #ifndef BW_MODELS_AUTOENCODER_H
 #define BW_MODELS_AUTOENCODER_H
 
+#include "host/arena.h"
+
 #include <bandwise/autoencoder.h>
 
 enum { BW_CHECKPOINT_RECORD = 4 };
@@ -24,6 +26,10 @@ static inline const char *bw_autoencoder_name(const bw_autoencoder *model)
 /* `name` is what a message calls the model. */
 bw_status bw_autoencoder_check_sizes(const char *name, const bw_autoencoder_sizes *sizes,
                                      bw_error *error);
+
+/* Copies what the bands are: their wavelengths, names and pre-processing. */
+bw_status bw_autoencoder_copy_bands(const bw_metadata *from, int32_t bands, bw_metadata *to,
+                                    bw_arena **arena, bw_error *error);
 
 /* Gives the model a zeroed checkpoint of `count` values. */
 bw_status bw_autoencoder_add_checkpoint(bw_autoencoder *model, int64_t count, bw_error *error);

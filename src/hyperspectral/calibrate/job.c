@@ -79,15 +79,8 @@ static bool copy_band_names(const bw_recipe *recipe, const bw_raster *capture, b
     if (!capture->metadata.band_names || recipe->steps.last_band - first != result->bands) {
         return true;
     }
-    const char **names = bw_arena_zeroed(&result->owned, result->bands, sizeof *names);
-    for (int32_t band = 0; names && band < result->bands; band++) {
-        if (!bw_arena_keep_text(&result->owned, capture->metadata.band_names[first + band],
-                                &names[band])) {
-            return false;
-        }
-    }
-    result->metadata.band_names = names;
-    return names != NULL;
+    return bw_arena_keep_texts(&result->owned, capture->metadata.band_names + first, result->bands,
+                               &result->metadata.band_names);
 }
 
 static bw_status make_result(const bw_intake *intake, const bw_raster *capture, void *memory,

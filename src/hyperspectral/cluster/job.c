@@ -6,8 +6,8 @@
 #include "host/rasters/raster.h"
 #include "host/rasters/result.h"
 #include "host/timing.h"
-#include "src/autoencoder/classes.h"
 #include "src/autoencoder/jobs.h"
+#include "src/hyperspectral/cluster/codes.h"
 #include "src/ops/common/probe.h"
 
 #include <string.h>

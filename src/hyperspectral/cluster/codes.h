@@ -1,6 +1,6 @@
 /* Clusters by way of an autoencoder's codes. */
-#ifndef BW_AUTOENCODER_CLASSES_H
-#define BW_AUTOENCODER_CLASSES_H
+#ifndef BW_HYPERSPECTRAL_CLUSTER_CODES_H
+#define BW_HYPERSPECTRAL_CLUSTER_CODES_H
 
 #include "host/plan.h"
 #include "host/rasters/walk.h"

@@ -1,4 +1,4 @@
-#include "src/autoencoder/classes.h"
+#include "src/hyperspectral/cluster/codes.h"
 
 #include "src/autoencoder/jobs.h"
 #include "src/models/autoencoder.h"

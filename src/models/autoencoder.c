@@ -1,8 +1,5 @@
 #include "src/models/autoencoder.h"
 
-#include "host/arena.h"
-#include "src/autoencoder/network.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -72,6 +69,15 @@ bw_status bw_autoencoder_add_checkpoint(bw_autoencoder *model, int64_t count, bw
     return BW_OK;
 }
 
+bw_status bw_autoencoder_copy_bands(const bw_metadata *from, int32_t bands, bw_metadata *to,
+                                    bw_arena **arena, bw_error *error)
+{
+    const bool kept = BW_ARENA_KEEP(arena, from->wavelengths, bands, to->wavelengths) &&
+                      bw_arena_keep_text(arena, from->preprocessing, &to->preprocessing) &&
+                      bw_arena_keep_texts(arena, from->band_names, bands, &to->band_names);
+    return kept ? BW_OK : BW_FAIL_MEMORY(error);
+}
+
 static bw_status copy_contents(const bw_autoencoder *model, bw_autoencoder *copy, bw_error *error)
 {
     copy->low = model->low;
@@ -92,8 +98,8 @@ static bw_status copy_contents(const bw_autoencoder *model, bw_autoencoder *copy
                                       copy->checkpoint->values))) {
         return BW_FAIL_MEMORY(error);
     }
-    return bw_network_copy_bands(&model->metadata, model->sizes.cube_bands, &copy->metadata,
-                                 &copy->owned, error);
+    return bw_autoencoder_copy_bands(&model->metadata, model->sizes.cube_bands, &copy->metadata,
+                                     &copy->owned, error);
 }
 
 bw_status bw_autoencoder_copy(const bw_autoencoder *model, bw_autoencoder **copy, bw_error *error)
