@@ -49,8 +49,8 @@ bw_status bw_labels_read(const bw_labels *labels, int64_t first, int64_t *values
     const double no_data = bw_raster_no_data(raster);
     double stored[BW_LABEL_RUN];
     *count = bw_min(BW_LABEL_RUN, raster->columns - column);
-    bw_raster_read_run(raster, row * raster->row_stride + column * raster->column_stride,
-                       raster->column_stride, *count, stored);
+    bw_raster_read_run(raster, bw_raster_index(raster, row, column, 0), raster->column_stride,
+                       *count, stored);
     for (int64_t i = 0; i < *count; i++) {
         const double value = stored[i];
         if (!isfinite(value) || value == no_data || (value == 0 && !labels->zero_is_class)) {

@@ -34,6 +34,13 @@ static inline int64_t bw_raster_span(const bw_raster *raster)
            (int64_t)bw_sample_size(raster->type);
 }
 
+/* How many samples after `data` one lies. */
+static inline int64_t bw_raster_index(const bw_raster *raster, int64_t row, int64_t column,
+                                      int64_t band)
+{
+    return row * raster->row_stride + column * raster->column_stride + band * raster->band_stride;
+}
+
 /* The order that the strides come closest to. */
 bw_interleave bw_raster_interleave(const bw_raster *raster);
 

@@ -54,16 +54,10 @@ void bw_raster_read_run(const bw_raster *raster, int64_t first, int64_t stride, 
     }
 }
 
-static int64_t pixel_start(const bw_raster *raster, int64_t row, int64_t column)
-{
-    return row * raster->row_stride + column * raster->column_stride;
-}
-
 double bw_raster_sample(const bw_raster *raster, int64_t row, int64_t column, int64_t band)
 {
     double stored = NAN;
-    bw_raster_read_run(raster, pixel_start(raster, row, column) + band * raster->band_stride, 0, 1,
-                       &stored);
+    bw_raster_read_run(raster, bw_raster_index(raster, row, column, band), 0, 1, &stored);
     return stored;
 }
 
@@ -121,7 +115,7 @@ static int32_t count_neighbours(const int32_t *bands, int32_t count)
 bool bw_raster_read_pixel(const bw_raster *raster, int64_t row, int64_t column,
                           const int32_t *bands, int32_t band_count, double *values)
 {
-    const int64_t start = pixel_start(raster, row, column);
+    const int64_t start = bw_raster_index(raster, row, column, 0);
     const double no_data = bw_raster_no_data(raster);
     const bool may_be_invalid = raster->type >= BW_FLOAT16 || !isnan(no_data);
     for (int32_t first = 0, end = 0; first < band_count; first = end) {
@@ -149,7 +143,7 @@ static bool row_has_measurement(const bw_raster *raster, int64_t row, int64_t ba
     /* The first sample nearly always settles it. */
     for (int64_t column = 0, count = 1; column < raster->columns; column += count) {
         count = column ? bw_min(RUN, raster->columns - column) : 1;
-        bw_raster_read_run(raster, pixel_start(raster, row, column) + band * raster->band_stride,
+        bw_raster_read_run(raster, bw_raster_index(raster, row, column, band),
                            raster->column_stride, count, stored);
         for (int64_t i = 0; i < count; i++) {
             if (is_measurement(stored[i], no_data)) {

@@ -30,8 +30,8 @@ bw_status bw_photo_check(const bw_raster *image, bw_error *error)
 /* The sample that gives a pixel its red, green or blue. */
 static unsigned channel_at(const bw_raster *image, int64_t row, int64_t column, int channel)
 {
-    const int64_t place = row * image->row_stride + column * image->column_stride +
-                          (image->bands < CHANNELS ? 0 : channel * image->band_stride);
+    const int64_t place =
+        bw_raster_index(image, row, column, image->bands < CHANNELS ? 0 : channel);
     if (image->type == BW_UINT8) {
         return ((const uint8_t *)image->data)[place];
     }

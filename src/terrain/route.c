@@ -84,8 +84,8 @@ static bw_status load_cells(search *self, bw_cell first, int32_t count, bw_error
     const double gain = bw_raster_gain(map, 0), offset = bw_raster_offset(map, 0);
     node *nodes = self->nodes + index_of(self, first);
     double least = self->least_cost, stored[CELLS_PER_READ];
-    bw_raster_read_run(map, first.row * map->row_stride + first.column * map->column_stride,
-                       map->column_stride, count, stored);
+    bw_raster_read_run(map, bw_raster_index(map, first.row, first.column, 0), map->column_stride,
+                       count, stored);
     for (int32_t column = 0; column < count; column++) {
         const double cost = stored[column] * gain + offset;
         if (!isfinite(cost) || stored[column] == no_data) {

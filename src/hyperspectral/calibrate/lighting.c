@@ -21,9 +21,7 @@ typedef struct stretch {
 static void read_values(const bw_raster *raster, stretch part, double saturation, bw_peak *peak,
                         double *values)
 {
-    bw_raster_read_run(raster,
-                       part.row * raster->row_stride + part.column * raster->column_stride +
-                           part.band * raster->band_stride,
+    bw_raster_read_run(raster, bw_raster_index(raster, part.row, part.column, part.band),
                        part.down ? raster->row_stride : raster->column_stride, part.count, values);
     const double no_data = bw_raster_no_data(raster);
     const double gain = bw_raster_gain(raster, part.band);

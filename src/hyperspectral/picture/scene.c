@@ -157,7 +157,7 @@ static void mix_block(const bw_raster *cube, const bw_channels *channels, const 
     for (int64_t row = 0; row < cube->rows; row++) {
         light *lights = (light *)((float *)mixed->data + row * mixed->row_stride);
         for (int64_t column = 0; column < cube->columns; column += RUN) {
-            mix_run(cube, channels, row * cube->row_stride + column * cube->column_stride,
+            mix_run(cube, channels, bw_raster_index(cube, row, column, 0),
                     bw_min(RUN, cube->columns - column), lights + column);
         }
     }

@@ -25,10 +25,8 @@ static void read_row(const bw_raster *raster, const bw_atlas_tile *tile, int64_t
     const int64_t first = bw_max(left, 0), end = bw_min(left + width, raster->columns);
     const int64_t source = bw_terrain_mirror(tile->row - BW_ATLAS_MARGIN + row, raster->rows);
     const double no_data = bw_raster_no_data(raster);
-    bw_raster_read_run(raster,
-                       source * raster->row_stride + first * raster->column_stride +
-                           band * raster->band_stride,
-                       raster->column_stride, end - first, stored + first - left);
+    bw_raster_read_run(raster, bw_raster_index(raster, source, first, band), raster->column_stride,
+                       end - first, stored + first - left);
     for (int64_t i = 0; i < width; i++) {
         const bool inside = left + i >= first && left + i < end;
         const double value =
