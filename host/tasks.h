@@ -28,6 +28,5 @@ int32_t bw_context_threads(const bw_context *context);
  * while it waits for long ones. */
 bw_status bw_tasks_run(bw_context *context, const char *activity, const bw_tasks *tasks,
                        bw_error *error);
-#define bw_tasks_run_as bw_tasks_run
 
 #endif

@@ -1,2 +1,0 @@
-/* Moved. */
-#include "src/models/autoencoder.h"
