@@ -11,6 +11,8 @@
 enum { MARGIN_RADII = 3 };
 /* A smaller window would be mostly margin, and the cost of launching. */
 enum { LEAST_SIDE = 4 * BW_CELL_SIDE };
+/* Computing one row in so many twice costs less than a temporary file. */
+enum { ROWS_PER_REPEAT = 8 };
 
 int64_t bw_filtering_least_pixels(const bw_classify_options *options)
 {
@@ -26,29 +28,37 @@ static int64_t in_cells(int64_t pixels)
 }
 
 /* Tiles as wide as the image, unless they would be mostly margin; then squares. */
-static void choose_tiles(bw_filtering *self)
+static bw_block_size choose_tiles(const bw_division *division, int64_t margin)
 {
-    const bw_division *division = self->division;
     const bw_rectangle image = division->image;
-    const int64_t margins = 2 * self->margin, wide_rows = division->room / image.columns - margins;
+    const int64_t margins = 2 * margin, wide_rows = division->room / image.columns - margins;
     const bool fits = division->room == bw_area(image);
     if (fits || wide_rows >= bw_max(2 * margins, 1)) {
         const int64_t rows = fits ? image.rows : in_cells(wide_rows);
         const int64_t fair = bw_division_fair_lines(division, rows, image.columns);
-        self->tile_rows = bw_min(rows, bw_round_up(bw_max(fair, margins), BW_CELL_SIDE));
-        self->tile_columns = image.columns;
-    } else {
-        self->tile_rows = in_cells((int64_t)sqrt((double)division->room) - margins);
-        const int64_t window_rows = bw_min(self->tile_rows + margins, image.rows);
-        self->tile_columns = in_cells(division->room / window_rows - margins);
+        return (bw_block_size){bw_min(rows, bw_round_up(bw_max(fair, margins), BW_CELL_SIDE)),
+                               image.columns};
     }
+    const int64_t rows = in_cells((int64_t)sqrt((double)division->room) - margins);
+    const int64_t window_rows = bw_min(rows + margins, image.rows);
+    return (bw_block_size){rows, in_cells(division->room / window_rows - margins)};
 }
 
+static int64_t gaussian_margin(const bw_classify_options *options)
+{
+    return options->mask_size / 2;
+}
+
+/* The SVM reads whole lines of the cube, so a window must be such lines. */
 bool bw_filtering_computes_windows(const bw_division *division, const bw_classify_options *options)
 {
-    return options->filter == BW_FILTER_GAUSSIAN && division->spills && !division->transposed &&
-           !division->plan->team &&
-           division->room / division->image.columns >= 8 * (int64_t)options->mask_size;
+    if (options->filter != BW_FILTER_GAUSSIAN || !division->spills || division->transposed ||
+        division->plan->team) {
+        return false;
+    }
+    const int64_t margin = gaussian_margin(options);
+    const bw_block_size tile = choose_tiles(division, margin);
+    return tile.columns >= division->image.columns && 2 * margin <= tile.rows / ROWS_PER_REPEAT;
 }
 
 static int64_t knn_margin(const bw_division *division, int32_t neighbours, double weight)
@@ -63,12 +73,12 @@ bw_status bw_filtering_create(bw_filtering *filtering, const bw_classify_options
 {
     const bw_division *division = filtering->division;
     filtering->margin = filtering->guide ? knn_margin(division, options->neighbours, weight)
-                                         : options->mask_size / 2;
-    choose_tiles(filtering);
+                                         : gaussian_margin(options);
+    filtering->tile = choose_tiles(division, filtering->margin);
     const int64_t margins = 2 * filtering->margin;
     const bw_filter_planes planes = {
-        .rows = (int32_t)bw_min(filtering->tile_rows + margins, division->image.rows),
-        .columns = (int32_t)bw_min(filtering->tile_columns + margins, division->image.columns),
+        .rows = (int32_t)bw_min(filtering->tile.rows + margins, division->image.rows),
+        .columns = (int32_t)bw_min(filtering->tile.columns + margins, division->image.columns),
         .classes = (int32_t)filtering->probabilities->host.bands,
         .probabilities = filtering->probabilities->buffer,
         .filtered = bw_sheet_buffer(filtering->filtered),
@@ -118,7 +128,7 @@ static bw_status fetch(const bw_filtering *self, bw_rectangle need, bw_error *er
 
 static bw_status visit_tiles(bw_filtering *self, bw_tile_visitor visit, bw_error *error)
 {
-    return bw_division_tiles(self->division, self->tile_rows, self->tile_columns, visit, self,
+    return bw_division_tiles(self->division, self->tile.rows, self->tile.columns, visit, self,
                              error);
 }
 

@@ -4,6 +4,7 @@
 #ifndef BW_HYPERSPECTRAL_CLASSIFY_FILTERING_H
 #define BW_HYPERSPECTRAL_CLASSIFY_FILTERING_H
 
+#include "host/rasters/walk.h"
 #include "src/ops/common/far_search.h"
 #include "src/ops/gaussian.h"
 #include "src/ops/svm.h"
@@ -16,7 +17,8 @@ typedef struct bw_filtering {
     const bw_sheet *probabilities, *guide, *filtered, *winners;
     bw_svm *svm; /* unless NULL, it computes each window's probabilities, and none are kept */
 
-    int64_t margin, tile_rows, tile_columns;
+    int64_t margin;
+    bw_block_size tile;
     bw_gaussian gaussian;
     bw_knn_filter knn;
     int64_t valid_pixels;
