@@ -1,5 +1,7 @@
 #include "host/kernel_text.h"
 
+#include "host/scroll.h"
+
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,24 +45,22 @@ bw_status bw_kernel_text(const char *prelude, const char *macros, const char *fi
                          bw_error *error)
 {
     *text = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(text, &size);
-    if (!stream) {
+    bw_scroll scroll;
+    if (!bw_scroll_begin(&scroll)) {
         return BW_FAIL_MEMORY(error);
     }
+    FILE *stream = scroll.stream;
     bool seen[MAX_FILES] = {false};
     fputs(macros, stream);
     bw_status status = include(stream, prelude, strlen(prelude), seen, error);
     if (status == BW_OK) {
         status = include(stream, file, strlen(file), seen, error);
     }
-    const bool failed = ferror(stream);
-    if ((fclose(stream) != 0 || failed || !*text) && status == BW_OK) {
-        status = BW_FAIL_MEMORY(error);
-    }
+    char *whole = bw_scroll_end(&scroll);
     if (status != BW_OK) {
-        free(*text);
-        *text = NULL;
+        free(whole);
+        return status;
     }
-    return status;
+    *text = whole;
+    return whole ? BW_OK : BW_FAIL_MEMORY(error);
 }

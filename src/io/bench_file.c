@@ -2,6 +2,7 @@
  * nullable so that older files still open. */
 #include "src/io/bench_file.h"
 
+#include "src/io/json.h"
 #include "src/io/outputs.h"
 #include "src/io/record.h"
 #include "src/io/text.h"
@@ -208,7 +209,7 @@ static bw_status parse(const bw_file *source, bw_arena **scratch, json_t **root,
     BW_TRY(bw_file_text(source, 0, source->size, scratch, &text, error));
     const char *start = text + bw_text_lead(text);
     json_error_t problem;
-    *root = json_loads(start, JSON_REJECT_DUPLICATES, &problem);
+    BW_TRY(bw_json_parse(start, JSON_REJECT_DUPLICATES, root, &problem, error));
     if (!*root && *start == '{') {
         return BW_FAIL(error, BW_ERROR_FORMAT, "%s: it is damaged or cut short: line %d: %s",
                        source->path, problem.line, problem.text);

@@ -1,6 +1,7 @@
 #include "src/io/energy_json.h"
 
 #include "host/numbers.h"
+#include "src/io/json.h"
 #include "src/io/legend.h"
 #include "src/io/outputs.h"
 
@@ -95,7 +96,7 @@ bw_status bw_energy_json(const bw_energy_rails *rails, const bw_energy_usage *us
                          bw_error *error)
 {
     json_t *root = bw_energy_to_json(rails, usage);
-    *text = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+    *text = bw_json_dump(root, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
     json_decref(root);
     return *text ? BW_OK : BW_FAIL_MEMORY(error);
 }

@@ -6,6 +6,7 @@
 #include "host/rasters/raster.h"
 #include "src/io/exif.h"
 #include "src/io/formats.h"
+#include "src/io/json.h"
 #include "src/io/legend.h"
 #include "src/io/metadata_json.h"
 #include "src/io/picture.h"
@@ -39,6 +40,13 @@ void bw_png_ignore_warning(png_structp png, png_const_charp message)
 {
     (void)png;
     (void)message;
+}
+
+png_voidp bw_png_allocate(png_structp png, png_alloc_size_t size)
+{
+    void *block = malloc(size);
+    *(bool *)png_get_mem_ptr(png) |= !block;
+    return block;
 }
 
 static void on_read(png_structp png, png_bytep bytes, size_t count)
@@ -181,7 +189,8 @@ static bw_status read_metadata(const decoder *state, bw_raster *raster)
         if (strcmp(texts[i].key, BW_PNG_KEYWORD) != 0) {
             continue;
         }
-        json_t *object = json_loads(texts[i].text, 0, NULL);
+        json_t *object = NULL;
+        BW_TRY(bw_json_parse(texts[i].text, 0, &object, NULL, state->error));
         json_t *table = json_object_get(object, "labels");
         /* An editor keeps the text of a map that it turns into red, green and blue. */
         const bool stale = !indexed && json_object_get(object, "classes");
@@ -205,10 +214,12 @@ static bw_status read_raster(const bw_file *source, const bw_read_options *optio
                      .as_cube = options->role == BW_READ_CUBE,
                      .memory = options->memory,
                      .error = error};
-    state.png =
-        png_create_read_struct(PNG_LIBPNG_VER_STRING, &state, on_error, bw_png_ignore_warning);
+    bool starved = false;
+    state.png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, &state, on_error,
+                                         bw_png_ignore_warning, &starved, bw_png_allocate, NULL);
     state.info = png_create_info_struct(state.png);
     bw_status status = state.info ? decode_guarded(&state, raster) : BW_FAIL_MEMORY(error);
+    status = starved ? BW_FAIL_MEMORY(error) : status;
     if (status == BW_OK) {
         status = turn_upright(&state, raster);
     }

@@ -12,6 +12,10 @@
 /* libpng's own handler would print. */
 void bw_png_ignore_warning(png_structp png, png_const_charp message);
 
+/* Sets the bool at its memory pointer if it fails. libpng would go on without a text chunk that it
+ * has no room for, or blame the file. */
+png_voidp bw_png_allocate(png_structp png, png_alloc_size_t size);
+
 bw_status bw_png_write(const bw_sink *sink, const bw_raster *raster, bw_error *error);
 
 #endif

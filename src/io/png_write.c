@@ -216,14 +216,16 @@ static bw_status write_prepared(encoder *state)
 {
     const bool has_text = !bw_metadata_is_empty(&state->raster->metadata);
     state->text = has_text ? metadata_text(state) : NULL;
+    bool starved = false;
     png_structp png =
-        png_create_write_struct(PNG_LIBPNG_VER_STRING, state, on_error, bw_png_ignore_warning);
+        png_create_write_struct_2(PNG_LIBPNG_VER_STRING, state, on_error, bw_png_ignore_warning,
+                                  &starved, bw_png_allocate, NULL);
     png_infop info = png_create_info_struct(png);
     const bw_status status = info && (state->text || !has_text) ? encode_guarded(state, png, info)
                                                                 : BW_FAIL_MEMORY(state->error);
     png_destroy_write_struct(&png, &info);
     free(state->text);
-    return status;
+    return starved ? BW_FAIL_MEMORY(state->error) : status;
 }
 
 /* `picture` also owns what a map needs. */

@@ -2,6 +2,7 @@
 #include "host/numbers.h"
 #include "src/io/energy_json.h"
 #include "src/io/formats.h"
+#include "src/io/json.h"
 #include "src/io/legend.h"
 #include "src/io/record.h"
 
@@ -107,7 +108,7 @@ bw_status bw_report_serialise(const bw_sink *sink, const bw_report *report, bw_e
             failed = json_object_set_new(variants, stage->name, json_string(stage->variant));
         }
     }
-    char *text = failed ? NULL : json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+    char *text = failed ? NULL : bw_json_dump(root, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
     json_decref(root);
     if (!text) {
         return BW_FAIL_MEMORY(error);
@@ -125,7 +126,7 @@ bw_status bw_device_list_json(const bw_device_list *list, char **text, bw_error 
         failed |=
             json_array_append_new(devices, bw_record_to_json(bw_device_fields, &list->devices[i]));
     }
-    *text = failed ? NULL : json_dumps(devices, JSON_INDENT(2));
+    *text = failed ? NULL : bw_json_dump(devices, JSON_INDENT(2));
     json_decref(devices);
     return *text ? BW_OK : BW_FAIL_MEMORY(error);
 }

@@ -2,6 +2,7 @@
 
 #include "host/numbers.h"
 #include "host/rasters/raster.h"
+#include "host/scroll.h"
 #include "host/text.h"
 
 #include <float.h>
@@ -232,19 +233,14 @@ static void print_recipe(FILE *stream, const bw_recipe *recipe)
 
 char *bw_recipe_text(const bw_recipe *recipe, bw_arena **arena)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
-    if (!stream) {
+    bw_scroll scroll;
+    if (!bw_scroll_begin(&scroll)) {
         return NULL;
     }
     const locale_t previous = bw_locale_enter();
-    print_recipe(stream, recipe);
+    print_recipe(scroll.stream, recipe);
     bw_locale_leave(previous);
-    const bool whole = !ferror(stream);
-    char *kept = fclose(stream) == 0 && whole && text ? bw_arena_format(arena, "%s", text) : NULL;
-    free(text);
-    return kept;
+    return bw_arena_adopt(arena, bw_scroll_end(&scroll));
 }
 
 /* Takes `form` and any separator off the start of the text, if it is there. In a form, # is a

@@ -72,15 +72,11 @@ const char *bw_draft_quantity(bw_draft *draft, double value, const char *unit)
 
 bool bw_scroll_open(bw_draft *draft, bw_scroll *scroll)
 {
-    *scroll = (bw_scroll){0};
-    scroll->stream = noting_failure(draft, open_memstream(&scroll->text, &scroll->size));
-    return scroll->stream != NULL;
+    return noting_failure(draft, bw_scroll_begin(scroll) ? scroll : NULL) != NULL;
 }
 
 const char *bw_scroll_close(bw_draft *draft, bw_scroll *scroll)
 {
-    const bool written = !ferror(scroll->stream);
-    const bool closed = fclose(scroll->stream) == 0;
-    char *text = bw_arena_adopt(&draft->owned, scroll->text);
-    return noting_failure(draft, written && closed ? text : NULL) ? text : "";
+    char *text = bw_arena_adopt(&draft->owned, bw_scroll_end(scroll));
+    return noting_failure(draft, text) ? text : "";
 }

@@ -6,6 +6,7 @@
 #define BW_REPORT_DRAFT_H
 
 #include "host/arena.h"
+#include "host/scroll.h"
 #include "host/text.h"
 
 typedef struct bw_draft {
@@ -28,13 +29,6 @@ const char *bw_draft_number(bw_draft *draft, double value);
 
 /* With the SI prefix that suits it, such as "12.3 ms" for 0.0123 and "s". */
 const char *bw_draft_quantity(bw_draft *draft, double value, const char *unit);
-
-/* Text that is written through a stream. It must not move while it is open. */
-typedef struct bw_scroll {
-    FILE *stream;
-    char *text;
-    size_t size;
-} bw_scroll;
 
 bool bw_scroll_open(bw_draft *draft, bw_scroll *scroll);
 
