@@ -6,9 +6,9 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, fields, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import peers
 from peers import CORES
@@ -17,22 +17,9 @@ from peers.command import Bandwise, CommandError
 from peers.race import Track
 from peers.results import TABLE_HEADING, Outcome, table_rows
 from peers.scene import AXES, BYTE_ORDERS, GUIDES, SAMPLE_TYPES, Scene, Settings
+from peers.sweep.design import SIDES, draw_scenes, shrunk
 
 EXIT_SKIPPED = 77
-
-SWEEP: list[dict[str, Any]] = [
-    {},
-    {"interleave": "bil", "sample_type": "uint16"},
-    {"interleave": "bsq"},
-    {"bands": 25},
-    {"rows": 200, "columns": 300, "bands": 826},
-    {"classes": 2},
-    {"classes": 16},
-    {"rows": 64, "columns": 64},
-    {"rows": 1200, "columns": 1000, "bands": 103, "classes": 9, "sample_type": "int16"},
-    {"neighbours": 5, "spatial_weight": 10},
-    {"neighbours": 200, "spatial_weight": 0.1},
-]
 
 
 def whole_number(least: int, most: int = sys.maxsize) -> Callable[[str], int]:
@@ -63,12 +50,16 @@ def parse_arguments() -> argparse.Namespace:
     add("--peer", choices=["cpu", *LIBRARIES], default="cpu", help="what to race")
     add("--rounds", type=whole_number(1), default=3, help="turns that each side takes")
     add("--repeat", type=whole_number(1), default=7, help="runs in each turn")
-    add("--sweep", action="store_true", help="also run on a range of other scenes")
     add("--json", action="store_true", help="print JSON instead of a table")
     add("--write-scene", type=Path, metavar="FOLDER", help="only write the scene and its model")
     add("--bandwise", type=Path, default=peers.REPOSITORY / "build/bin/bandwise", help="program")
     add("--device", help="passed to bandwise")
     add("--variant", help="passed to bandwise")
+
+    add = parser.add_argument_group("the sweep, which has its own jobs and scenes").add_argument
+    add("--sweep", action="store_true", help="run every job on the scenes that --seed draws")
+    add("--scenes", type=whole_number(0, len(SIDES) - 1), nargs="+", metavar="N", help="only these")
+    add("--most-pixels", type=float, default=float("inf"), metavar="N", help="shrink larger scenes")
 
     add = parser.add_argument_group("the faces jobs, which time the first of each").add_argument
     add("--photos", type=Path, nargs="+", default=[], metavar="IMAGE", help="your own")
@@ -96,9 +87,12 @@ def parse_arguments() -> argparse.Namespace:
         parser.error(f"ENVI has no {arguments.sample_type}, so its interleave must be bip")
     if arguments.write_scene:
         return arguments
-    jobs = list(jobs_of(arguments.peer))
+    if arguments.sweep:
+        jobs = list(importlib.import_module("peers.sweep.cases").JOBS)
+    else:
+        jobs = list(jobs_of(arguments.peer))
     if unknown := [job for job in arguments.jobs if job not in jobs]:
-        parser.error(f"this peer has no job {unknown[0]!r}; its jobs are: {', '.join(jobs)}")
+        parser.error(f"there is no job {unknown[0]!r}; the jobs are: {', '.join(jobs)}")
     arguments.jobs = arguments.jobs or jobs
     return arguments
 
@@ -118,20 +112,28 @@ def run_jobs(arguments: argparse.Namespace, settings: Settings) -> Iterator[tupl
             yield job, jobs_of(arguments.peer)[job](track)
 
 
-def run_scenes(arguments: argparse.Namespace, scenes: list[Settings]) -> bool:
+def run_scene(arguments: argparse.Namespace, settings: Settings) -> bool:
     """Prints each outcome as it comes, or all as JSON, and tells whether every answer agreed."""
     results, agreed = [], True
-    for settings in scenes:
+    if not arguments.json:
+        print(f"Scene: {settings}; {CORES} cores\n{TABLE_HEADING}", flush=True)
+    for job, outcome in run_jobs(arguments, settings):
+        agreed &= all(check.passed for check in outcome.checks)
+        results.append({"job": job, "scene": asdict(settings), **outcome.to_json()})
         if not arguments.json:
-            print(f"Scene: {settings}; {CORES} cores\n{TABLE_HEADING}", flush=True)
-        for job, outcome in run_jobs(arguments, settings):
-            agreed &= all(check.passed for check in outcome.checks)
-            results.append({"job": job, "scene": asdict(settings), **outcome.to_json()})
-            if not arguments.json:
-                print(table_rows(job, outcome), flush=True)
+            print(table_rows(job, outcome), flush=True)
     if arguments.json:
         print(json.dumps({"cores": CORES, "results": results}, indent=2))
     return agreed
+
+
+def run_sweep(arguments: argparse.Namespace) -> bool:
+    from peers.sweep.run import run
+
+    drawn = draw_scenes(arguments.seed)
+    numbers = arguments.scenes or range(len(drawn))
+    scenes = {number: shrunk(drawn[number], arguments.most_pixels) for number in numbers}
+    return run(arguments.jobs, scenes, partial(prepare, arguments), arguments.json)
 
 
 def main() -> int:
@@ -142,8 +144,8 @@ def main() -> int:
         bandwise = prepare(arguments, settings, arguments.write_scene)
         print(*bandwise.scene.cube_arguments, bandwise.model_path, sep="\n")
         return 0
-    sweep = SWEEP if arguments.sweep else [{}]
-    return 0 if run_scenes(arguments, [replace(settings, **changes) for changes in sweep]) else 1
+    agreed = run_sweep(arguments) if arguments.sweep else run_scene(arguments, settings)
+    return 0 if agreed else 1
 
 
 if __name__ == "__main__":

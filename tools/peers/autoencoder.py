@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from peers import Array
-from peers.command import Arguments
+from peers.command import Arguments, Bandwise
 from peers.model import read_tensors
 from peers.race import Track, seconds_of
 from peers.results import Check, Outcome, Timing
@@ -44,10 +44,10 @@ def fastest(candidates: list[Any], run: Callable[[Any], object]) -> Any:
 class Training:
     """bandwise's side, on one cube."""
 
-    def __init__(self, track: Track, cube_path: Path) -> None:
-        self.model_path = track.bandwise.scene.folder / "autoencoder.safetensors"
-        self.arguments: Arguments = ["autoencoder", "train", cube_path, "-o", self.model_path]
-        track.bandwise.run([*self.arguments, "--iterations", "0"])
+    def __init__(self, bandwise: Bandwise, *cube: str | Path) -> None:
+        self.model_path = bandwise.scene.folder / "autoencoder.safetensors"
+        self.arguments: Arguments = ["autoencoder", "train", *cube, "-o", self.model_path]
+        bandwise.run([*self.arguments, "--iterations", "0"])
         tensors, _ = read_tensors(self.model_path)
         names = product(("encoder", "decoder"), "01", ("weight", "bias"))
         self.start: list[Array] = [tensors[".".join(name)] for name in names]
@@ -61,7 +61,7 @@ def full_batch(rows: int, columns: int, updates: int, track: Track, usual: bool 
     peer, folder = torch_peer(), track.bandwise.scene.folder
     cube = make_cube(Settings(bands=PAPER_BANDS), rows, columns, np.random.default_rng(0))
     np.save(folder / "paper.npy", cube)
-    ours, spectra = Training(track, folder / "paper.npy"), peer.scaled(cube)
+    ours, spectra = Training(track.bandwise, folder / "paper.npy"), peer.scaled(cube)
     form = fastest(
         list(peer.forms(len(spectra), usual)),
         lambda each: peer.Network(ours.start, each).gradient(spectra),
@@ -89,7 +89,7 @@ def time_to_error(track: Track, usual: bool = False) -> Outcome:
     peer, cube = torch_peer(), np.ascontiguousarray(np.load(SOURCE / "cube.npy"))
     cube_path = track.bandwise.scene.folder / "pines.npy"
     np.save(cube_path, cube)
-    ours = Training(track, cube_path)
+    ours = Training(track.bandwise, cube_path)
 
     start = peer.usual_start(ours.start) if usual else ours.start
 

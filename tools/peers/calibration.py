@@ -15,18 +15,19 @@ from statistics import median
 import numpy as np
 
 from peers import Array, chains
-from peers.command import Arguments
+from peers.command import Arguments, Bandwise
 from peers.model import read_bandwise_model
 from peers.parallel import map_ranges
 from peers.race import SETTLING_SECONDS, Track, seconds_of
 from peers.results import Check, Outcome, Timing, compare_maps
-from peers.scene import AXES, Scene, make_cube, write_envi
+from peers.scene import AXES, SAMPLE_TYPES, Scene, make_cube, write_envi
 
 BANDS, FIRST, END, WINDOW, RESULTS = 826, 56, 700, 5, 128
 NEEDED = slice(FIRST - WINDOW // 2, END + WINDOW // 2)
 CEILING, DARK_LEVEL, SENSOR_NOISE = 4095, 200, 8
 RESULTS_PER_BLOCK, ROWS_PER_TASK = 8, 8
 VOTED_MAP_SECONDS = 2
+SAMPLES_PER_TASK = 1 << 17
 
 
 def expose(spectra: Array, white: Array, dark: Array, random: np.random.Generator) -> Array:
@@ -146,6 +147,43 @@ def against_whole_arrays(track: Track) -> Outcome:
 
 def against_blocks(track: Track) -> Outcome:
     return race_preset(track, "NumPy on OpenBLAS, in blocks on a pool of threads", Preset.blocked)
+
+
+def write_references(bandwise: Bandwise) -> tuple[Arguments, Array, Array]:
+    """A white and a dark line for the scene's own cube. Also returns the command's arguments."""
+    scene = bandwise.scene
+    full_scale = SAMPLE_TYPES[scene.settings.sample_type].full_scale
+    gains = np.random.default_rng(0).uniform(0.9, 1.1, (2, 1, *scene.cube.shape[1:]))
+    white, dark = (gains * full_scale).astype(np.float32)
+    dark /= 20
+    arguments: Arguments = ["calibrate", *scene.cube_arguments, "-o", bandwise.result_path]
+    for name, line in ("white", white), ("dark", dark):
+        np.save(scene.folder / f"{name}-line.npy", line)
+        arguments += [f"--{name}", scene.folder / f"{name}-line.npy"]
+    return arguments, white, dark
+
+
+def reflectance(track: Track) -> Outcome:
+    """No steps but the references. The peer's result keeps the cube's interleave."""
+    scene = track.bandwise.scene
+    arguments, white, dark = write_references(track.bandwise)
+    cube, result = scene.cube, np.empty_like(scene.cube, np.float32)
+    offset, factor = (np.empty_like(result[:1]) for _ in range(2))
+    offset[:], factor[:] = dark, 1 / (white - dark)
+
+    def visit(rows: slice) -> None:
+        np.subtract(cube[rows], offset, out=result[rows], dtype=np.float32)
+        result[rows] *= factor
+        if scene.no_data_option:
+            np.copyto(result[rows], np.nan, where=cube[rows] == scene.settings.no_data)
+
+    step = max(1, SAMPLES_PER_TASK // offset.size)
+    timing, _ = track.race(arguments, lambda: map_ranges(visit, len(cube), step))
+    rows = slice(None, None, max(1, len(cube) // 50))
+    found = np.load(track.bandwise.result_path, "r")[rows]
+    differing = ~np.isclose(found, result[rows], 1e-5, 1e-5, equal_nan=True)
+    check = Check("values that differ", int(differing.sum()), 0)
+    return Outcome("NumPy, in blocks on a pool of threads", [check], timing)
 
 
 def median_seconds(track: Track, function: Callable[[], object]) -> float:

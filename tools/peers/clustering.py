@@ -1,18 +1,20 @@
 """Clustering: k-means against scikit-learn's, and the hierarchy against one in plain NumPy."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from sklearn.cluster import KMeans
 
 from peers import Array
-from peers.command import Arguments
+from peers.command import Arguments, Bandwise
 from peers.race import Track, seconds_of
 from peers.results import Check, Outcome
 
 CLUSTERS = 24
 ITERATIONS = 20
 MOST_SPLIT_ITERATIONS = 50
+SETTLED_PIXELS = 1000
 
 
 def spectra_of(track: Track) -> Array:
@@ -20,10 +22,13 @@ def spectra_of(track: Track) -> Array:
     return np.array(scene.of_valid(scene.cube), np.float32, order="C")
 
 
-def cluster_arguments(track: Track, *options: str) -> Arguments:
-    bandwise = track.bandwise
+def cluster_arguments(bandwise: Bandwise, *options: str) -> Arguments:
     cube, result = bandwise.scene.cube_arguments, bandwise.result_path
     return ["cluster", *cube, "--clusters", str(CLUSTERS), *options, "-o", result]
+
+
+def kmeans_arguments(bandwise: Bandwise, iterations: int) -> Arguments:
+    return cluster_arguments(bandwise, "--method", "kmeans", "--iterations", str(iterations))
 
 
 def residuals(spectra: Array, labels: Array) -> tuple[float, float]:
@@ -31,9 +36,9 @@ def residuals(spectra: Array, labels: Array) -> tuple[float, float]:
     from_means = from_lines = 0.0
     for label in np.unique(labels):
         members = spectra[labels == label].astype(np.float64)
-        gram = members.T @ members
-        from_means += gram.trace() - len(members) * np.square(members.mean(axis=0)).sum()
-        from_lines += gram.trace() - np.linalg.eigvalsh(gram)[-1]
+        squares = np.vdot(members, members)
+        from_means += squares - len(members) * np.square(members.mean(axis=0)).sum()
+        from_lines += squares - top_square(members)
     return from_means, from_lines
 
 
@@ -41,8 +46,7 @@ def kmeans(track: Track) -> Outcome:
     """bandwise's time includes k-means++. The peer is handed the start that this gave."""
     bandwise, spectra = track.bandwise, spectra_of(track)
     start_path = bandwise.scene.folder / "start.npy"
-    method = cluster_arguments(track, "--method", "kmeans")
-    bandwise.run([*method, "--iterations", "0", "--centres", start_path])
+    bandwise.run([*kmeans_arguments(bandwise, 0), "--centres", start_path])
     start = np.load(start_path).astype(np.float32)
 
     def fit(algorithm: str) -> KMeans:
@@ -51,7 +55,7 @@ def kmeans(track: Track) -> Outcome:
 
     fit("lloyd")
     best = min(("lloyd", "elkan"), key=lambda algorithm: seconds_of(lambda: fit(algorithm)))
-    timing, fitted = track.race([*method, "--iterations", str(ITERATIONS)], lambda: fit(best))
+    timing, fitted = track.race(kmeans_arguments(bandwise, ITERATIONS), lambda: fit(best))
     labels = bandwise.scene.of_valid(bandwise.result())
     ours, theirs = residuals(spectra, labels)[0], residuals(spectra, fitted.labels_)[0]
     checks = [
@@ -67,37 +71,51 @@ class Leaf:
     pixels: Array
     in_second: Array
     gain: float
+    seeds: Array  # of its halves
+
+
+def split_mix(seed: np.uint64, count: int) -> Array:
+    """bandwise's random numbers, so that splits start alike."""
+    mixed = seed + np.arange(1, count + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ mixed >> 30) * np.uint64(0xBF58476D1CE4E5B9)
+    mixed = (mixed ^ mixed >> 27) * np.uint64(0x94D049BB133111EB)
+    return np.asarray(mixed ^ mixed >> 31)
 
 
 def top_square(spectra: Array) -> float:
+    """Spectra lie far from 0, so the power method needs few steps from their mean."""
     wide = spectra.astype(np.float64)
-    return float(np.linalg.eigvalsh(wide.T @ wide)[-1])
+    scores = np.ones(len(wide))
+    for _ in range(2):
+        axis = scores @ wide
+        scores = wide @ (axis / (np.linalg.norm(axis) or 1))
+    return float(scores @ scores)
 
 
-def try_split(spectra: Array, pixels: Array) -> Leaf:
-    """2-means, from the two sides of the first principal component."""
-    members = spectra[pixels]
+def try_split(spectra: Array, pixels: Array, seed: np.uint64) -> Leaf:
+    """2-means, from the two sides of a random plane through the mean."""
+    members, draws = spectra[pixels], split_mix(seed, spectra.shape[1] + 2)
     centred = members - members.mean(axis=0, dtype=np.float64).astype(np.float32)
-    in_second = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1] > 0
+    in_second = centred @ (draws[:-2] / 2**64 - 0.5).astype(np.float32) > 0
     for _ in range(MOST_SPLIT_ITERATIONS):
         if in_second.all() or not in_second.any():
-            return Leaf(pixels, in_second, -np.inf)
+            return Leaf(pixels, in_second, -np.inf, draws[-2:])
         sides = np.stack([~in_second, in_second]).astype(np.float32)
         first, second = sides @ centred / sides.sum(axis=1, keepdims=True)
         earlier = in_second
         in_second = centred @ (second - first) > (second @ second - first @ first) / 2
-        if (in_second == earlier).all():
+        if np.count_nonzero(in_second != earlier) <= len(pixels) // SETTLED_PIXELS:
             break
     gain = top_square(members[in_second]) + top_square(members[~in_second]) - top_square(members)
-    return Leaf(pixels, in_second, gain)
+    return Leaf(pixels, in_second, gain, draws[-2:])
 
 
 def split_leaves(spectra: Array) -> Array:
-    leaves = [try_split(spectra, np.arange(len(spectra)))]
-    while len(leaves) < CLUSTERS:
+    leaves = [try_split(spectra, np.arange(len(spectra)), np.uint64(0))]
+    while len(leaves) < CLUSTERS and max(leaf.gain for leaf in leaves) > -np.inf:
         leaf = leaves.pop(int(np.argmax([leaf.gain for leaf in leaves])))
         halves = leaf.pixels[~leaf.in_second], leaf.pixels[leaf.in_second]
-        leaves += [try_split(spectra, half) for half in halves]
+        leaves += map(partial(try_split, spectra), halves, leaf.seeds)
     labels = np.empty(len(spectra), np.int32)
     for label, leaf in enumerate(leaves):
         labels[leaf.pixels] = label
@@ -105,10 +123,10 @@ def split_leaves(spectra: Array) -> Array:
 
 
 def hierarchical(track: Track) -> Outcome:
-    """Splits start differently and may end so: what must agree is how well the clusters fit."""
+    """Rounding may tip the choice between two splits: what must agree is how well the clusters fit."""
     spectra = spectra_of(track)
     briefly = replace(track, rounds=1, repeat=min(track.repeat, 3))  # the peer takes seconds
-    timing, labels = briefly.race(cluster_arguments(track), lambda: split_leaves(spectra))
+    timing, labels = briefly.race(cluster_arguments(track.bandwise), lambda: split_leaves(spectra))
     found = track.bandwise.scene.of_valid(track.bandwise.result())
     ours, theirs = residuals(spectra, found), residuals(spectra, labels)
     checks = [

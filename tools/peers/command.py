@@ -18,6 +18,11 @@ class CommandError(Exception):
     """bandwise failed; the text is its own message."""
 
 
+def computes(arguments: Arguments) -> bool:
+    """Whether the command takes a device's options and --report."""
+    return arguments[0] not in ("compare", "convert")
+
+
 class Bandwise:
     """Starts by training the scene's model with default options."""
 
@@ -39,7 +44,7 @@ class Bandwise:
         return process.stdout
 
     def run(self, arguments: Arguments) -> None:
-        self.output([*arguments, *self.options, "--quiet"])
+        self.output([*arguments, *self.options, "--quiet"] if computes(arguments) else arguments)
 
     def report(self, arguments: Arguments) -> Any:
         self.run([*arguments, "--report", self.report_path])

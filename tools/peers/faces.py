@@ -10,11 +10,12 @@ import numpy as np
 
 from peers import CORES, REPOSITORY, Array
 from peers.arrays import UnavailableError
-from peers.command import Arguments
+from peers.command import Arguments, Bandwise
 from peers.race import Track
 from peers.results import Check, Outcome
 
 SHIPPED = REPOSITORY / "models/faces"
+FRONTAL = SHIPPED / "lbpcascade_frontalface.xml"
 SCALE = 1.1
 NEIGHBOURS = 3
 # The sides of the portraits in each row of the default photo, which is 1280 x 1024.
@@ -55,8 +56,15 @@ def enlarged(photo: Array) -> Array:
     return resized(photo, float(LARGE_PIXELS / np.prod(photo.shape[:2])) ** 0.5)
 
 
-def write_photo(track: Track, name: str, photo: Array) -> Path:
-    path = track.bandwise.scene.folder / f"{name}.png"
+def crowd(rows: int, columns: int) -> Array:
+    """The portrait's head in grey, repeated to fill a picture."""
+    head = cv2.cvtColor(read_photo(SHIPPED / "astronaut.png")[PORTRAIT_HEAD], cv2.COLOR_BGR2GRAY)
+    head = resized(head, min(rows, columns, len(head)) / len(head))
+    return np.pad(head, [(0, rows - len(head)), (0, columns - len(head))], "symmetric")
+
+
+def write_photo(bandwise: Bandwise, name: str, photo: Array) -> Path:
+    path = bandwise.scene.folder / f"{name}.png"
     cv2.imwrite(str(path), photo)
     return path
 
@@ -69,11 +77,11 @@ def photos_of(track: Track) -> list[Path]:
         np.tile(resized(portrait, side / len(portrait)), MOSAIC_WIDTH // side + 1)[:, :MOSAIC_WIDTH]
         for side in MOSAIC_ROWS
     ]
-    return [write_photo(track, "mosaic", np.vstack(rows)), SHIPPED / "astronaut.png"]
+    return [write_photo(track.bandwise, "mosaic", np.vstack(rows)), SHIPPED / "astronaut.png"]
 
 
 def cascades_of(track: Track) -> list[Path]:
-    return list(track.cascades) or [SHIPPED / "lbpcascade_frontalface.xml"]
+    return list(track.cascades) or [FRONTAL]
 
 
 def opencv(cascade: Path) -> Detector:
@@ -117,13 +125,17 @@ def compare_boxes(name: str, found: list[Array], expected: list[Array]) -> list[
     ]
 
 
+def face_arguments(photo: Path, cascade: Path) -> Arguments:
+    return ["faces", photo, "--cascade", cascade, "--scale", str(SCALE)]
+
+
 def race(change: Callable[[Array], Array] | None, track: Track) -> Outcome:
     path, cascade = photos_of(track)[0], cascades_of(track)[0]
     photo = read_photo(path)
     if change:
         photo = change(photo)
-        path = write_photo(track, "changed", photo)
-    arguments: Arguments = ["faces", path, "--cascade", cascade, "--scale", str(SCALE)]
+        path = write_photo(track.bandwise, "changed", photo)
+    arguments = face_arguments(path, cascade)
     timing, boxes = track.race(arguments, partial(opencv(cascade), photo, NEIGHBOURS))
     checks = compare_boxes("boxes", bandwise_boxes(track, arguments), [boxes])
     size = f"{photo.shape[1]} x {photo.shape[0]}"

@@ -23,6 +23,7 @@ from peers import (
     terrain_training,
     training,
 )
+from peers.command import Arguments, Bandwise
 from peers.model import LinearModel, read_bandwise_model
 from peers.race import Track
 from peers.results import Check, Outcome, Timing
@@ -56,33 +57,37 @@ def plain_alternative_chain(track: Track) -> Outcome:
     return track.race_chain("gaussian", peer, lambda: plain.alternative(cube, model))
 
 
+def pca_arguments(bandwise: Bandwise) -> Arguments:
+    return ["pca", *bandwise.scene.cube_arguments, "-o", bandwise.result_path]
+
+
 def first_component(track: Track) -> Outcome:
     bandwise, scene = track.bandwise, track.bandwise.scene
     timing, scores = track.race(
-        ["pca", *scene.cube_arguments, "-o", bandwise.result_path],
-        lambda: pca.first_scores(scene.cube, scene.find_valid()),
+        pca_arguments(bandwise), lambda: pca.first_scores(scene.cube, scene.find_valid())
     )
     error = np.abs(scene.of_valid(bandwise.result()) - scores).max() / np.ptp(scores)
     return Outcome("NumPy on OpenBLAS", [Check("score error by range", float(error), 1e-4)], timing)
+
+
+def training_arguments(bandwise: Bandwise, files: list[Path]) -> Arguments:
+    path = bandwise.scene.folder / "raced.safetensors"
+    return ["train", *files, "--cost", str(training.COST), "--filter", "knn", "-o", path]
 
 
 def race_training(
     track: Track, files: list[Path], pixels: tuple[Array, Array], solver: training.Solver
 ) -> tuple[Timing, float]:
     """Also returns how far bandwise's accuracy on other pixels is below the peer's."""
-    scene = track.bandwise.scene
-    path = scene.folder / "raced.safetensors"
-    timing, peer_model = track.race(
-        ["train", *files, "--cost", str(training.COST), "--filter", "knn", "-o", path],
-        lambda: training.train(*pixels, solver),
-    )
+    scene, arguments = track.bandwise.scene, training_arguments(track.bandwise, files)
+    timing, peer_model = track.race(arguments, lambda: training.train(*pixels, solver))
 
     def accuracy(model: LinearModel) -> float:
         labels = model.labels[svm.probabilities(scene.training_cube, model).argmax(axis=0)]
         truth = scene.test_labels.ravel()
         return float(np.mean(labels[truth > 0] == truth[truth > 0]))
 
-    return timing, accuracy(peer_model) - accuracy(read_bandwise_model(path))
+    return timing, accuracy(peer_model) - accuracy(read_bandwise_model(Path(arguments[-1])))
 
 
 def linear_training(track: Track) -> Outcome:
@@ -114,6 +119,7 @@ JOBS: dict[str, Callable[[Track], Outcome]] = {
     "train-large": large_training,
     "calibrate": calibration.against_blocks,
     "calibrate-whole": calibration.against_whole_arrays,
+    "reflectance": calibration.reflectance,
     "capture": calibration.files_to_map,
     **autoencoder.JOBS,
     **neighbours.JOBS,

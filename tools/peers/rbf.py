@@ -18,6 +18,8 @@ from peers.svm import finish
 from peers.verify import check_probabilities
 
 COST = 100
+# Of pixels squared times bands, so that LIBSVM trains in a second or so.
+MOST_TRAINING_WORK = 6e7
 # Kernel values for so many pixels stay in the second-level cache.
 RUN_PIXELS = 512
 # LIBSVM takes seconds for a whole scene, and the same time for every pixel.
@@ -25,10 +27,14 @@ LIBSVM_PIXELS = 10_000
 
 
 def train_libsvm(scene: Scene) -> Path:
+    path = scene.folder / "rbf.libsvm"
+    if path.exists():
+        return path
     spectra, labels = scene.training_pixels()
+    step = int(np.ceil(len(labels) * (scene.settings.bands / MOST_TRAINING_WORK) ** 0.5))
+    spectra, labels = spectra[::step], labels[::step]
     gamma = 1 / spectra.var(axis=0).sum()
     model = svmutil.svm_train(labels.tolist(), spectra.tolist(), f"-q -b 1 -c {COST} -g {gamma}")
-    path = scene.folder / "rbf.libsvm"
     svmutil.svm_save_model(str(path), model)
     return path
 

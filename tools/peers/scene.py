@@ -6,7 +6,7 @@ Other settings make other scenes from the same spectra.
 
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -44,7 +44,7 @@ SAMPLE_TYPES = {
     "float32": SampleType(4, 1),
     "float64": SampleType(5, 1),
 }
-BYTE_ORDERS = {"little": "<", "big": ">"}
+BYTE_ORDERS = ("little", "big")
 GUIDES = ("natural", "flat", "noisy", "outliers")
 FLAT_PATCHES = 8  # along each side
 OUTLIER_SHARE = 0.005
@@ -109,7 +109,8 @@ def render(settings: Settings, origins: Array, gains: Array, random: np.random.G
     """
     spectra = source_spectra(settings).reshape(-1, settings.bands)
     axes, shape = AXES[settings.interleave], (*origins.shape, settings.bands)
-    stored_type = np.dtype(settings.sample_type).newbyteorder(BYTE_ORDERS[settings.byte_order])
+    order: Literal["<", ">"] = ">" if settings.byte_order == "big" else "<"
+    stored_type = np.dtype(settings.sample_type).newbyteorder(order)
     cube = np.empty([shape[axis] for axis in axes], stored_type).transpose(np.argsort(axes))
     for first in range(0, len(cube), BLOCK_ROWS):
         rows = slice(first, first + BLOCK_ROWS)
@@ -155,7 +156,7 @@ def make_scene_cube(settings: Settings, origins: Array, random: np.random.Genera
         gains[glints] = random.uniform(3, 30, np.count_nonzero(glints))
     cube = render(settings, origins, gains, random)
     if half := settings.no_data_share / 2:
-        row, column = np.indices(gains.shape, sparse=True)
+        row, column = np.ogrid[: settings.rows, : settings.columns]
         margin = column < half * settings.columns * (0.5 + row / settings.rows)
         cube[margin | (random.random(gains.shape, np.float32) < half / (1 - half))] = (
             settings.no_data
@@ -217,9 +218,9 @@ class Scene:
         self.training_labels_path = folder / "training-labels.npy"
         np.save(self.training_labels_path, self.training_labels)
 
-        self.cube_arguments: list[str | Path] = [self.cube_path]
-        if settings.no_data_share and not np.isnan(settings.no_data):
-            self.cube_arguments.append(f"--no-data={settings.no_data}")
+        is_marked = settings.no_data_share and not np.isnan(settings.no_data)
+        self.no_data_option = [f"--no-data={settings.no_data}"] if is_marked else []
+        self.cube_arguments: list[str | Path] = [self.cube_path, *self.no_data_option]
 
     def find_valid(self) -> Array | None:
         """Marks the pixels that have data, unless all do. A peer needs to read only one band."""

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from peers import CORES, REPOSITORY, Array
-from peers.command import Arguments
+from peers.command import Arguments, Bandwise
 from peers.race import Track, seconds_of
 from peers.results import Check, Outcome
 
@@ -125,18 +125,21 @@ def training(track: Track) -> Outcome:
     return Outcome(peer, [Check("accuracy below the peer's", accuracy() - own, 0.01)], timing)
 
 
+def write_costs(bandwise: Bandwise, costs: Array) -> Arguments:
+    """Returns the arguments for a route from corner to corner."""
+    path, end = bandwise.scene.folder / "costs.npy", f"{costs.shape[0] - 1},{costs.shape[1] - 1}"
+    np.save(path, costs)
+    return ["terrain", "route", path, "--from", "0,0", "--to", end]
+
+
 def race_route(track: Track, costs: Array) -> Outcome:
     from skimage.graph import route_through_array
 
-    bandwise, end = track.bandwise, MAP_SIDE - 1
-    path = bandwise.scene.folder / "costs.npy"
-    np.save(path, costs)
-    points = ["--from", "0,0", "--to", f"{end},{end}"]
+    arguments = write_costs(track.bandwise, costs)
     timing, (_, cost) = replace(track, repeat=min(track.repeat, 3)).race(
-        ["terrain", "route", path, *points],
-        lambda: route_through_array(costs, (0, 0), (end, end)),
+        arguments, lambda: route_through_array(costs, (0, 0), (-1, -1))
     )
-    own = json.loads(bandwise.output(["terrain", "route", path, *points, "--json"]))["cost"]
+    own = json.loads(track.bandwise.output([*arguments, "--json"]))["cost"]
     check = Check("cost's relative difference", abs(own / cost - 1), 1e-12)
     return Outcome("scikit-image's route_through_array", [check], timing)
 

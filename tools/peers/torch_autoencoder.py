@@ -119,8 +119,15 @@ class Network:
         return sums[:-1], float(sums[-1]) / spectra.numel()
 
 
+def outputs(parameters: list[Array], form: Form, table: Array) -> list[Tensor]:
+    """Of some of the layers, for each chunk."""
+    layers, chunks = Network(parameters, form).layers, torch.from_numpy(table).split(form.chunk)
+    each = pool().map if form.pooled else map
+    return list(each(lambda chunk: feed(layers, chunk, form.method)[-1], chunks))
+
+
 def scaled(cube: Array) -> Tensor:
-    spectra = torch.from_numpy(cube).view(-1, cube.shape[2]).to(torch.float32, copy=True)
+    spectra = torch.from_numpy(cube).view(-1, cube.shape[-1]).to(torch.float32, copy=True)
     low, high = spectra.aminmax()
     return spectra.sub_(low).div_(high - low)
 

@@ -1,0 +1,103 @@
+"""Scoring a map against Numba, and changing a file's interleave against NumPy."""
+
+import filecmp
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from peers import Array
+from peers.command import Arguments, Bandwise
+from peers.parallel import compiled, map_ranges
+from peers.race import Track
+from peers.results import Check, Outcome
+from peers.scene import AXES, SAMPLE_TYPES, make_labels, make_origins
+
+WRONG_SHARE = 0.1
+PIXELS_PER_TASK = 1 << 18
+SAMPLES_PER_TASK = 1 << 18
+NEXT_INTERLEAVE = {"bip": "bsq", "bsq": "bil", "bil": "bip"}
+
+
+def write_maps(bandwise: Bandwise) -> tuple[Arguments, Array, Array]:
+    """The scene's labels, and a map that is wrong at scattered pixels."""
+    settings, folder = bandwise.scene.settings, bandwise.scene.folder
+    random = np.random.default_rng(settings.seed)
+    labels = np.maximum(*make_labels(settings.classes)).ravel()
+    labels[labels == 0] = labels.max()
+    truth = labels[make_origins(settings, random)]
+    found = truth.copy()
+    wrong = random.integers(found.size, size=int(WRONG_SHARE * found.size))
+    found.flat[wrong] = random.choice(labels, len(wrong))
+    truth[: int(settings.no_data_share * len(truth))] = 0
+    np.save(folder / "map.npy", found)
+    np.save(folder / "truth.npy", truth)
+    return ["compare", folder / "map.npy", folder / "truth.npy", "--json"], found, truth
+
+
+@compiled
+def count_pairs(found: Array, truth: Array, side: int) -> Array:
+    counts = np.zeros((side, side), np.int64)
+    for pixel in range(len(found)):
+        counts[truth[pixel], found[pixel]] += 1
+    return counts
+
+
+def compare(track: Track) -> Outcome:
+    """The peer is told the highest label, and stops at the overall accuracy."""
+    arguments, *maps = write_maps(track.bandwise)
+    found, truth = (each.ravel() for each in maps)
+    side = int(max(found.max(), truth.max())) + 1
+
+    def accuracy() -> float:
+        parts = map_ranges(
+            lambda part: count_pairs(found[part], truth[part], side), len(found), PIXELS_PER_TASK
+        )
+        counts = sum(parts[1:], parts[0])[1:, 1:]
+        return float(counts.trace() / counts.sum())
+
+    timing, theirs = track.race(arguments, accuracy)
+    ours = json.loads(track.bandwise.output(arguments))["overall_accuracy"]
+    return Outcome("Numba", [Check("accuracy's difference", abs(ours - theirs), 1e-12)], timing)
+
+
+def conversion(bandwise: Bandwise) -> tuple[Arguments, Path, Any]:
+    """To ENVI in another interleave, or to .npy if ENVI lacks the type."""
+    scene, settings = bandwise.scene, bandwise.scene.settings
+    if not SAMPLE_TYPES[settings.sample_type].envi_code:
+        return ["convert", scene.cube_path, "-o", bandwise.result_path], bandwise.result_path, None
+    target, interleave = scene.folder / "converted.hdr", NEXT_INTERLEAVE[settings.interleave]
+    arguments: Arguments = ["convert", scene.cube_path, "--interleave", interleave, "-o", target]
+    return arguments, target, interleave
+
+
+def convert(track: Track) -> Outcome:
+    """Like bandwise, the peer maps its input and renames its output into place."""
+    scene = track.bandwise.scene
+    arguments, target, interleave = conversion(track.bandwise)
+    stored, axes = AXES[scene.settings.interleave], AXES[interleave or "bip"]
+    theirs, partial = scene.folder / "peer.data", scene.folder / "peer.partial"
+
+    def peer() -> None:
+        if interleave:
+            shape = scene.cube.transpose(stored).shape
+            file = np.memmap(scene.cube_path.with_suffix(".img"), scene.cube.dtype, "r", 0, shape)
+            cube = np.asarray(file).transpose(np.argsort(stored))
+            data = np.empty([cube.shape[axis] for axis in axes], cube.dtype.newbyteorder("="))
+            view = data.transpose(np.argsort(axes))
+            step = max(1, SAMPLES_PER_TASK // cube[0].size)
+            map_ranges(lambda rows: np.copyto(view[rows], cube[rows]), len(cube), step)
+            data.tofile(partial)
+        else:
+            with partial.open("wb") as output:
+                cube = np.load(scene.cube_path, "r")
+                np.save(output, cube.astype(cube.dtype.newbyteorder("="), copy=False))
+        partial.replace(theirs)
+
+    timing, _ = track.race(arguments, peer)
+    if interleave:
+        same = filecmp.cmp(target.with_suffix(".img"), theirs, shallow=False)
+    else:
+        same = np.array_equal(np.load(target), np.load(theirs), equal_nan=True)
+    return Outcome("NumPy", [Check("files that differ", int(not same), 0)], timing)

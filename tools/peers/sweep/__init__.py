@@ -1,0 +1,1 @@
+"""Times every job through the C API, Python and the command, on scenes drawn from a seed."""
