@@ -72,12 +72,12 @@ static bw_status plan_case(trial *test, const calibrate_case *which, capture *sh
     const bw_raster *raster = &shot->made.raster;
     bw_request request = {.references = shot->references, .steps = which->steps};
     request.steps.saturation = 0;
-    bw_route route;
-    BW_TRY(bw_route_plan(&route, raster, &request, &test->plan.arena, test->error));
+    bw_treatment treatment;
+    BW_TRY(bw_treatment_plan(&treatment, raster, &request, &test->plan.arena, test->error));
 
     const bw_device_info device = context->info;
     context->info.shares_host_memory &= !(which->shape.traits & STREAMED);
-    const bw_status status = bw_intake_create(intake, &test->plan, raster, &route, test->error);
+    const bw_status status = bw_intake_create(intake, &test->plan, raster, &treatment, test->error);
     context->info = device;
     BW_TRY(status);
     if (which->shape.traits & STREAMED) {

@@ -136,14 +136,14 @@ static void summarise_references(bw_intake *intake, const bw_raster *capture,
 }
 
 bw_status bw_intake_create(bw_intake *intake, bw_plan *plan, const bw_raster *capture,
-                           const bw_route *route, bw_error *error)
+                           const bw_treatment *treatment, bw_error *error)
 {
     static const double origin[BW_MAX_BANDS];
-    const bw_lighting *lighting = &route->lighting;
+    const bw_lighting *lighting = &treatment->lighting;
     const bw_raster stored = stored_view(capture);
     int32_t bands[BW_MAX_BANDS];
-    const int32_t count = bw_mix_bands(&route->recipe, bands);
-    *intake = (bw_intake){.recipe = route->recipe, .first_ceiling = lighting->saturation};
+    const int32_t count = bw_mix_bands(&treatment->recipe, bands);
+    *intake = (bw_intake){.recipe = treatment->recipe, .first_ceiling = lighting->saturation};
     const bool fits_filter = intake->recipe.steps.noise_filter == BW_NOISE_HYSIME;
     BW_TRY(remember_capture(intake, plan, capture, lighting->georeferenced, error));
     BW_TRY(bw_cube_create_supplied(&intake->raw, plan, &stored, bands, count,

@@ -3,7 +3,7 @@
 #define BW_CALIBRATE_INTAKE_H
 
 #include "src/hyperspectral/calibrate/hysime.h"
-#include "src/hyperspectral/calibrate/route.h"
+#include "src/hyperspectral/calibrate/treatment.h"
 
 typedef struct bw_intake {
     bw_recipe recipe;
@@ -19,9 +19,9 @@ typedef struct bw_intake {
     float reference_clipped[BW_EXPOSURE_COUNT][BW_MAX_BANDS];
 } bw_intake;
 
-/* For a route that is pending. Neither that nor the references are needed afterwards. */
+/* For a treatment that is pending. Neither that nor the references are needed afterwards. */
 bw_status bw_intake_create(bw_intake *intake, bw_plan *plan, const bw_raster *capture,
-                           const bw_route *route, bw_error *error);
+                           const bw_treatment *treatment, bw_error *error);
 
 bool bw_intake_accepts(const bw_intake *intake, const bw_raster *capture);
 

@@ -15,8 +15,8 @@ struct bw_calibrator {
 
 typedef struct order {
     const bw_raster *capture;
-    const bw_route *route;   /* of a plan */
-    const bw_raster *result; /* of a run */
+    const bw_treatment *treatment; /* of a plan */
+    const bw_raster *result;       /* of a run */
 } order;
 
 static bw_status prepare(void *job, const void *arguments, bw_error *error)
@@ -24,28 +24,29 @@ static bw_status prepare(void *job, const void *arguments, bw_error *error)
     bw_calibrator *calibrator = job;
     const order *given = arguments;
     bw_intake *intake = &calibrator->intake;
-    BW_TRY(bw_intake_create(intake, &calibrator->plan, given->capture, given->route, error));
+    BW_TRY(bw_intake_create(intake, &calibrator->plan, given->capture, given->treatment, error));
     const bw_supply supply = {bw_calibrate_produce, &intake->calibrate, .is_result = true};
     return bw_source_create(&calibrator->result, &calibrator->plan, &intake->layout, supply, error);
 }
 
 /* Devices share the work, but ranks don't: the result is as large as what they would spare. */
-static bw_status create(bw_context *context, const bw_raster *capture, const bw_route *route,
-                        bw_calibrator **calibrator, bw_error *error)
+static bw_status create(bw_context *context, const bw_raster *capture,
+                        const bw_treatment *treatment, bw_calibrator **calibrator, bw_error *error)
 {
     return bw_job_create(context, sizeof **calibrator, bw_context_device_count(context) > 1,
-                         prepare, &(order){capture, .route = route}, (void *)calibrator, error);
+                         prepare, &(order){capture, .treatment = treatment}, (void *)calibrator,
+                         error);
 }
 
-static bw_status find_route(bw_route *route, const bw_raster *capture, const bw_request *request,
-                            bw_arena **arena, bw_error *error)
+static bw_status find_treatment(bw_treatment *treatment, const bw_raster *capture,
+                                const bw_request *request, bw_arena **arena, bw_error *error)
 {
-    BW_TRY(bw_route_plan(route, capture, request, arena, error));
-    if (route->pending) {
+    BW_TRY(bw_treatment_plan(treatment, capture, request, arena, error));
+    if (treatment->pending) {
         return BW_OK;
     }
-    return bw_recipe_has_steps(&route->recipe)
-               ? bw_route_refuse_repeat(capture, error)
+    return bw_recipe_has_steps(&treatment->recipe)
+               ? bw_treatment_refuse_repeat(capture, error)
                : BW_FAIL(error, BW_ERROR_ARGUMENT,
                          "there is nothing to do: give --white and --dark, or a step");
 }
@@ -63,10 +64,10 @@ bw_status bw_calibrator_create(bw_context *context, const bw_raster *capture,
         request.steps = *steps;
     }
     bw_arena *scratch = NULL;
-    bw_route route;
-    bw_status status = find_route(&route, capture, &request, &scratch, error);
+    bw_treatment treatment;
+    bw_status status = find_treatment(&treatment, capture, &request, &scratch, error);
     if (status == BW_OK) {
-        status = create(context, capture, &route, calibrator, error);
+        status = create(context, capture, &treatment, calibrator, error);
     }
     bw_arena_release(&scratch);
     return status;
@@ -139,11 +140,12 @@ bw_status bw_calibrator_run(bw_calibrator *calibrator, const bw_raster *capture,
     return bw_job_run(calibrator, compute, detach, &(order){capture, .result = result}, error);
 }
 
-bw_status bw_calibrate_once(bw_context *context, const bw_raster *capture, const bw_route *route,
-                            bw_raster *result, bw_calibration_summary *summary, bw_error *error)
+bw_status bw_calibrate_once(bw_context *context, const bw_raster *capture,
+                            const bw_treatment *treatment, bw_raster *result,
+                            bw_calibration_summary *summary, bw_error *error)
 {
     bw_calibrator *calibrator = NULL;
-    BW_TRY(create(context, capture, route, &calibrator, error));
+    BW_TRY(create(context, capture, treatment, &calibrator, error));
     bw_status status = bw_calibrator_result(calibrator, capture, NULL, result, error);
     if (status == BW_OK) {
         status = bw_calibrator_run(calibrator, capture, result, error);

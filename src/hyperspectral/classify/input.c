@@ -53,7 +53,7 @@ static bw_status create_intake(bw_input *input, bw_plan *plan, const bw_raster *
 {
     BW_TRY(BW_PLAN_ARRAY(plan, input->intake, 1, error));
     bw_intake *intake = input->intake;
-    BW_TRY(bw_intake_create(intake, plan, raster, &input->route, error));
+    BW_TRY(bw_intake_create(intake, plan, raster, &input->treatment, error));
     const bw_region *whole = &intake->raw.source.whole;
     const int64_t bands = intake->layout.bands;
     const int64_t lines = bw_divide_up(whole->lines, sample_step(input));
@@ -75,19 +75,20 @@ static bw_status create_intake(bw_input *input, bw_plan *plan, const bw_raster *
     return BW_OK;
 }
 
-static bw_status find_route(bw_input *input, const bw_raster *raster,
-                            const bw_classify_options *options, bw_arena **scratch, bw_error *error)
+static bw_status find_treatment(bw_input *input, const bw_raster *raster,
+                                const bw_classify_options *options, bw_arena **scratch,
+                                bw_error *error)
 {
     const bw_model *model = input->model;
     const char *name = bw_model_name(model);
     const bw_request request = {options->references, options->steps, options->processed,
                                 options->ignore_level, .may_insist = true};
     if (!model->preprocessing) {
-        return bw_route_plan(&input->route, raster, &request, scratch, error);
+        return bw_treatment_plan(&input->treatment, raster, &request, scratch, error);
     }
     bw_recipe wanted;
     BW_TRY(bw_recipe_parse(model->preprocessing, name, model->cube_bands, &wanted, error));
-    return bw_route_follow(&input->route, raster, &request, &wanted, name, scratch, error);
+    return bw_treatment_follow(&input->treatment, raster, &request, &wanted, name, scratch, error);
 }
 
 bw_status bw_input_create(bw_input *input, bw_plan *plan, const bw_model *model,
@@ -96,13 +97,13 @@ bw_status bw_input_create(bw_input *input, bw_plan *plan, const bw_model *model,
 {
     *input = (bw_input){.model = model, .ignore_level = options->ignore_level};
     bw_arena *scratch = NULL;
-    bw_status status = find_route(input, raster, options, &scratch, error);
+    bw_status status = find_treatment(input, raster, options, &scratch, error);
     if (status == BW_OK) {
-        status = input->route.pending
+        status = input->treatment.pending
                      ? create_intake(input, plan, raster, error)
                      : create_cube(input, plan, raster, raster, (bw_supply){0}, error);
     }
-    input->route.lighting = (bw_lighting){0};
+    input->treatment.lighting = (bw_lighting){0};
     bw_arena_release(&scratch);
     BW_TRY(status);
     return bw_arena_keep_text(&plan->arena, raster->metadata.preprocessing, &input->preprocessing)
@@ -143,7 +144,7 @@ static bw_status inspect_computed(bw_input *input, bw_error *error)
 
 static bw_status inspect_given(bw_input *input, const bw_raster *raster, bw_error *error)
 {
-    BW_TRY(bw_route_check_level(&input->route, raster, error));
+    BW_TRY(bw_treatment_check_level(&input->treatment, raster, error));
     return input->intake ? BW_OK : inspect(input, raster, input->ignore_level, error);
 }
 

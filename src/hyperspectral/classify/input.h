@@ -15,7 +15,7 @@ typedef struct bw_input {
     const bw_model *model;
     bool ignore_level;
     const char *preprocessing; /* that frames come with */
-    bw_route route;
+    bw_treatment treatment;
     bw_intake *intake;  /* NULL: frames are read as they are */
     bw_raster computed; /* its samples, on a device that shares the host's */
     bw_raster sample;   /* a few of its lines, for the probe */

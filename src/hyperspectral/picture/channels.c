@@ -1,7 +1,7 @@
 #include "src/hyperspectral/picture/channels.h"
 
 #include "host/numbers.h"
-#include "src/hyperspectral/calibrate/route.h"
+#include "src/hyperspectral/calibrate/treatment.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -171,7 +171,7 @@ static bw_status check_references(const bw_raster *cube, const bw_references *re
                        "give both references, white and dark, or neither");
     }
     if (references->white) {
-        BW_TRY(bw_route_check_raw(cube, error));
+        BW_TRY(bw_treatment_check_raw(cube, error));
     }
     const bw_raster *both[] = {references->white, references->dark};
     for (int i = 0; i < 2 && both[i]; i++) {

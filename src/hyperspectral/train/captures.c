@@ -14,9 +14,9 @@ typedef struct captures {
     bw_arena **arena;
 
     bw_recipe recipe;
-    const char *leader; /* the cube that the recipe is from; NULL: there is none */
-    bw_route route;     /* of the scene in hand */
-    bw_arena *scratch;  /* likewise */
+    const char *leader;     /* the cube that the recipe is from; NULL: there is none */
+    bw_treatment treatment; /* of the scene in hand */
+    bw_arena *scratch;      /* likewise */
 } captures;
 
 static bw_request request_for(const captures *job, int32_t scene)
@@ -33,15 +33,15 @@ static bw_status agree_on_recipe(captures *job, bw_error *error)
     for (int32_t scene = 0; scene < job->count; scene++) {
         const bw_raster *cube = job->scenes[scene].cube;
         const bw_request request = request_for(job, scene);
-        const bw_recipe *own = &job->route.recipe;
+        const bw_recipe *own = &job->treatment.recipe;
         bw_arena_release(&job->scratch);
-        BW_TRY(bw_route_plan(&job->route, cube, &request, &job->scratch, error));
+        BW_TRY(bw_treatment_plan(&job->treatment, cube, &request, &job->scratch, error));
         if (job->leader ? bw_recipe_has_steps(own) && !bw_recipe_has_steps(&job->recipe)
                         : !bw_recipe_is_empty(own)) {
             job->recipe = *own;
             job->leader = bw_raster_name(cube, "an earlier cube");
         }
-        for (int32_t band = 0; job->route.pending && band < job->recipe.bands; band++) {
+        for (int32_t band = 0; job->treatment.pending && band < job->recipe.bands; band++) {
             job->recipe.left_out[band] |= own->left_out[band];
         }
     }
@@ -124,18 +124,18 @@ static bw_status process_scene(captures *job, int32_t scene, bw_error *error)
 {
     const bw_raster *capture = job->scenes[scene].cube;
     bw_calibration_summary *summaries = job->options->calibrations;
-    /* A single scene's route is still in hand. */
+    /* A single scene's treatment is still in hand. */
     if (job->count > 1) {
         const bw_request request = request_for(job, scene);
         bw_arena_release(&job->scratch);
-        BW_TRY(bw_route_follow(&job->route, capture, &request, &job->recipe, job->leader,
-                               &job->scratch, error));
+        BW_TRY(bw_treatment_follow(&job->treatment, capture, &request, &job->recipe, job->leader,
+                                   &job->scratch, error));
     }
-    if (!job->route.pending) {
+    if (!job->treatment.pending) {
         return BW_OK;
     }
     bw_raster cube = {0};
-    bw_status status = bw_calibrate_once(job->context, capture, &job->route, &cube,
+    bw_status status = bw_calibrate_once(job->context, capture, &job->treatment, &cube,
                                          summaries ? &summaries[scene] : NULL, error);
     if (status == BW_OK) {
         status = keep_labelled(job, scene, &cube, error);

@@ -1,4 +1,4 @@
-#include "src/hyperspectral/calibrate/route.h"
+#include "src/hyperspectral/calibrate/treatment.h"
 
 #include "host/rasters/level.h"
 #include "host/rasters/raster.h"
@@ -51,21 +51,22 @@ static double starting_level(const bw_recipe *recipe)
 
 /* Reflectance that has no record of it would be calibrated twice, and scaling would hide that.
  * Plain whole numbers are counts, and are spared the look at each frame. */
-static double least_level(const bw_route *route, const bw_raster *cube, const bw_request *request)
+static double least_level(const bw_treatment *treatment, const bw_raster *cube,
+                          const bw_request *request)
 {
     const bool plain = cube->type != BW_FLOAT16 && cube->type != BW_FLOAT32 &&
                        cube->type != BW_FLOAT64 && !cube->metadata.gains;
-    if (!route->lighting.given || request->ignore_level || plain) {
+    if (!treatment->lighting.given || request->ignore_level || plain) {
         return 0;
     }
-    return fmax(LEAST_OF_DARK * level_of(request->references.dark, &route->recipe),
-                LEAST_OF_WHITE * level_of(request->references.white, &route->recipe));
+    return fmax(LEAST_OF_DARK * level_of(request->references.dark, &treatment->recipe),
+                LEAST_OF_WHITE * level_of(request->references.white, &treatment->recipe));
 }
 
-static bw_status check_counts(const bw_route *route, const bw_raster *cube, bw_error *error)
+static bw_status check_counts(const bw_treatment *treatment, const bw_raster *cube, bw_error *error)
 {
-    const double level = route->least_level > 0 ? level_of(cube, &route->recipe) : 0;
-    if (level > 0 && level < route->least_level) {
+    const double level = treatment->least_level > 0 ? level_of(cube, &treatment->recipe) : 0;
+    if (level > 0 && level < treatment->least_level) {
         return BW_FAIL(error, BW_ERROR_DATA,
                        "%s has values of about %.3g, far below its references': if it is "
                        "reflectance already, leave out --white and --dark",
@@ -74,7 +75,7 @@ static bw_status check_counts(const bw_route *route, const bw_raster *cube, bw_e
     return BW_OK;
 }
 
-bw_status bw_route_refuse_repeat(const bw_raster *cube, bw_error *error)
+bw_status bw_treatment_refuse_repeat(const bw_raster *cube, bw_error *error)
 {
     return BW_FAIL(error, BW_ERROR_DATA,
                    "%s has been pre-processed already (%.300s): leave out the options for that, or "
@@ -82,41 +83,41 @@ bw_status bw_route_refuse_repeat(const bw_raster *cube, bw_error *error)
                    name_of(cube), cube->metadata.preprocessing);
 }
 
-bw_status bw_route_check_raw(const bw_raster *cube, bw_error *error)
+bw_status bw_treatment_check_raw(const bw_raster *cube, bw_error *error)
 {
     bw_recipe done;
     BW_TRY(bw_recipe_parse(cube->metadata.preprocessing, name_of(cube), cube->bands, &done, error));
-    return done.reflectance || bw_recipe_has_steps(&done) ? bw_route_refuse_repeat(cube, error)
+    return done.reflectance || bw_recipe_has_steps(&done) ? bw_treatment_refuse_repeat(cube, error)
                                                           : BW_OK;
 }
 
-/* Leaves the cube's own history in the route. */
-static bw_status begin(bw_route *route, const bw_raster *cube, const bw_request *request,
+/* Leaves the cube's own history in the treatment. */
+static bw_status begin(bw_treatment *treatment, const bw_raster *cube, const bw_request *request,
                        bw_error *error)
 {
-    *route = (bw_route){.may_insist = request->may_insist};
-    const bw_recipe *done = &route->recipe;
+    *treatment = (bw_treatment){.may_insist = request->may_insist};
+    const bw_recipe *done = &treatment->recipe;
     BW_TRY(bw_steps_check(&request->steps, error));
     if (request->processed && has_references(request)) {
         return BW_FAIL(error, BW_ERROR_ARGUMENT,
                        "a cube that is processed already takes no references");
     }
     BW_TRY(bw_raster_check(cube, "the cube", error));
-    BW_TRY(bw_recipe_parse(cube->metadata.preprocessing, name_of(cube), cube->bands, &route->recipe,
-                           error));
+    BW_TRY(bw_recipe_parse(cube->metadata.preprocessing, name_of(cube), cube->bands,
+                           &treatment->recipe, error));
     if (bw_recipe_has_steps(done) && bw_steps_any(&request->steps) &&
         !bw_recipe_follows(done, &request->steps)) {
-        return bw_route_refuse_repeat(cube, error);
+        return bw_treatment_refuse_repeat(cube, error);
     }
-    return has_references(request) ? bw_route_check_raw(cube, error) : BW_OK;
+    return has_references(request) ? bw_treatment_check_raw(cube, error) : BW_OK;
 }
 
 /* For each band, why it can't be used, or NULL. A frame with no data at all lacks no band. */
-static void find_faults(const bw_route *route, const bw_raster *cube, const char **faults)
+static void find_faults(const bw_treatment *treatment, const bw_raster *cube, const char **faults)
 {
     int32_t usable[BW_MAX_BANDS];
     const int32_t count = bw_raster_usable_bands(cube, usable);
-    const bw_band_span reach = bw_recipe_reach(&route->recipe);
+    const bw_band_span reach = bw_recipe_reach(&treatment->recipe);
     for (int32_t band = 0, next = 0; band < cube->bands; band++) {
         const bool has_data = next < count && usable[next] == band;
         next += has_data;
@@ -128,16 +129,16 @@ static void find_faults(const bw_route *route, const bw_raster *cube, const char
             faults[band] = "marked bad";
         } else if (count > 0 && !has_data) {
             faults[band] = "no-data in every pixel";
-        } else if (!bw_lighting_reaches(&route->lighting, band)) {
+        } else if (!bw_lighting_reaches(&treatment->lighting, band)) {
             faults[band] = "bad, or nowhere brighter than dark, in its white reference";
         }
     }
 }
 
-static bw_status check_any_band(const bw_route *route, const bw_raster *cube, const char **faults,
-                                bw_error *error)
+static bw_status check_any_band(const bw_treatment *treatment, const bw_raster *cube,
+                                const char **faults, bw_error *error)
 {
-    const bw_steps *steps = &route->recipe.steps;
+    const bw_steps *steps = &treatment->recipe.steps;
     for (int32_t band = steps->first_band - 1; band < steps->last_band; band++) {
         if (!faults[band]) {
             return BW_OK;
@@ -145,33 +146,33 @@ static bw_status check_any_band(const bw_route *route, const bw_raster *cube, co
     }
     return BW_FAIL(error, BW_ERROR_DATA, "%s has no band to use: band %d, for one, is %s%s",
                    name_of(cube), steps->first_band, faults[steps->first_band - 1],
-                   route->lighting.given ? "; are the references the wrong way round?" : "");
+                   treatment->lighting.given ? "; are the references the wrong way round?" : "");
 }
 
-bw_status bw_route_plan(bw_route *route, const bw_raster *cube, const bw_request *request,
-                        bw_arena **arena, bw_error *error)
+bw_status bw_treatment_plan(bw_treatment *treatment, const bw_raster *cube,
+                            const bw_request *request, bw_arena **arena, bw_error *error)
 {
-    BW_TRY(begin(route, cube, request, error));
-    bw_recipe *recipe = &route->recipe;
+    BW_TRY(begin(treatment, cube, request, error));
+    bw_recipe *recipe = &treatment->recipe;
     const bw_steps *steps = &request->steps;
-    route->pending = !bw_recipe_has_steps(recipe) && !request->processed &&
-                     (has_references(request) || bw_steps_any(steps) || steps->saturation > 0);
-    if (!route->pending) {
+    treatment->pending = !bw_recipe_has_steps(recipe) && !request->processed &&
+                         (has_references(request) || bw_steps_any(steps) || steps->saturation > 0);
+    if (!treatment->pending) {
         return BW_OK;
     }
-    BW_TRY(bw_lighting_open(&route->lighting, &request->references, cube, steps->saturation, arena,
-                            error));
+    BW_TRY(bw_lighting_open(&treatment->lighting, &request->references, cube, steps->saturation,
+                            arena, error));
     BW_TRY(bw_recipe_set_steps(recipe, steps, cube, error));
     const char *faults[BW_MAX_BANDS];
-    find_faults(route, cube, faults);
-    BW_TRY(check_any_band(route, cube, faults, error));
+    find_faults(treatment, cube, faults);
+    BW_TRY(check_any_band(treatment, cube, faults, error));
     for (int32_t band = 0; band < cube->bands; band++) {
         recipe->left_out[band] = faults[band] != NULL;
     }
-    recipe->reflectance |= route->lighting.given;
+    recipe->reflectance |= treatment->lighting.given;
     recipe->level = recipe->reflectance ? 0 : level_of(cube, recipe);
-    route->least_level = least_level(route, cube, request);
-    return check_counts(route, cube, error);
+    treatment->least_level = least_level(treatment, cube, request);
+    return check_counts(treatment, cube, error);
 }
 
 static bw_status refuse_difference(const char *subject, const bw_recipe *wanted, const char *owner,
@@ -221,13 +222,13 @@ static bw_status is_processed(const bw_raster *cube, const bw_request *request,
 }
 
 /* With steps, the same bands must be left out. Without, a model checks for its bands itself. */
-static bw_status check_bands(bw_route *route, const bw_raster *cube, const char *owner,
+static bw_status check_bands(bw_treatment *treatment, const bw_raster *cube, const char *owner,
                              bw_error *error)
 {
-    bw_recipe *recipe = &route->recipe;
+    bw_recipe *recipe = &treatment->recipe;
     const char *faults[BW_MAX_BANDS];
-    find_faults(route, cube, faults);
-    BW_TRY(check_any_band(route, cube, faults, error));
+    find_faults(treatment, cube, faults);
+    BW_TRY(check_any_band(treatment, cube, faults, error));
     for (int32_t band = 0; band < cube->bands; band++) {
         if (!bw_recipe_has_steps(recipe)) {
             recipe->left_out[band] = faults[band] != NULL;
@@ -240,11 +241,11 @@ static bw_status check_bands(bw_route *route, const bw_raster *cube, const char 
     return BW_OK;
 }
 
-static bw_status follow_steps(bw_route *route, const bw_raster *cube, const bw_request *request,
-                              const bw_recipe *wanted, const char *owner, bw_arena **arena,
-                              bw_error *error)
+static bw_status follow_steps(bw_treatment *treatment, const bw_raster *cube,
+                              const bw_request *request, const bw_recipe *wanted, const char *owner,
+                              bw_arena **arena, bw_error *error)
 {
-    const bool reflectance = route->recipe.reflectance || has_references(request);
+    const bool reflectance = treatment->recipe.reflectance || has_references(request);
     if (reflectance && !request->ignore_level &&
         !bw_levels_agree(REFLECTANCE_LEVEL, starting_level(wanted))) {
         return BW_FAIL(error, BW_ERROR_DATA,
@@ -254,32 +255,32 @@ static bw_status follow_steps(bw_route *route, const bw_raster *cube, const bw_r
     }
     /* The wanted saturation is of stored counts, which a cube of reflectance no longer has. */
     const bool has_counts = has_references(request) || !(reflectance || wanted->reflectance);
-    bw_steps *steps = &route->recipe.steps;
-    route->recipe = *wanted;
+    bw_steps *steps = &treatment->recipe.steps;
+    treatment->recipe = *wanted;
     if (request->steps.saturation > 0 || !has_counts) {
         steps->saturation = request->steps.saturation;
     }
-    route->level_owner = reflectance || request->ignore_level ? NULL : owner;
-    route->pending =
+    treatment->level_owner = reflectance || request->ignore_level ? NULL : owner;
+    treatment->pending =
         has_references(request) || bw_recipe_has_steps(wanted) || steps->saturation > 0;
-    BW_TRY(bw_lighting_open(&route->lighting, &request->references, cube, steps->saturation, arena,
-                            error));
-    route->least_level = least_level(route, cube, request);
-    BW_TRY(bw_route_check_level(route, cube, error));
-    return route->pending ? check_bands(route, cube, owner, error) : BW_OK;
+    BW_TRY(bw_lighting_open(&treatment->lighting, &request->references, cube, steps->saturation,
+                            arena, error));
+    treatment->least_level = least_level(treatment, cube, request);
+    BW_TRY(bw_treatment_check_level(treatment, cube, error));
+    return treatment->pending ? check_bands(treatment, cube, owner, error) : BW_OK;
 }
 
-bw_status bw_route_follow(bw_route *route, const bw_raster *cube, const bw_request *request,
-                          const bw_recipe *wanted, const char *owner, bw_arena **arena,
-                          bw_error *error)
+bw_status bw_treatment_follow(bw_treatment *treatment, const bw_raster *cube,
+                              const bw_request *request, const bw_recipe *wanted, const char *owner,
+                              bw_arena **arena, bw_error *error)
 {
-    BW_TRY(begin(route, cube, request, error));
+    BW_TRY(begin(treatment, cube, request, error));
     if (bw_steps_any(&request->steps) && !bw_recipe_follows(wanted, &request->steps)) {
         return refuse_difference("the options ask for other pre-processing", wanted, owner, arena,
                                  error);
     }
-    if (bw_recipe_has_steps(&route->recipe)) {
-        return is_same_recipe(&route->recipe, wanted)
+    if (bw_recipe_has_steps(&treatment->recipe)) {
+        return is_same_recipe(&treatment->recipe, wanted)
                    ? BW_OK
                    : refuse_difference(bw_arena_format(arena, "%s was pre-processed as '%.300s'",
                                                        name_of(cube), cube->metadata.preprocessing),
@@ -287,29 +288,30 @@ bw_status bw_route_follow(bw_route *route, const bw_raster *cube, const bw_reque
     }
     bool processed = false;
     BW_TRY(is_processed(cube, request, wanted, owner, &processed, error));
-    return processed ? BW_OK : follow_steps(route, cube, request, wanted, owner, arena, error);
+    return processed ? BW_OK : follow_steps(treatment, cube, request, wanted, owner, arena, error);
 }
 
-bw_status bw_route_check_level(const bw_route *route, const bw_raster *cube, bw_error *error)
+bw_status bw_treatment_check_level(const bw_treatment *treatment, const bw_raster *cube,
+                                   bw_error *error)
 {
-    BW_TRY(check_counts(route, cube, error));
-    const bw_recipe *recipe = &route->recipe;
-    const double level = route->level_owner ? level_of(cube, recipe) : 0;
+    BW_TRY(check_counts(treatment, cube, error));
+    const bw_recipe *recipe = &treatment->recipe;
+    const double level = treatment->level_owner ? level_of(cube, recipe) : 0;
     const bool only_scales = recipe->steps.scale && recipe->steps.noise_filter == BW_NOISE_NONE &&
                              bw_recipe_result_bands(recipe) == recipe->bands;
     if (bw_levels_agree(level, starting_level(recipe)) ||
         (only_scales && level <= 1 && bw_levels_agree(level, SCALED_LEVEL))) {
         return BW_OK;
     }
-    const char *otherwise = route->may_insist ? ", or insist with --ignore-level" : "";
+    const char *otherwise = treatment->may_insist ? ", or insist with --ignore-level" : "";
     if (recipe->reflectance) {
         return BW_FAIL(error, BW_ERROR_DATA,
                        "%s has values of about %.3g, but %s is for reflectance: give the "
                        "references with --white and --dark%s",
-                       name_of(cube), level, route->level_owner, otherwise);
+                       name_of(cube), level, treatment->level_owner, otherwise);
     }
     return BW_FAIL(error, BW_ERROR_DATA,
                    "%s has values of about %.3g, but %s is for values of about %.3g: convert the "
                    "cube to the same units%s",
-                   name_of(cube), level, route->level_owner, recipe->level, otherwise);
+                   name_of(cube), level, treatment->level_owner, recipe->level, otherwise);
 }
