@@ -84,10 +84,13 @@ static void describe(cl_device_id id, bw_device_info *info)
 bw_status bw_opencl_list(bw_device_info *devices, int32_t room, int32_t *count, bw_error *error)
 {
     cl_device_id ids[MAX_DEVICES];
+    bw_pocl_cache_place();
     *count = (int32_t)bw_min(find_devices(ids), room);
     if (*count == 0) {
-        return BW_FAIL(error, BW_ERROR_DEVICE,
-                       "no OpenCL driver offers a device (for the CPU, install pocl-opencl-icd)");
+        return BW_FAIL(error, BW_ERROR_DEVICE, "no OpenCL driver offers a device (for the CPU, %s)",
+                       bw_pocl_cache_is_usable()
+                           ? "install pocl-opencl-icd"
+                           : "PoCL needs a folder to write in: set TMPDIR to one");
     }
     for (int32_t i = 0; i < *count; i++) {
         describe(ids[i], &devices[i]);

@@ -55,6 +55,7 @@ bw_status bw_opencl_gemm_open(bw_device *device, bw_error *error)
         return BW_FAIL_MEMORY(error);
     }
     *device->clblast = library;
+    bw_pocl_cache_mend(device, NULL, 0);
     return BW_OK;
 }
 

@@ -28,6 +28,7 @@ struct bw_device {
     int32_t timer_count;
     double kernel_seconds;
     struct bw_clblast *clblast;
+    bool pocl_cache_mended; /* all of it */
 };
 
 /* BW_OK for CL_SUCCESS, otherwise a failure that names the action and the code. */
@@ -74,6 +75,14 @@ bw_status bw_opencl_entry_create(bw_device *device, bw_program *program, const c
 void bw_opencl_entry_destroy(bw_device *device, bw_entry *entry);
 bw_status bw_opencl_launch(bw_device *device, bw_entry *entry, int64_t groups, int32_t group_size,
                            const bw_argument *arguments, int32_t count, bw_error *error);
+
+/* Before any other call: gives PoCL another folder if it couldn't work in its usual one. */
+void bw_pocl_cache_place(void);
+bool bw_pocl_cache_is_usable(void);
+
+/* Removes the damaged files that PoCL would take from its cache: for a program's binary, or with
+ * NULL for any source. */
+void bw_pocl_cache_mend(bw_device *device, const void *binary, size_t size);
 
 bw_status bw_opencl_gemm_open(bw_device *device, bw_error *error);
 bw_status bw_opencl_gemm(bw_device *device, const bw_gemm *gemm, bw_error *error);

@@ -64,6 +64,7 @@ bw_status bw_opencl_compile(bw_device *device, const char *source, bw_program **
                             void **binary, size_t *size, bw_error *error)
 {
     cl_int code = CL_SUCCESS;
+    bw_pocl_cache_mend(device, NULL, 0);
     cl_program made = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
     BW_TRY(bw_opencl_check(code, "read a program", error));
     return build(device, made, program, binary, size, error);
@@ -74,6 +75,7 @@ bw_status bw_opencl_load(bw_device *device, const void *binary, size_t size, bw_
 {
     const unsigned char *bytes = binary;
     cl_int code = CL_SUCCESS;
+    bw_pocl_cache_mend(device, binary, size);
     cl_program made =
         clCreateProgramWithBinary(device->context, 1, &device->id, &size, &bytes, NULL, &code);
     BW_TRY(bw_opencl_check(code, "load a program", error));
