@@ -3,7 +3,7 @@
 # shellcheck source=tests/cli/harness.sh
 source "$(dirname "$0")/harness.sh"
 
-# write_board NAME: 8 x 8 pixels whose classes alternate and whose spectra are clear, so that any
+# write_board NAME MARK: 8 x 8 pixels whose classes alternate and whose spectra are clear, so that any
 # filter does harm. The cube has the type and the classes of the harness's small scene.
 write_board() {
     local pixel cube=() labels=()
@@ -14,6 +14,7 @@ write_board() {
             cube+=($((30 + pixel % 3)) $((pixel * 37 % 200))) labels+=(7)
         fi
     done
+    cube[1]=$2 # tells the boards apart
     write_raster "$1" 8 8 2 "${cube[@]}"
     write_raster "$1-labels" 8 8 1 "${labels[@]}"
 }
@@ -21,7 +22,7 @@ write_board() {
 # Three boards of two patients, listed as a spreadsheet saves them.
 write_study() {
     mkdir study
-    (cd study && write_board a && write_board b && write_board c)
+    (cd study && write_board a 0 && write_board b 1 && write_board c 2)
     printf '%s\r\n' $'\xef\xbb\xbfGroup;Labels;Cube' 'ann;a-labels.hdr;a.hdr' \
         '"bob";b-labels.hdr;b.hdr' 'ann;c-labels.hdr;c.hdr' >study/scenes.csv
 }

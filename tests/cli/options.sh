@@ -89,8 +89,10 @@ test_stored_values() {
 
 test_a_cube_in_other_units_is_refused_unless_the_user_insists() {
     write_small_scene
-    bandwise train cube.hdr labels.hdr cube.hdr labels.hdr --filter knn -o model.safetensors
-    contains "$stdout" '2 classes from 16 pixels'
+    write_raster upper 2 4 1 3 3 7 7 0 0 0 0
+    write_raster lower 2 4 1 0 0 0 0 3 3 7 7
+    bandwise train cube.hdr upper.hdr cube.hdr lower.hdr --filter knn -o model.safetensors
+    contains "$stdout" '2 classes from 8 pixels'
     echo 'data gain values = {100, 100}' >>cube.hdr
     refuses 1 'cube.hdr' "${classify[@]}" --model model.safetensors --filter none
     bandwise "${classify[@]}" --model model.safetensors --filter none --ignore-level

@@ -58,6 +58,7 @@ def write_rasters(folder: Path) -> None:
     cube = spectra(BANDS, 0)
     for name in CUBES:
         write_envi(folder / f"{name}.img", "f", cube, SIDE, SIDE)
+    write_envi(folder / "second.img", "f", spectra(BANDS, 1), SIDE, SIDE)
     for seed, name in enumerate(CAPTURES):
         counts = [round(100 + 3000 * value) for value in spectra(RAW_BANDS, seed)]
         write_envi(folder / name / "raw", "H", counts, SIDE, SIDE)

@@ -39,7 +39,8 @@ bandwise terrain train image.jpg labels.png --palette classes.csv -o terrain.saf
 bandwise autoencoder train cube.hdr --code 8 -o coder.safetensors
 
 convert matrix.hdr samson.mat || true
-if convert cube.hdr {a,b,c,tile,scene,tiles/a,tiles/b}.tif; then
+if convert cube.hdr {a,c,tile,scene,tiles/a,tiles/b}.tif; then
+    convert second.hdr b.tif
     convert labels.hdr {east,west}{,-truth}.tif
     convert probabilities.hdr {east,west}-p.tif
     convert photo.hdr aerial.tif

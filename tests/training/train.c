@@ -180,6 +180,15 @@ static void classes_of_one_or_two_pixels_are_learnt(void **state)
     assert_true(isnan(test->summary.held_out_accuracy));
 }
 
+/* It lasts until the next call. */
+static bw_raster brighter_copy(const fixture *test)
+{
+    static double values[PIXELS][BANDS];
+    memcpy(values, test->values, sizeof values);
+    values[0][0] += 1;
+    return bw_raster_view(values, BW_FLOAT64, ROWS, COLUMNS, BANDS, BW_BIP);
+}
+
 static void held_out_scenes_expose_labels_that_do_not_carry_over(void **state)
 {
     fixture *test = *state;
@@ -188,7 +197,7 @@ static void held_out_scenes_expose_labels_that_do_not_carry_over(void **state)
         shifted[pixel] = test->classes[(pixel + PIXELS / 3) % PIXELS];
     }
     const bool bad[BANDS] = {[6] = true};
-    bw_raster cube = test->cube;
+    bw_raster cube = brighter_copy(test);
     cube.metadata.bad_bands = bad;
     const bw_raster labels = bw_raster_view(shifted, BW_INT32, ROWS, COLUMNS, 1, BW_BIP);
     const bw_scene scenes[] = {test->scene, {&cube, &labels, NULL}};
@@ -215,6 +224,8 @@ static void unfit_input_is_refused_with_the_cause(void **state)
     const double near[BANDS] = {400}, far[BANDS] = {900};
     bw_raster other = test->cube;
     const bw_scene scenes[] = {test->scene, {&other, &test->labels, NULL}};
+    assert_refused(test, scenes, 2, BW_ERROR_DATA, "scenes 1 and 2 are the same cube");
+    other = brighter_copy(test);
     test->cube.metadata.wavelengths = near;
     other.metadata.wavelengths = far;
     assert_refused(test, scenes, 2, BW_ERROR_DATA, "band 1 is at 900 nm, but at 400 nm");

@@ -2,6 +2,10 @@
 #include "host/text.h"
 
 #include "host/rasters/labels.h"
+#include "host/rasters/paging.h"
+
+#include <math.h>
+#include <stdlib.h>
 
 void bw_scenes_blame(const bw_scene *scenes, int32_t scene_count, const char *fault,
                      bw_error *error)
@@ -143,5 +147,78 @@ bw_status bw_pixel_list_create(const bw_scene *scenes, int32_t scene_count, bw_a
         BW_TRY(scan(scenes, scene, &classes, list, error));
     }
     find_regions(list);
+    return BW_OK;
+}
+
+static bool same_spectrum(const bw_raster *one, const bw_raster *other, int64_t row, int64_t column)
+{
+    bw_raster_note_touches(one, one->bands);
+    bw_raster_note_touches(other, one->bands);
+    for (int64_t band = 0; band < one->bands; band++) {
+        const double a = bw_raster_sample(one, row, column, band);
+        const double b = bw_raster_sample(other, row, column, band);
+        if (a != b && !(isnan(a) && isnan(b))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* At the labelled pixels from `first` to `end`, and at some that are spread over the scene. */
+static bool same_cube(const bw_raster *one, const bw_raster *other, const bw_labelled_pixel *first,
+                      const bw_labelled_pixel *end)
+{
+    enum { PROBES = 257 };
+    bool same =
+        one->rows == other->rows && one->columns == other->columns && one->bands == other->bands;
+    for (; same && first < end; first++) {
+        same = same_spectrum(one, other, first->row, first->column);
+    }
+    for (int64_t i = 0; same && i < PROBES; i++) {
+        const int64_t pixel = one->rows * one->columns * i / PROBES;
+        same = same_spectrum(one, other, pixel / one->columns, pixel % one->columns);
+    }
+    return same;
+}
+
+static int compare_places(const void *left, const void *right)
+{
+    const bw_labelled_pixel *a = left, *b = right;
+    return a->scene != b->scene ? a->scene - b->scene
+           : a->row != b->row   ? a->row - b->row
+                                : a->column - b->column;
+}
+
+static bool labels_any(const bw_pixel_list *list, int32_t scene, const bw_labelled_pixel *first,
+                       const bw_labelled_pixel *end)
+{
+    bool found = false;
+    for (; !found && first < end; first++) {
+        const bw_labelled_pixel place = {
+            .scene = scene, .row = first->row, .column = first->column};
+        found = bsearch(&place, list->pixels, (size_t)list->count, sizeof place, compare_places);
+    }
+    return found;
+}
+
+bw_status bw_scenes_check_distinct(const bw_scene *scenes, const bw_pixel_list *list,
+                                   bw_error *error)
+{
+    const bw_labelled_pixel *first = list->pixels, *end = first;
+    for (; first < list->pixels + list->count; first = end) {
+        while (end < list->pixels + list->count && end->scene == first->scene) {
+            end++;
+        }
+        const bw_raster *cube = scenes[first->scene].cube;
+        for (int32_t earlier = 0; earlier < first->scene; earlier++) {
+            if (same_cube(cube, scenes[earlier].cube, first, end) &&
+                labels_any(list, earlier, first, end)) {
+                return BW_FAIL(error, BW_ERROR_DATA,
+                               "%s: scenes %d and %d are the same cube and label some of the same "
+                               "pixels; give each cube once",
+                               bw_raster_name(cube, "a cube"), earlier + 1, first->scene + 1);
+            }
+        }
+    }
     return BW_OK;
 }

@@ -24,6 +24,11 @@ typedef struct bw_pixel_list {
 bw_status bw_pixel_list_create(const bw_scene *scenes, int32_t scene_count, bw_arena **arena,
                                bw_pixel_list *list, bw_error *error);
 
+/* Refuses a pixel that is labelled in two copies of a cube, whatever their names and formats. It
+ * would be both learnt and held out, and usually one of the label maps is another cube's. */
+bw_status bw_scenes_check_distinct(const bw_scene *scenes, const bw_pixel_list *list,
+                                   bw_error *error);
+
 /* Records a fault of all the scenes' labels together. The status is BW_ERROR_DATA. */
 void bw_scenes_blame(const bw_scene *scenes, int32_t scene_count, const char *fault,
                      bw_error *error);

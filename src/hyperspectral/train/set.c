@@ -41,6 +41,7 @@ bw_status bw_training_set_create(bw_context *context, const bw_scene *scenes, in
     bw_stage_begin(context, "gather", "host");
     BW_TRY(bw_stage_end(
         context, bw_pixel_list_create(scenes, scene_count, arena, &set->list, error), error));
+    BW_TRY(bw_scenes_check_distinct(scenes, &set->list, error));
     return bw_captures_process(context, &set->scenes, scene_count, options, &set->list, arena,
                                &set->preprocessing, error);
 }
