@@ -26,7 +26,8 @@ int32_t bw_colour_set_find(const bw_colour_set *set, uint32_t colour)
 bw_status bw_colour_set_parse(const char *list, bw_colour_set *set, bw_error *error)
 {
     set->count = 0;
-    for (const char *at = list; at && *at; at += strspn(at, ", ")) {
+    const bool none = list && strcasecmp(list, "none") == 0;
+    for (const char *at = none ? NULL : list; at && *at; at += strspn(at, ", ")) {
         const size_t length = strcspn(at, ", ");
         const char *digits = at + (*at == '#');
         if (length == 5 && strncasecmp(at, "black", length) == 0) {
@@ -38,7 +39,7 @@ bw_status bw_colour_set_parse(const char *list, bw_colour_set *set, bw_error *er
             set->count == BW_COUNT(set->colours)) {
             return BW_FAIL(error, BW_ERROR_ARGUMENT,
                            "'%.*s' cannot be an unlabelled colour; give up to %d of black, white "
-                           "or six hexadecimal digits, such as 9B9B9B",
+                           "or six hexadecimal digits, such as 9B9B9B, or else none",
                            (int)length, at, BW_COUNT(set->colours));
         }
         set->colours[set->count++] = (uint32_t)strtoul(digits, NULL, 16);
@@ -225,4 +226,23 @@ bw_status bw_colour_mask_index(bw_raster *picture, const bw_colour_set *unlabell
     bw_raster_release(picture);
     *picture = state.map;
     return status;
+}
+
+const bw_class *bw_colour_mask_canvas(const bw_raster *map)
+{
+    const uint8_t *labels = map->data;
+    for (int32_t i = 0; i < map->metadata.class_count; i++) {
+        const bw_class *entry = &map->metadata.classes[i];
+        const uint32_t colour = bw_colour_pack(entry->colour);
+        const int64_t pixels = colour == 0 || colour == 0xffffff ? map->rows * map->columns : 0;
+        int64_t count = 0;
+        for (int64_t pixel = 0; pixel < pixels; pixel++) {
+            count += labels[pixel] == entry->label;
+            bw_raster_note_pixel(map, pixel);
+        }
+        if (2 * count > pixels) {
+            return entry;
+        }
+    }
+    return NULL;
 }

@@ -19,7 +19,7 @@ static inline uint32_t bw_colour_pack(const uint8_t colour[3])
 /* -1 if the set lacks it. */
 int32_t bw_colour_set_find(const bw_colour_set *set, uint32_t colour);
 
-/* From a list such as "9B9B9B,#ff0000,black", which may be NULL. */
+/* From a list such as "9B9B9B,#ff0000,black", which may be NULL or "none". */
 bw_status bw_colour_set_parse(const char *list, bw_colour_set *set, bw_error *error);
 
 /* Replaces a picture, indexed or of three or four bands, by a map whose labels count from 1 in the
@@ -27,5 +27,8 @@ bw_status bw_colour_set_parse(const char *list, bw_colour_set *set, bw_error *er
  * and those of an `unlabelled` colour, become 0. */
 bw_status bw_colour_mask_index(bw_raster *picture, const bw_colour_set *unlabelled,
                                bw_error *error);
+
+/* The class of such a map that is black or white and covers most of it, or NULL. */
+const bw_class *bw_colour_mask_canvas(const bw_raster *map);
 
 #endif

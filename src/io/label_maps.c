@@ -18,6 +18,7 @@ typedef struct label_set {
     int32_t count;
     bw_class *known; /* the classes of the maps that are not masks, then the masks' own */
     int32_t known_count;
+    bool unlabelled_given;
     bw_raster palette;      /* zeroed if none was given */
     const bw_raster *grids; /* of the last maps */
     int32_t grid_count;
@@ -178,6 +179,24 @@ static bw_status number_colours(label_set *set, const bw_raster *mask, bw_error 
     return BW_OK;
 }
 
+/* Strokes on a blank canvas look like a full map with a large background class, and either guess
+ * would spoil a model or a score. Of two colours both must be classes, and so must one that was
+ * among the first `named` that a legend or the palette knew. */
+static bw_status check_canvases(const label_set *set, int32_t named, bw_error *error)
+{
+    for (int32_t i = 0; !set->unlabelled_given && set->known_count > 2 && i < set->count; i++) {
+        const bw_class *canvas = set->is_mask[i] ? bw_colour_mask_canvas(&set->maps[i]) : NULL;
+        if (canvas && find_colour(set, canvas->colour) >= set->known + named) {
+            const char *colour = canvas->colour[0] ? "white" : "black";
+            return BW_FAIL(error, BW_ERROR_DATA,
+                           "%s: it is mostly %s, which may be a class or the canvas that it was "
+                           "painted on; give --unlabelled %s for a canvas, or --unlabelled none",
+                           set->maps[i].name, colour, colour);
+        }
+    }
+    return BW_OK;
+}
+
 static bw_status relabel(const label_set *set, bw_raster *mask, bw_error *error)
 {
     const int32_t count = mask->metadata.class_count;
@@ -222,7 +241,9 @@ static bw_status match_masks(label_set *set, const bw_raster *mask, bw_error *er
         }
     }
     learn_palette(set);
+    const int32_t named = set->known_count;
     BW_TRY(number_colours(set, mask, error));
+    BW_TRY(check_canvases(set, named, error));
     for (int32_t i = 0; i < set->count; i++) {
         BW_TRY(set->is_mask[i] ? relabel(set, &set->maps[i], error) : BW_OK);
     }
@@ -272,6 +293,7 @@ static bw_status read_set(label_set *set, const char *const *paths, bw_read_opti
     BW_TRY(options.palette_name ? bw_palette_read(options.palette_name, &set->palette, error)
                                 : BW_OK);
     const bw_colour_set blank_in_masks = unlabelled_in_masks(set, unlabelled);
+    set->unlabelled_given = (options.unlabelled && *options.unlabelled) || blank_in_masks.count;
     set->is_mask = bw_arena_zeroed(&set->scratch, set->count, sizeof *set->is_mask);
     set->facts =
         set->facts ? set->facts : bw_arena_zeroed(&set->scratch, set->count, sizeof *set->facts);

@@ -71,12 +71,25 @@ test_colour_masks_train_and_score() {
 
 test_a_newcomers_slips_are_named() {
     write_small_scene
-    local red=255,0,0 white=255,255,255
-    write_mask mask $red $white $white $white $white $white $white $white
-    bandwise compare mask.png mask.png
-    contains "$stderr" 'mask.png is mostly white.*--unlabelled white'
-    bandwise compare mask.png mask.png --unlabelled white
-    [[ ! -s $stderr ]] || fail "it warns of a background that was named"
+    local red=255,0,0 blue=0,0,255 white=255,255,255 black=0,0,0
+    write_mask mask $red $blue $white $white $white $white $white $white
+    refuses 1 'mask.png: it is mostly white.*--unlabelled white' compare mask.png mask.png
+    write_mask mask $red $black $black $blue $red $black $black $black
+    refuses 1 'mask.png: it is mostly black.*--unlabelled black' train cube.hdr mask.png -o model
+    refuses 1 'mostly black' convert mask.png --labels -o map.hdr
+    bandwise compare mask.png mask.png --unlabelled black --json
+    holds "$stdout" '.pixels == 3'
+    bandwise convert mask.png --labels --unlabelled none -o map.hdr
+    bandwise compare map.hdr mask.png --json
+    holds "$stdout" '.pixels == 8 and .wrong_pixels == 0'
+    bandwise compare mask.png mask.png --palette helicoid --json
+    holds "$stdout" '.pixels == 8'
+    write_mask binary $white $black $black $black $white $black $black $black
+    bandwise compare binary.png binary.png --json
+    holds "$stdout" '.pixels == 8'
+    bandwise convert cube.hdr --type float32 -o copy.npy
+    refuses 1 'copy.npy: scenes 1 and 2 are the same cube' \
+        train cube.hdr labels.hdr copy.npy labels.hdr -o model
     write_raster bands-first 1 2 4 1 2 3 4 5 6 7 8
     refuses 1 'bands come first' train bands-first.hdr labels.hdr -o model.safetensors
 }

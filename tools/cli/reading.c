@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 const char *const pixel_order_names[] = {[BW_PIXELS_AUTO] = "auto",
                                          [BW_PIXELS_BY_ROWS] = "rows",
@@ -19,7 +18,8 @@ static const char *const palette_names[] = {[BW_PALETTE_AUTO] = "auto",
 static const cli_option options_for_labels[] = {
     PALETTE_OPTION(label_settings, palette_name),
     {"unlabelled", "COLOUR", FIELD(label_settings, unlabelled),
-     .help = "A colour of a mask that is not a class, as RRGGBB, black or white; may be repeated"},
+     .help = "A colour of a mask that is not a class, as RRGGBB, black or white, or none; may be "
+             "repeated"},
     {"indexed-labels", FIELD(label_settings, palette), .choices = palette_names,
      .help = "Which are the classes in another program's indexed picture; auto takes indices if "
              "the first is black and the files agree"},
@@ -48,35 +48,6 @@ bw_read_options with_label_settings(bw_read_options options, const label_setting
     return options;
 }
 
-static bool is_mostly(const bw_raster *map, int32_t label)
-{
-    int64_t count = 0;
-    for (int64_t row = 0; row < map->rows; row++) {
-        for (int64_t column = 0; column < map->columns; column++) {
-            count += bw_raster_sample(map, row, column, 0) == label;
-        }
-    }
-    return 2 * count > map->rows * map->columns;
-}
-
-/* Every colour of a mask is a class, which is seldom meant for the canvas that it was painted on.
- */
-static void warn_of_canvas(const char *path, const bw_raster *map)
-{
-    for (int32_t i = 0; i < map->metadata.class_count; i++) {
-        const bw_class *class = &map->metadata.classes[i];
-        const bool black = class->name && strcmp(class->name, "#000000") == 0;
-        const bool white = class->name && strcmp(class->name, "#FFFFFF") == 0;
-        if ((black || white) && is_mostly(map, class->label)) {
-            const char *colour = black ? "black" : "white";
-            fprintf(stderr,
-                    "bandwise: %s is mostly %s, which counts as a class; if that is only the "
-                    "background, give --unlabelled %s\n",
-                    PRINTABLE(path), colour, colour);
-        }
-    }
-}
-
 bw_status read_label_maps(const char *const *paths, int32_t count, const bw_raster *grids,
                           int32_t grid_count, const bw_read_options *options, bw_raster *maps,
                           bw_error *error)
@@ -88,9 +59,6 @@ bw_status read_label_maps(const char *const *paths, int32_t count, const bw_rast
     const bw_status status =
         bw_label_maps_read_onto(paths, count, grids, grid_count, options, maps, facts, error);
     for (int32_t i = 0; status == BW_OK && i < count; i++) {
-        if (!options->unlabelled || !options->unlabelled[0]) {
-            warn_of_canvas(paths[i], &maps[i]);
-        }
         if (facts[i].contested_pixels) {
             fprintf(stderr,
                     "bandwise: %s: features with different labels overlap on %" PRId64
