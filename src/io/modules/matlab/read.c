@@ -122,6 +122,9 @@ static bw_status choose(const bw_matlab_file *file, const bw_read_options *optio
 
     /* One name serves all the label maps of a run, so one without a choice need not have it. */
     *chosen = name ? find_named(file, name) : NULL;
+    if (!name && !found.count && file->metadata) {
+        *chosen = find_named(file, "cube"); /* one row or column, beside its wavelength */
+    }
     if (*chosen || (found.count == 1 && (!name || labels))) {
         *chosen = *chosen ? *chosen : found.array;
         return check_matrix(file, *chosen, options, error);
