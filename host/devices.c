@@ -25,7 +25,8 @@ typedef struct survey {
 static bw_status list_keeping_handlers(const bw_backend *backend, survey *found, int32_t *count,
                                        bw_error *error)
 {
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGXFSZ};
+    static const int signals[] = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT,
+                                  SIGUSR1, SIGUSR2, SIGXFSZ, SIGBUS};
     struct sigaction saved[BW_COUNT(signals)];
     for (int32_t i = 0; i < BW_COUNT(signals); i++) {
         sigaction(signals[i], NULL, &saved[i]);

@@ -80,6 +80,7 @@ static bw_status read_input(conversion_job *job, bw_error *error)
 {
     bw_read_options options = job->options.read;
     options.metadata_only = false;
+    options.outputs = job->outputs;
     if (options.role == BW_READ_ANYTHING && job->format == &bw_jpeg_format && job->input &&
         bw_format_by_extension(job->input) == &bw_png_format) {
         options.role = BW_READ_CUBE; /* so that white stays white */

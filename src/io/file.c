@@ -2,6 +2,7 @@
 
 #include "host/numbers.h"
 #include "host/rasters/paging.h"
+#include "src/io/outputs.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -185,6 +186,7 @@ bw_status bw_file_samples(const bw_file *source, int64_t offset, const bw_read_o
     const int64_t bytes = bw_raster_bytes(raster);
     BW_TRY(bw_file_require(source, offset, bytes, error));
     if (options->map && offset % (int64_t)bw_sample_size(raster->type) == 0) {
+        BW_TRY(options->outputs ? bw_outputs_note_mapping(options->outputs, source, error) : BW_OK);
         return map_samples(source, offset, bw_memory_limit(options->memory), raster, error);
     }
     if (options->metadata_only) {

@@ -52,6 +52,7 @@ typedef struct bw_format {
     int32_t most_labels;             /* in a map, with that of no-data; 0: any number */
     bool keeps_metadata;
     bool writes_by_name; /* and so can't write to a pipe */
+    int64_t named_from;  /* the bytes from which that must be the file's own name; 0: never */
     bw_side_car side_car;
     bw_status (*check_writer)(const char *path, bw_error *error); /* NULL: it is always there */
     bw_status (*write_raster)(const bw_sink *sink, const bw_raster *raster, bw_error *error);

@@ -30,7 +30,7 @@ static bw_status load(const bw_format *format, const char *path, const bw_format
     return BW_OK;
 }
 
-static bool is_tiff(const bw_source *source)
+static bool is_tiff(const bw_file *source)
 {
     static const char signatures[][4] = {"II*", "II+", {'M', 'M', 0, '*'}, {'M', 'M', 0, '+'}};
     return is_among(source->head, signatures, BW_COUNT(signatures));
@@ -38,7 +38,7 @@ static bool is_tiff(const bw_source *source)
 
 /* The text at the start is free, but a version and a byte-order mark follow it. Python
  * scripts save plain HDF5 as .mat too. */
-static bool is_matlab(const bw_source *source)
+static bool is_matlab(const bw_file *source)
 {
     static const char endings[][4] = {
         {0, 1, 'I', 'M'}, {1, 0, 'M', 'I'}, {0, 2, 'I', 'M'}, {2, 0, 'M', 'I'}};
@@ -50,7 +50,7 @@ static bool is_matlab(const bw_source *source)
 }
 
 /* A .hdr beside a file may be ESRI's, or describe another file or a container. */
-static bool belongs_to_envi(const bw_source *source)
+static bool belongs_to_envi(const bw_file *source)
 {
     bw_arena *scratch = NULL;
     bw_envi_header header;
@@ -62,7 +62,7 @@ static bool belongs_to_envi(const bw_source *source)
     return belongs;
 }
 
-static bool gdal_recognises(const bw_source *source)
+static bool gdal_recognises(const bw_file *source)
 {
     const bw_format_module *module = NULL;
     return strncmp(source->head, "EHFA_HEADER_TAG", strlen("EHFA_HEADER_TAG")) == 0 ||
@@ -71,7 +71,7 @@ static bool gdal_recognises(const bw_source *source)
             module->recognises(source));
 }
 
-static bw_status read_by_module(const bw_source *source, const bw_read_options *options,
+static bw_status read_by_module(const bw_file *source, const bw_read_options *options,
                                 bw_arena **scratch, bw_raster *raster, bw_error *error)
 {
     const bw_format_module *module = NULL;
@@ -81,7 +81,7 @@ static bw_status read_by_module(const bw_source *source, const bw_read_options *
 }
 
 /* ENVI keeps what it knows of a TIFF's bands and classes in a header beside it. */
-static bw_status read_by_gdal(const bw_source *source, const bw_read_options *options,
+static bw_status read_by_gdal(const bw_file *source, const bw_read_options *options,
                               bw_arena **scratch, bw_raster *raster, bw_error *error)
 {
     bw_envi_header header;
@@ -166,6 +166,7 @@ const bw_format bw_geotiff_format = {.name = "geotiff",
 const bw_format bw_gdal_format = {
     .name = "gdal", .recognises = gdal_recognises, .read_raster = read_by_gdal};
 
+/* HDF5, which takes over for large arrays, opens no file that lacks a name. */
 const bw_format bw_matlab_format = {.name = "matlab",
                                     .recognises = is_matlab,
                                     .read_raster = read_by_module,
@@ -173,5 +174,6 @@ const bw_format bw_matlab_format = {.name = "matlab",
                                     .holds = BW_HOLDS_ALL,
                                     .keeps_metadata = true,
                                     .writes_by_name = true,
+                                    .named_from = 512 << 20,
                                     .check_writer = check_module,
                                     .write_raster = write_by_module};

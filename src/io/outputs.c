@@ -1,9 +1,10 @@
 /* Outputs that appear together or not at all, and never harm an input. */
 #include "src/io/outputs.h"
 #include "host/numbers.h"
-#include "host/raster.h"
+#include "host/rasters/raster.h"
 #include "src/io/envi.h"
 #include "src/io/legend.h"
+#include "src/io/publish.h"
 #include "src/io/side_car.h"
 #include "src/io/target.h"
 #include "src/io/text.h"
@@ -15,7 +16,7 @@
 /* GDAL's files beside a raster: the one that may be written, then overviews and a mask. */
 static const char *const side_car_suffixes[] = {".aux.xml", ".ovr", ".msk"};
 
-enum { MAX_FILES = 2 + BW_COUNT(side_car_suffixes) };
+_Static_assert(BW_OUTPUT_FILES == 2 + BW_COUNT(side_car_suffixes), "room for every file");
 
 typedef struct input_file {
     struct input_file *next;
@@ -24,16 +25,10 @@ typedef struct input_file {
     struct stat folder;
 } input_file;
 
-typedef struct output {
-    struct output *next;
-    const bw_format *format;    /* NULL for a document */
-    bw_target files[MAX_FILES]; /* the one that was named, any companion, and side-cars */
-    int32_t file_count, first_side_car;
-} output;
-
 struct bw_outputs {
     input_file *inputs;
-    output *reserved;
+    bw_output *reserved;
+    bw_mapped_file *mapped; /* since the last commit */
     bw_arena *owned;
 };
 
@@ -72,8 +67,8 @@ static bw_status add_input(bw_outputs *outputs, const char *path, bool is_envi, 
 /* A file that can't be read is left for its reader to report. */
 static bw_status protect(bw_outputs *outputs, const char *path, bw_arena **scratch, bw_error *error)
 {
-    bw_source source;
-    if (bw_source_open(path, &source, NULL) != BW_OK) {
+    bw_file source;
+    if (bw_file_open(path, &source, NULL) != BW_OK) {
         return BW_OK;
     }
     bw_envi_header header;
@@ -81,7 +76,7 @@ static bw_status protect(bw_outputs *outputs, const char *path, bw_arena **scrat
     const bw_format *format = bw_format_by_signature(&source);
     const bw_status located =
         format ? BW_ERROR_FORMAT : bw_envi_locate(&source, scratch, &header, &data_path, NULL);
-    bw_source_close(&source);
+    bw_file_close(&source);
     if (located == BW_OK) {
         BW_TRY(add_input(outputs, header.path, true, error));
         return add_input(outputs, data_path, true, error);
@@ -139,7 +134,7 @@ static bw_status check_clashes(bw_outputs *outputs, const bw_target *file, bw_er
                            file->path, input->place.path);
         }
     }
-    for (const output *other = outputs->reserved; other; other = other->next) {
+    for (const bw_output *other = outputs->reserved; other; other = other->next) {
         for (int32_t i = 0; i < other->file_count; i++) {
             if (!(file->direct && other->files[i].direct) &&
                 bw_target_same_file(file, &other->files[i])) {
@@ -152,7 +147,7 @@ static bw_status check_clashes(bw_outputs *outputs, const bw_target *file, bw_er
     return BW_OK;
 }
 
-static bw_status add_file(bw_outputs *outputs, output *entry, const char *path, bw_error *error)
+static bw_status add_file(bw_outputs *outputs, bw_output *entry, const char *path, bw_error *error)
 {
     bw_target *file = &entry->files[entry->file_count++];
     BW_TRY(bw_target_resolve(path, &outputs->owned, file, error));
@@ -160,7 +155,7 @@ static bw_status add_file(bw_outputs *outputs, output *entry, const char *path, 
     return bw_target_check_writable(file, &outputs->owned, error);
 }
 
-static bw_status add_companion(bw_outputs *outputs, output *entry, bw_error *error)
+static bw_status add_companion(bw_outputs *outputs, bw_output *entry, bw_error *error)
 {
     const char *path = entry->files[0].path;
     const char *data_path =
@@ -181,7 +176,7 @@ static bw_status add_companion(bw_outputs *outputs, output *entry, bw_error *err
     return BW_OK;
 }
 
-static bw_status add_side_cars(bw_outputs *outputs, output *entry, bw_error *error)
+static bw_status add_side_cars(bw_outputs *outputs, bw_output *entry, bw_error *error)
 {
     const bw_target *data = &entry->files[entry->file_count - 1];
     if (!entry->format->side_car || data->direct ||
@@ -196,7 +191,7 @@ static bw_status add_side_cars(bw_outputs *outputs, output *entry, bw_error *err
     return BW_OK;
 }
 
-static bw_status choose_format(output *entry, bw_output_kind kind, bw_error *error)
+static bw_status choose_format(bw_output *entry, bw_output_kind kind, bw_error *error)
 {
     const bw_target *file = &entry->files[0];
     entry->format = bw_format_by_extension(file->path);
@@ -239,7 +234,7 @@ static bw_status reserve(bw_outputs *outputs, const char *path, bw_output_kind k
     if (!path || !*path) {
         return BW_FAIL(error, BW_ERROR_ARGUMENT, "an output has no file name");
     }
-    output *entry = bw_arena_zeroed(&outputs->owned, 1, sizeof *entry);
+    bw_output *entry = bw_arena_zeroed(&outputs->owned, 1, sizeof *entry);
     if (!entry) {
         return BW_FAIL_MEMORY(error);
     }
@@ -281,7 +276,8 @@ typedef struct content {
     const bw_interleave *interleave;
 } content;
 
-static bw_status serialise(const output *entry, const bw_sink *sink, content what, bw_error *error)
+static bw_status serialise(const bw_output *entry, const bw_sink *sink, content what,
+                           bw_error *error)
 {
     if (what.serialiser) {
         return what.serialiser(sink, what.subject, error);
@@ -295,7 +291,7 @@ static bw_status serialise(const output *entry, const bw_sink *sink, content wha
                         : bw_report_serialise(sink, what.report, error);
 }
 
-static bw_status renew_side_cars(bw_outputs *outputs, output *entry, const bw_raster *raster,
+static bw_status renew_side_cars(bw_outputs *outputs, bw_output *entry, const bw_raster *raster,
                                  bw_error *error)
 {
     for (int32_t i = entry->first_side_car; i < entry->file_count; i++) {
@@ -313,9 +309,9 @@ static bw_status renew_side_cars(bw_outputs *outputs, output *entry, const bw_ra
     return bw_target_close(file, stream, BW_OK, error);
 }
 
-static output *find_reserved(const bw_outputs *outputs, const char *path, bool is_document)
+static bw_output *find_reserved(const bw_outputs *outputs, const char *path, bool is_document)
 {
-    output *entry = path ? outputs->reserved : NULL;
+    bw_output *entry = path ? outputs->reserved : NULL;
     while (entry && (strcmp(entry->files[0].path, path) != 0 || !entry->format != is_document)) {
         entry = entry->next;
     }
@@ -324,7 +320,7 @@ static output *find_reserved(const bw_outputs *outputs, const char *path, bool i
 
 const bw_format *bw_outputs_format(const bw_outputs *outputs, const char *path)
 {
-    const output *entry = find_reserved(outputs, path, false);
+    const bw_output *entry = find_reserved(outputs, path, false);
     return entry ? entry->format : NULL;
 }
 
@@ -344,7 +340,7 @@ static bw_status write_output(bw_outputs *outputs, const char *path, content wha
 {
     const bool is_table =
         what.table || (what.serialiser && bw_outputs_format(outputs, path) == &bw_csv_format);
-    output *entry = find_reserved(outputs, path, !what.raster && !is_table);
+    bw_output *entry = find_reserved(outputs, path, !what.raster && !is_table);
     if (!entry && what.serialiser && bw_outputs_format(outputs, path) == &bw_csv_format) {
         entry = find_reserved(outputs, path, false);
     }
@@ -354,13 +350,16 @@ static bw_status write_output(bw_outputs *outputs, const char *path, content wha
     }
     const locale_t locale = bw_locale_enter();
     FILE *streams[2] = {NULL, NULL};
-    const bool named = entry->format && entry->format->writes_by_name;
+    const bool named = what.raster && entry->format->named_from &&
+                       bw_raster_bytes(what.raster) >= entry->format->named_from;
     bw_status status = bw_target_open(&entry->files[0], named, &outputs->owned, &streams[0], error);
     if (status == BW_OK && entry->first_side_car > 1) {
         status = bw_target_open(&entry->files[1], false, &outputs->owned, &streams[1], error);
     }
     if (status == BW_OK) {
-        const bw_sink sink = {path, streams[0], streams[1], entry->files[0].temporary,
+        const bw_target *file = &entry->files[0];
+        const bw_sink sink = {path, streams[0], streams[1],
+                              file->unnamed ? file->unnamed_path : file->temporary,
                               what.interleave};
         status = serialise(entry, &sink, what, error);
     }
@@ -373,6 +372,9 @@ static bw_status write_output(bw_outputs *outputs, const char *path, content wha
     for (int32_t i = 0; status != BW_OK && i < entry->file_count; i++) {
         bw_target_tidy(&entry->files[i]);
     }
+    /* A write from the lost pages of an input fails with "Bad address", which names the wrong file.
+     */
+    BW_TRY(status == BW_OK ? BW_OK : bw_mapped_files_check(outputs->mapped, error));
     return status;
 }
 
@@ -420,34 +422,25 @@ bw_status bw_outputs_write_report(bw_outputs *outputs, const char *path, const b
     return write_output(outputs, path, (content){.report = report}, error);
 }
 
-static void for_each_file(const bw_outputs *outputs, void (*action)(bw_target *file))
+bw_status bw_outputs_note_mapping(bw_outputs *outputs, const bw_file *file, bw_error *error)
 {
-    for (output *entry = outputs->reserved; entry; entry = entry->next) {
-        for (int32_t i = 0; i < entry->file_count; i++) {
-            action(&entry->files[i]);
-        }
-    }
+    return bw_mapped_files_add(&outputs->mapped, file, &outputs->owned, error);
 }
 
 bw_status bw_outputs_commit(bw_outputs *outputs, bw_error *error)
 {
-    bw_status status = BW_OK;
-    for (output *entry = outputs->reserved; entry; entry = entry->next) {
-        /* The data goes first, so that whoever sees a header finds its data. */
-        for (int32_t i = entry->file_count - 1; i >= 0 && status == BW_OK; i--) {
-            status = bw_target_publish(&entry->files[i], &outputs->owned, error);
-        }
+    bw_status status = bw_mapped_files_check(outputs->mapped, error);
+    if (status == BW_OK) {
+        status = bw_output_list_publish(outputs->reserved, &outputs->owned, error);
     }
-    if (status != BW_OK) {
-        for_each_file(outputs, bw_target_withdraw);
-    }
-    for_each_file(outputs, bw_target_tidy);
+    bw_outputs_discard(outputs);
     return status;
 }
 
 void bw_outputs_discard(bw_outputs *outputs)
 {
-    for_each_file(outputs, bw_target_tidy);
+    bw_output_list_tidy(outputs->reserved);
+    outputs->mapped = NULL;
 }
 
 static bool is_later(struct timespec a, struct timespec b)
@@ -472,7 +465,7 @@ static bool follows(const bw_target *file, const input_file *inputs)
 
 bool bw_outputs_is_newer(const bw_outputs *outputs, const char *path, const char *input_path)
 {
-    const output *entry = find_reserved(outputs, path, false);
+    const bw_output *entry = find_reserved(outputs, path, false);
     entry = entry ? entry : find_reserved(outputs, path, true);
     bw_outputs sources = {.inputs = input_path ? NULL : outputs->inputs};
     bool newer = entry && (!input_path || bw_outputs_protect(&sources, input_path, NULL) == BW_OK);
@@ -486,7 +479,7 @@ bool bw_outputs_is_newer(const bw_outputs *outputs, const char *path, const char
 void bw_outputs_destroy(bw_outputs *outputs)
 {
     if (outputs) {
-        for_each_file(outputs, bw_target_tidy);
+        bw_outputs_discard(outputs);
         bw_arena_release(&outputs->owned);
     }
 }

@@ -8,6 +8,9 @@
 /* The format that a raster's path was reserved with, or NULL. */
 const bw_format *bw_outputs_format(const bw_outputs *outputs, const char *path);
 
+/* For a reader that maps `file`: see `outputs` in bw_read_options. */
+bw_status bw_outputs_note_mapping(bw_outputs *outputs, const bw_file *file, bw_error *error);
+
 /* `interleave` is one that the format has, or NULL. */
 bw_status bw_outputs_write_interleaved(bw_outputs *outputs, const char *path,
                                        const bw_raster *raster, const bw_interleave *interleave,

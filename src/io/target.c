@@ -1,5 +1,6 @@
 #include "src/io/target.h"
 
+#include "src/io/spare.h"
 #include "src/io/text.h"
 
 #include <errno.h>
@@ -89,24 +90,13 @@ bool bw_target_same_file(const bw_target *one, const bw_target *other)
             one->facts.st_ino == other->facts.st_ino);
 }
 
-/* The process and the target's address make it unique among running writers, and `attempt` steps
- * past what a killed one left. */
-static char *spare_name(const bw_target *target, bw_arena **arena, unsigned attempt)
-{
-    char name[80];
-    snprintf(name, sizeof name, ".bandwise-%ld-%p-%u.tmp", (long)getpid(), (const void *)target,
-             attempt);
-    return bw_path_beside(arena, target->resolved, name);
-}
-
 /* Gives a spare name to the file that has none, or else to a new one. mkstemp() would ignore the
  * umask, which can't be read without changing it for every thread. */
 static int take_spare_name(bw_target *target, bw_arena **arena, mode_t mode)
 {
-    char unnamed[32];
-    snprintf(unnamed, sizeof unnamed, "/proc/self/fd/%d", target->unnamed);
+    const char *unnamed = target->unnamed_path;
     for (unsigned attempt = 0;; attempt++) {
-        const char *name = spare_name(target, arena, attempt);
+        const char *name = bw_spare_name(arena, target->resolved, target, attempt);
         const int result = !name ? -1
                            : target->unnamed
                                ? linkat(AT_FDCWD, unnamed, AT_FDCWD, name, AT_SYMLINK_FOLLOW)
@@ -121,10 +111,9 @@ static int take_spare_name(bw_target *target, bw_arena **arena, mode_t mode)
 }
 
 /* Such a file goes with the process, even if that is killed. NFS and FAT can't make one. */
-static int create_unnamed(bw_target *target, bw_arena **arena, mode_t mode)
+static int create_unnamed(bw_target *target, const char *folder, mode_t mode)
 {
-    const char *folder = bw_path_folder(arena, target->resolved);
-    const int descriptor = folder && access("/proc/self/fd", X_OK) == 0
+    const int descriptor = access("/proc/self/fd", X_OK) == 0
                                ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode)
                                : -1;
     const int held = descriptor >= 0 && descriptor < MOST_HELD_DESCRIPTOR
@@ -132,6 +121,7 @@ static int create_unnamed(bw_target *target, bw_arena **arena, mode_t mode)
                          : -1;
     if (held >= 0) {
         target->unnamed = held;
+        snprintf(target->unnamed_path, sizeof target->unnamed_path, "/proc/self/fd/%d", held);
         return descriptor;
     }
     if (descriptor >= 0) {
@@ -143,7 +133,12 @@ static int create_unnamed(bw_target *target, bw_arena **arena, mode_t mode)
 static int create_temporary(bw_target *target, bool named, bw_arena **arena)
 {
     const mode_t mode = target->exists ? target->facts.st_mode & 0777 : 0666;
-    int descriptor = named ? -1 : create_unnamed(target, arena, mode);
+    const char *folder = bw_path_folder(arena, target->resolved);
+    if (!folder) {
+        return -1;
+    }
+    bw_spare_sweep(folder);
+    int descriptor = named ? -1 : create_unnamed(target, folder, mode);
     if (descriptor < 0) {
         descriptor = take_spare_name(target, arena, mode);
     }
@@ -191,53 +186,63 @@ bw_status bw_target_close(const bw_target *target, FILE *stream, bw_status statu
     return status;
 }
 
-/* A link is removed rather than followed, since what it names belongs to another raster. */
-static bw_status publish_removal(bw_target *target, bw_arena **arena, bw_error *error)
+bool bw_target_is_pending(const bw_target *target)
 {
-    BW_TRY(resolve_folder(target->path, arena, target, error));
-    const char *backup = spare_name(target, arena, UINT_MAX);
+    return target->unnamed || target->temporary;
+}
+
+/* A hard link keeps the earlier file without its name being absent, but FAT has none. */
+static bw_status back_up(bw_target *target, bool keep_name, bw_arena **arena, bw_error *error)
+{
+    const char *backup = bw_spare_name(arena, target->resolved, target, UINT_MAX);
     if (!backup) {
         return BW_FAIL_MEMORY(error);
     }
-    if (rename(target->resolved, backup) != 0) {
-        return errno == ENOENT ? BW_OK : BW_FAIL_ERRNO(error, target->path, "cannot remove");
+    struct stat facts;
+    if (lstat(target->resolved, &facts) != 0 || S_ISDIR(facts.st_mode)) {
+        return BW_OK; /* a folder stays, and fails the rename */
+    }
+    if (!keep_name || link(target->resolved, backup) != 0) {
+        if (rename(target->resolved, backup) != 0) {
+            return BW_FAIL_ERRNO(error, target->path, "cannot replace");
+        }
+        target->changed = true;
     }
     target->backup = backup;
-    target->published = true;
     return BW_OK;
 }
 
-bw_status bw_target_publish(bw_target *target, bw_arena **arena, bw_error *error)
+bw_status bw_target_retire(bw_target *target, bw_arena **arena, bw_error *error)
 {
-    if (target->obsolete) {
-        return publish_removal(target, arena, error);
+    /* A link is removed rather than followed, since what it names belongs to another raster. */
+    BW_TRY(target->obsolete ? resolve_folder(target->path, arena, target, error) : BW_OK);
+    return target->obsolete || bw_target_is_pending(target) ? back_up(target, false, arena, error)
+                                                            : BW_OK;
+}
+
+bw_status bw_target_publish(bw_target *target, bool undoable, bw_arena **arena, bw_error *error)
+{
+    if (!bw_target_is_pending(target)) {
+        return BW_OK;
     }
     if (target->unnamed && take_spare_name(target, arena, 0) < 0) {
         return BW_FAIL_ERRNO(error, target->path, "cannot write");
     }
-    if (!target->temporary) {
-        return BW_OK;
-    }
-    /* A hard link keeps the earlier file without its name ever being absent. */
-    const char *backup = bw_arena_format(arena, "%s.old", target->temporary);
-    if (!backup) {
-        return BW_FAIL_MEMORY(error);
-    }
-    target->backup = link(target->resolved, backup) == 0 ? backup : NULL;
+    BW_TRY(undoable && !target->backup ? back_up(target, true, arena, error) : BW_OK);
     if (rename(target->temporary, target->resolved) != 0) {
         return BW_FAIL_ERRNO(error, target->path, "cannot write");
     }
     target->temporary = NULL;
-    target->published = true;
+    target->changed = true;
     return BW_OK;
 }
 
 void bw_target_withdraw(bw_target *target)
 {
-    if (target->published && target->backup) {
+    if (target->changed && target->backup) {
         rename(target->backup, target->resolved);
         target->backup = NULL;
-    } else if (target->published) {
+    } else if (target->changed) {
         unlink(target->resolved);
     }
 }
@@ -255,5 +260,5 @@ void bw_target_tidy(bw_target *target)
         unlink(target->backup);
     }
     target->temporary = target->backup = NULL;
-    target->published = target->obsolete = false;
+    target->changed = target->obsolete = false;
 }

@@ -16,10 +16,11 @@ typedef struct bw_target {
     int descriptor;    /* the one that a path such as /dev/stdout stands for, or -1 */
 
     int unnamed;           /* a descriptor of what is written and has no name yet, or 0 */
+    char unnamed_path[32]; /* by which this process can open that again */
     const char *temporary; /* its name until it is published */
     const char *backup;    /* a second name of the earlier file, while a commit may be undone */
     bool obsolete;         /* nothing was written, and publishing removes the earlier file */
-    bool published;
+    bool changed;          /* the name no longer stands for what it did before the commit */
 } bw_target;
 
 /* Finds what `path` names, without changing anything. */
@@ -30,15 +31,21 @@ bw_status bw_target_check_writable(const bw_target *target, bw_arena **arena, bw
 /* By inode where both exist, else by name. */
 bool bw_target_same_file(const bw_target *one, const bw_target *other);
 
-/* `named` is for a writer that opens `temporary` itself. */
+/* `named` is for a writer that needs `temporary`, and can't do with `unnamed_path`. */
 bw_status bw_target_open(bw_target *target, bool named, bw_arena **arena, FILE **stream,
                          bw_error *error);
 
 /* Returns `status`, or else the failure of any write to the stream, which may be NULL. */
 bw_status bw_target_close(const bw_target *target, FILE *stream, bw_status status, bw_error *error);
 
-/* Gives what was written its name, in a way that bw_target_withdraw() can undo. */
-bw_status bw_target_publish(bw_target *target, bw_arena **arena, bw_error *error);
+/* Whether publishing has anything to do. */
+bool bw_target_is_pending(const bw_target *target);
+
+/* Takes the name from the earlier file, if there is one. */
+bw_status bw_target_retire(bw_target *target, bw_arena **arena, bw_error *error);
+
+/* Gives what was written its name. bw_target_withdraw() undoes retiring, and this if `undoable`. */
+bw_status bw_target_publish(bw_target *target, bool undoable, bw_arena **arena, bw_error *error);
 void bw_target_withdraw(bw_target *target);
 
 /* Removes the temporary file and the backup. */

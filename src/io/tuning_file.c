@@ -2,8 +2,8 @@
 
 #include "host/cache.h"
 #include "host/context.h"
+#include "src/io/file.h"
 #include "src/io/legend.h"
-#include "src/io/source.h"
 #include "src/io/target.h"
 #include "src/io/text.h"
 
@@ -31,17 +31,17 @@ static bw_status check_document(const char *path, json_t *root, bw_error *error)
 /* The caller releases `*root`, even after a failure. */
 static bw_status read_document(const char *path, json_t **root, bw_error *error)
 {
-    bw_source source;
-    BW_TRY(bw_source_open(path, &source, error));
+    bw_file source;
+    BW_TRY(bw_file_open(path, &source, error));
     bw_arena *scratch = NULL;
     char *text = NULL;
-    bw_status status = bw_source_text(&source, 0, source.size, &scratch, &text, error);
+    bw_status status = bw_file_text(&source, 0, source.size, &scratch, &text, error);
     if (status == BW_OK || status == BW_ERROR_FORMAT) {
         *root = status == BW_OK ? json_loads(text, 0, NULL) : NULL;
         status = check_document(path, *root, error);
     }
     bw_arena_release(&scratch);
-    bw_source_close(&source);
+    bw_file_close(&source);
     return status;
 }
 
@@ -260,7 +260,7 @@ static bw_status rewrite(const bw_context *context, bw_target *target, bw_arena 
     fputc('\n', stream);
     const bw_status status = dumped || ferror(stream) ? BW_OK : BW_FAIL_MEMORY(error);
     BW_TRY(bw_target_close(target, stream, status, error));
-    return bw_target_publish(target, arena, error);
+    return bw_target_publish(target, false, arena, error);
 }
 
 const char *bw_tuning_path(const bw_context *context)

@@ -1,8 +1,10 @@
 """Threads, signals, forks, failures and limits."""
 
 import multiprocessing
+import os
 import pickle
 import signal
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -42,6 +44,29 @@ def test_other_threads_run_during_a_job_and_ctrl_c_ends_it(cube, model):
         signal.signal(signal.SIGINT, before)
         sys.setswitchinterval(interval)
     assert bw.classify(cube, model, context=context).map.all()
+
+
+def test_a_file_that_shrinks_harms_no_copy_and_is_explained_if_mapped(cube, model, tmp_path):
+    path = tmp_path / "cube.npy"
+    np.save(path, cube)
+    copied = bw.read(path)
+    os.truncate(path, 200)
+    np.testing.assert_array_equal(bw.classify(copied, model).map, bw.classify(cube, model).map)
+    with pytest.raises(bw.FormatError, match="truncated"):
+        bw.read(path, map=True)
+
+    np.save(path, cube)
+    script = """
+import os, sys, bandwise as bw
+mapped = bw.read(sys.argv[1], map=True)
+os.truncate(sys.argv[1], 200)
+bw.write(sys.argv[2], bw.classify(mapped, bw.Model.load(bw.sample.model)).map)
+"""
+    arguments = [sys.executable, "-c", script, path, tmp_path / "map.npy"]
+    ended = subprocess.run(arguments, capture_output=True, text=True, check=False)
+    assert ended.returncode == -signal.SIGBUS
+    assert "a mapped file was cut short" in ended.stderr
+    assert list(tmp_path.iterdir()) == [path]
 
 
 def test_a_progress_callback_can_end_a_job(cube):

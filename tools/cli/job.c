@@ -70,6 +70,7 @@ bw_status job_begin(cli_job *job, operand_list inputs, bw_error *error)
     job->progress = progress_start(job->quiet);
     job->read_options.memory = job->context_options.memory;
     TRY(bw_outputs_create(&job->outputs, error));
+    job->read_options.outputs = job->outputs;
     for (int i = 0; i < inputs.count; i++) {
         TRY(bw_outputs_protect(job->outputs, inputs.values[i], error));
     }
@@ -135,7 +136,7 @@ const bw_context_options *job_context_options(cli_job *job)
 bw_status job_open_device(cli_job *job, bw_error *error)
 {
     TRY(bw_context_create(job_context_options(job), &job->context, error));
-    catch_signals();
+    defer_interruption();
     if (bw_context_device_count(job->context) > 1 && !job->shares_devices) {
         return FAIL(error, BW_ERROR_ARGUMENT,
                     "only classify, calibrate and pca can share their work among several devices; "

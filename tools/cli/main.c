@@ -5,8 +5,10 @@
 #include "signals.h"
 #include "text.h"
 
+#include <fcntl.h>
 #include <locale.h>
 #include <string.h>
+#include <unistd.h>
 
 static const cli_command *const commands[] = {
     &devices_command,   &info_command,    &convert_command,
@@ -135,11 +137,23 @@ static bw_status dispatch(int argc, char **argv, bw_error *error)
     return BW_OK;
 }
 
+/* Or a file would take the number of one that is closed, and get its text. Each is opened the wrong
+ * way, so that using it still fails. */
+static void hold_standard_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0) {
+            open("/dev/null", (stream == STDIN_FILENO ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     /* Text is UTF-8 whatever the user's locale, as JSON requires, and numbers keep their point. */
     setlocale(LC_CTYPE, "C.UTF-8");
-    turn_write_signals_into_errors();
+    hold_standard_streams();
+    catch_signals();
     bw_error error = {0};
     const int exit_status = conclude(dispatch(argc, argv, &error), &error);
     if (exit_status != 0) {

@@ -144,6 +144,7 @@ bw_status take_references(cli_job *job, const cli_preprocessing *options, const 
             /* The capture's variable and shape are not those of its references. */
             bw_read_options reading = bw_read_defaults();
             reading.map = job->read_options.map;
+            reading.outputs = job->outputs;
             reading.memory = job->read_options.memory;
             reading.stored_values = job->read_options.stored_values;
             TRY(bw_raster_read(path, &reading, &references->rasters[i], error));

@@ -4,12 +4,14 @@
 
 #include <stdbool.h>
 
-/* Makes a closed pipe or a file size limit fail the write instead of killing the process. */
-void turn_write_signals_into_errors(void);
-
-/* Notes SIGINT and SIGTERM for is_interrupted(), and explains SIGBUS. Drivers install handlers of
- * their own as they start, so call it again after opening a device. */
+/* Makes a closed pipe or a file size limit fail the write instead of killing the process. SIGINT,
+ * SIGTERM and SIGBUS end it at once, with a message. */
 void catch_signals(void);
+
+/* From here on there is something to clean up or save, so SIGINT and SIGTERM are only noted for
+ * is_interrupted(). Some drivers install handlers of their own, so call it after opening a device.
+ */
+void defer_interruption(void);
 
 bool is_interrupted(void);
 

@@ -34,11 +34,16 @@ typedef enum bw_palette_meaning {
     BW_PALETTE_COLOURS
 } bw_palette_meaning;
 
+typedef struct bw_outputs bw_outputs;
+
 typedef struct bw_read_options {
     /* Map the samples where the format allows, which is faster and shares memory with the file
      * cache. A mapped file that shrinks raises SIGBUS, so this is off by default. The samples of a
      * mapped raster are read-only. */
     bool map;
+    /* A file that is rewritten, or loses only part of a page, raises nothing. If this is set, its
+     * next commit fails when a file that this read maps has changed. */
+    bw_outputs *outputs;
     /* A limit in bytes, as a context's options have it. A raster that is large for it is mapped or
      * decoded into a temporary file, and the library holds only a part of it at a time. */
     int64_t memory;
@@ -59,7 +64,9 @@ typedef struct bw_read_options {
 
     /* For label maps. */
     const char *labels_variable; /* in place of `variable` */
-    const char *unlabelled;      /* colours that are not classes, such as "9B9B9B,black" */
+    /* Colours that are not classes, such as "9B9B9B,black", or "none". Without it, a mask of three
+     * or more classes is refused if it is mostly a black or white that no legend has. */
+    const char *unlabelled;
     bw_palette_meaning palette;
     const char *palette_name; /* for bw_label_maps_read(): see palette.h */
     const char *label_field;  /* of a vector file: each feature's label, or its class's name */
@@ -128,7 +135,6 @@ BW_API bw_status bw_file_identify(const char *path, bw_file_kind *kind, const ch
  *
  * Name the inputs, reserve the outputs before the work so that a bad name fails at once, write
  * each under the path that it was reserved with, and commit. */
-typedef struct bw_outputs bw_outputs;
 
 typedef enum bw_output_kind {
     BW_OUTPUT_MAP,     /* a label map */

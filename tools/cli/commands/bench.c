@@ -231,7 +231,7 @@ static bw_status bench(bench_job *self, bw_error *error)
     self->options.seed = job->seed;
     self->options.on_case = job->quiet ? NULL : print_case;
     self->options.user = self;
-    catch_signals();
+    defer_interruption();
     TRY(bw_bench(&self->options, &self->results, error));
     progress_erase(&job->progress);
     /* Earlier results are not replaced by none. */

@@ -159,7 +159,7 @@ static bw_status compare(compare_job *self, operand_list paths, bw_error *error)
         TRY(add_pair(self, pair, error));
     }
     TRY(bw_tally_score(self->tally, &self->accuracy, error));
-    catch_signals();
+    defer_interruption();
     for (int32_t pair = 0; self->picture_pattern && pair < self->pairs.count; pair++) {
         TRY(draw_differences(self, pair, error));
         TRY(job_check_interruption(error));

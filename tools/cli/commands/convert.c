@@ -89,7 +89,7 @@ static void print_result(const char *path, const bw_conversion *result, bool sum
 static bw_status convert(convert_job *self, const char *input_path, bw_error *error)
 {
     bw_conversion result;
-    catch_signals();
+    defer_interruption();
     TRY(bw_outputs_create(&self->outputs, error));
     TRY(bw_outputs_convert(self->outputs, input_path, self->output_path, &self->options, &result,
                            error));

@@ -142,7 +142,7 @@ static bw_status monitor(monitor_job *self, bw_error *error)
     const bool has_screen =
         terminal_is_available() && !(self->log_path && is_standard_output(self->log_path));
     TRY(open_log(self, has_screen, error));
-    catch_signals();
+    defer_interruption();
     if (has_screen && !(self->screen = terminal_open())) {
         return FAIL_MEMORY(error);
     }

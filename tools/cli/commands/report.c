@@ -125,7 +125,7 @@ static bw_status make_folder(report_job *self, bw_error *error)
 
 static bw_status make_report(report_job *self, operand_list files, bw_error *error)
 {
-    catch_signals();
+    defer_interruption();
     TRY(job_begin(&self->job, files, error));
     for (int i = 0; i < files.count; i++) {
         TRY(bw_bench_results_read(files.values[i], &self->results[i], error));
@@ -142,6 +142,7 @@ static bw_status make_report(report_job *self, operand_list files, bw_error *err
         print_result(self);
     }
     TRY(flush_results(error));
+    TRY(job_check_interruption(error));
     return bw_outputs_commit(self->job.outputs, error);
 }
 

@@ -56,7 +56,7 @@ static bw_status read_cube(view_job *self, const char *path, bw_error *error)
 static bw_status view(view_job *self, operand_list cubes, bw_error *error)
 {
     cli_job *job = &self->job;
-    catch_signals();
+    defer_interruption();
     TRY(job_begin(job, cubes, error));
     TRY(cubes.count ? read_cube(self, cubes.values[0], error) : BW_OK);
     if (self->map_path) {

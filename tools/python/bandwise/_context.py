@@ -9,7 +9,6 @@ from functools import cache, partial
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from ._library import (
-    HOME,
     ArgumentError,
     CData,
     DeviceError,
@@ -22,6 +21,7 @@ from ._library import (
     ffi,
     lib,
     produce,
+    relay,
 )
 from ._options import Struct, check_type, whole_bytes
 from ._plan import Job, Plan
@@ -33,7 +33,6 @@ DeviceChoice: TypeAlias = int | str | Sequence[int | str] | None
 _Answer = TypeVar("_Answer")
 
 _SIGNAL_INTERVAL = 0.05
-_relay_library = ffi.dlopen(str(HOME / "lib/relay.so"), ffi.RTLD_NOW | ffi.RTLD_NODELETE)
 _is_forked = False
 
 
@@ -52,7 +51,7 @@ class Watcher:
         self._callback = self.callback("bw_progress_callback", self._report, failure=False)
         interval = 0 if progress else _SIGNAL_INTERVAL
         self._relay = ffi.new("bw_relay *", {"callback": self._callback, "interval": interval})
-        self.options = {"progress": _relay_library.bw_relay_progress, "progress_user": self._relay}
+        self.options = {"progress": relay.bw_relay_progress, "progress_user": self._relay}
 
     def callback(self, kind: CData, function: Callable[..., object], failure: object) -> CData:
         """A C function that returns `failure` if it raises. The exception follows the job."""

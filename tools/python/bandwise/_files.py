@@ -8,7 +8,20 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from ._library import HOME, CData, FileName, call, create, encode, ffi, lib, own, produce, text
+from ._library import (
+    HOME,
+    CData,
+    FileName,
+    call,
+    create,
+    encode,
+    ffi,
+    lib,
+    own,
+    produce,
+    relay,
+    text,
+)
 from ._options import Struct, check_names, whole_bytes
 from ._raster import Raster
 from ._record import Record
@@ -41,6 +54,8 @@ class ReadOptions(TypedDict, total=False):
 
 def _read_fields(options: ReadOptions) -> dict[str, Any]:
     check_names(options, ReadOptions.__annotations__)
+    if options.get("map"):
+        relay.bw_relay_explain_bus_errors()
     no_data = options.get("no_data")
     return {
         **options,

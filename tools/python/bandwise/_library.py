@@ -13,6 +13,7 @@ FileName: TypeAlias = str | os.PathLike[str]
 
 HOME = Path(__file__).absolute().parent
 lib: Any = ffi.dlopen(str(HOME / "lib" / LIBRARY_NAME), ffi.RTLD_NOW | ffi.RTLD_NODELETE)
+relay: Any = ffi.dlopen(str(HOME / "lib/relay.so"), ffi.RTLD_NOW | ffi.RTLD_NODELETE)
 
 
 class Error(Exception):
