@@ -56,10 +56,4 @@ bw_status bw_file_samples(const bw_file *source, int64_t offset, const bw_read_o
 bw_status bw_file_gzip_samples(const bw_file *source, int64_t offset,
                                const bw_read_options *options, bw_raster *raster, bw_error *error);
 
-/* The former names. */
-#define bw_source bw_file
-#define bw_source_open bw_file_open
-#define bw_source_close bw_file_close
-#define bw_source_text bw_file_text
-
 #endif

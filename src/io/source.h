@@ -1,2 +1,0 @@
-/* Moved. */
-#include "src/io/file.h"
