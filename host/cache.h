@@ -3,17 +3,9 @@
 #ifndef BW_HOST_CACHE_H
 #define BW_HOST_CACHE_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "host/hash.h"
 
 #define BW_CACHE_LIMIT (INT64_C(256) << 20)
-
-typedef struct bw_hash {
-    uint64_t words[2];
-} bw_hash;
-
-/* Folds bytes into a hash that starts zeroed. It guards against accidents, not adversaries. */
-void bw_hash_add(bw_hash *hash, const void *bytes, size_t size);
 
 /* The bytes stored under `key`, to free(); NULL if they are absent or damaged. */
 void *bw_cache_read(const char *directory, bw_hash key, size_t *size);

@@ -1,7 +1,7 @@
 /* Encoding and decoding. A region is unpacked into a matrix, and goes through half of the network.
  * Its codes then go through the other half, which measures their error. */
-#include "host/cache.h"
 #include "host/context.h"
+#include "host/hash.h"
 #include "host/job.h"
 #include "host/rasters/raster.h"
 #include "host/rasters/result.h"
