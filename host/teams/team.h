@@ -7,7 +7,7 @@
 #ifndef BW_HOST_TEAMS_TEAM_H
 #define BW_HOST_TEAMS_TEAM_H
 
-#include "host/job.h"
+#include "host/plan.h"
 
 #include <bandwise/ranks.h>
 

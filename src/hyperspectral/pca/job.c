@@ -1,8 +1,9 @@
 #include "src/hyperspectral/pca/components.h"
 
-#include "host/raster.h"
-#include "src/hyperspectral/probe.h"
-#include "src/hyperspectral/result.h"
+#include "host/job.h"
+#include "host/rasters/raster.h"
+#include "host/rasters/result.h"
+#include "src/ops/common/probe.h"
 
 #include <math.h>
 

@@ -1,2 +1,0 @@
-/* Moved. */
-#include "host/rasters/raster.h"

@@ -1,2 +1,0 @@
-/* Moved. */
-#include "src/ops/common/probe.h"
