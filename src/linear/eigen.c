@@ -26,9 +26,8 @@ typedef struct lanczos {
     double *ritz_vectors;                                  /* max_steps² */
 } lanczos;
 
-int64_t bw_eigen_workspace(int32_t n, int32_t count)
+int64_t bw_eigen_workspace(int32_t n)
 {
-    (void)count; /* any count may end in the dense solver */
     return (2 * (int64_t)n + 5) * n;
 }
 

@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 /* How many doubles of workspace either solver needs. It need not be initialised. */
-int64_t bw_eigen_workspace(int32_t n, int32_t count);
+int64_t bw_eigen_workspace(int32_t n);
 
 /* The fastest way: Lanczos iteration for a few vectors, else Householder reduction and QR. */
 void bw_eigen_leading(const double *matrix, int32_t n, int32_t count, double *values,

@@ -18,8 +18,7 @@ enum { ROTATE_VECTORS, ROTATE_MATRIX, SOLVE_PAIRS };
 static bw_status prepare_host(bw_step *step, bw_error *error)
 {
     bw_jacobi *jacobi = (bw_jacobi *)step;
-    return BW_PLAN_ARRAY(step->plan, jacobi->workspace,
-                         bw_eigen_workspace(jacobi->size, jacobi->count), error);
+    return BW_PLAN_ARRAY(step->plan, jacobi->workspace, bw_eigen_workspace(jacobi->size), error);
 }
 
 static bw_status launch_host(bw_step *step, const bw_region *region, bw_error *error)

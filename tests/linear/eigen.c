@@ -79,7 +79,7 @@ static void check(solver *solve, const double *matrix, int32_t n, int32_t count,
                   double scale)
 {
     bw_arena *arena = NULL;
-    const int64_t size = bw_eigen_workspace(n, count);
+    const int64_t size = bw_eigen_workspace(n);
     double *workspace = doubles(&arena, size + 1), *image = doubles(&arena, n);
     double *values = doubles(&arena, count), *vectors = doubles(&arena, (int64_t)count * n);
     for (int64_t i = 0; i <= size; i++) {

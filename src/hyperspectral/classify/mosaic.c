@@ -191,7 +191,7 @@ static bw_status solve(mosaic *job, bw_error *error)
 {
     const int32_t bands = job->bands;
     double variance = 0;
-    double *axis = bw_arena_zeroed(&job->arena, bands + bw_eigen_workspace(bands, 1), sizeof *axis);
+    double *axis = bw_arena_zeroed(&job->arena, bands + bw_eigen_workspace(bands), sizeof *axis);
     if (!axis) {
         return BW_FAIL_MEMORY(error);
     }

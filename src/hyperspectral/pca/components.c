@@ -31,9 +31,7 @@ static bw_status create_operations(bw_components *components, bw_error *error)
     if (method == BW_PCA_JACOBI) {
         return bw_jacobi_create(&components->jacobi, plan, cube->bands, components->count, error);
     }
-    const int64_t room = bw_max(bw_eigen_workspace(cube->bands, components->count),
-                                bw_eigen_workspace(cube->bands, (int32_t)bw_min(2, cube->bands)));
-    return BW_PLAN_ARRAY(plan, components->workspace, room, error);
+    return BW_PLAN_ARRAY(plan, components->workspace, bw_eigen_workspace(cube->bands), error);
 }
 
 bw_status bw_components_create(bw_components *components, bw_cube *cube, bw_pca_method method,
