@@ -36,6 +36,16 @@ test_geotiff() {
     steps=3 FAULT_DISK=nfs sweep 'int kill' convert cube.hdr -o out.d/x.tif
 }
 
+# From 10 GB, GDAL would look for room in the folder of the name that it is given.
+test_a_huge_geotiff_is_begun() {
+    has_module gdal || return 0
+    write_raster huge 100000 102400 1 0
+    truncate --size 10240000000 huge.img
+    mkdir earlier out.d
+    run_with kill 4 convert huge.hdr --memory 100M -o out.d/x.tif
+    [[ $status == 137 && $met != *fclose* && -z $(ls -A out.d) ]] || fail "$met: status $status"
+}
+
 test_matlab() {
     has_module matlab || return 0
     write_map

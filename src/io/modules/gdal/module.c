@@ -14,6 +14,7 @@ static const char *const settings[][2] = {
     {"CPL_VSIL_CURL_ALLOWED_EXTENSIONS", "/none/"},
     {"GDAL_HTTP_PROXY", "offline://none"},
     {"GDAL_HTTPS_PROXY", "offline://none"},
+    {"CHECK_DISK_FREE_SPACE", "NO"}, /* of a file with no name, it would measure /proc */
     {"GDAL_PAM_ENABLED", "NO"},
 };
 
