@@ -57,6 +57,11 @@ const bw_device_info *bw_step_device(const bw_step *step)
     return &step->plan->context->info;
 }
 
+bool bw_step_has_separate_adders(const bw_step *step)
+{
+    return strstr(bw_step_device(step)->vendor, "AMD") != NULL;
+}
+
 void bw_step_begin(const bw_step *step)
 {
     bw_context *context = step->plan->context;

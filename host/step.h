@@ -48,6 +48,9 @@ bw_setting bw_step_setting(const bw_step *step);
 
 const bw_device_info *bw_step_device(const bw_step *step);
 
+/* Whether a CPU adds beside its multiply-adds, which is where Winograd's inner product pays. */
+bool bw_step_has_separate_adders(const bw_step *step);
+
 /* Opens and closes the step's stage in the report. */
 void bw_step_begin(const bw_step *step);
 bw_status bw_step_end(const bw_step *step, bw_status status, bw_error *error);

@@ -2,7 +2,7 @@
  * cache. If `costs` is null, it writes the outputs to `ends`. Otherwise those are the targets: it
  * sums the cost and, unless `gradients` is null, goes back through the layers and sums a gradient.
  */
-#include "network/layers_cpu.cl"
+#include "network/winograd_cpu.cl"
 
 HELPER block block_of(__global float *matrix, bw_columns columns, int index)
 {
@@ -32,20 +32,59 @@ HELPER void excuse(int rows, block outputs, block targets, int samples)
     }
 }
 
+/* What a work-item knows of the network and of the block in hand. */
+typedef struct {
+    bw_stack stack;
+    const __global float *parameters;
+    block values[BW_MAX_LAYERS + 1];
+    int samples;
+    block next;
+    int next_rows, shares; /* that are to be fetched between the layers */
+} pass;
+
+HELPER void go_forward(const pass *own, const layer_terms *terms, panel *right)
+{
+#pragma nounroll
+    for (int i = 0; i < own->stack.count; i++) {
+        fetch_share(own->next, own->next_rows, own->samples, i, own->shares);
+        large_forward(own->stack.layers[i], own->parameters, &terms[i], own->values[i],
+                      own->values[i + 1], own->samples, right);
+    }
+}
+
+HELPER void go_back(const pass *own, const layer_terms *terms, panel *right,
+                    __global float *gradient, bool adds)
+{
+#pragma nounroll
+    for (int i = own->stack.count - 1; i >= 0; i--) {
+        const bw_layer layer = own->stack.layers[i];
+        const block errors = own->values[i + 1], inputs = own->values[i];
+        fetch_share(own->next, own->next_rows, own->samples, own->shares - 1 - i, own->shares);
+        large_gradient(layer, errors, inputs, own->samples, gradient, adds, right);
+        if (i > 0) {
+            large_backward(layer, own->parameters, &terms[i], errors, inputs, own->samples, right);
+        }
+    }
+}
+
 KERNEL(1)
 run_stack(bw_stack stack, const __global float *parameters, __global float *inputs,
           bw_columns input_columns, __global float *ends, bw_columns end_columns, int count,
           int block_samples, __global float *scratch, int scratch_floats, __global float *costs,
           __global float *gradients, int parameter_count, int adds, int masked)
 {
-    const int part = group_index(), last = stack.count - 1;
+    const int part = group_index(), last = stack.count, outputs = stack.layers[last - 1].outputs;
     const long blocks = (count - 1) / block_samples + 1;
     const int first = part * blocks / group_count(), end = (part + 1) * blocks / group_count();
-    block values[BW_MAX_LAYERS + 1];
-    values[1] = (block){scratch + (long)part * scratch_floats, block_samples};
+    pass own = {stack, parameters, .shares = (gradients ? 2 : 1) * stack.count};
+    layer_terms terms[BW_MAX_LAYERS];
+    panel right;
+    block values = {scratch + (long)part * scratch_floats, block_samples};
     for (int i = 0; i < last; i++) {
-        block_set_ones(values[i + 1], stack.layers[i].outputs, block_samples);
-        values[i + 2] = block_from_row(values[i + 1], stack.layers[i].outputs + 1);
+        measure_layer(&terms[i], stack.layers[i], parameters, gradients && i > 0);
+        own.values[i + 1] = values;
+        block_set_ones(values, stack.layers[i].outputs, block_samples);
+        values = block_from_row(values, stack.layers[i].outputs + 1);
     }
     /* A short batch may leave a part with no block. */
     for (int i = 0; gradients && !adds && first == end && i < parameter_count; i++) {
@@ -54,35 +93,25 @@ run_stack(bw_stack stack, const __global float *parameters, __global float *inpu
     float cost = 0.0f;
     for (int index = first; index < end; index++) {
         const int left = count - index * block_samples;
-        const int samples = min(block_samples, (left + TILE_COLUMNS - 1) & -TILE_COLUMNS);
-        const block ending = block_of(ends, end_columns, index);
-        values[0] = block_of(inputs, input_columns, index);
-        const block next = block_of(inputs, input_columns, index + 1);
         const int next_rows = index + 1 < end ? stack.layers[0].inputs + 1 : 0;
-        const int shares = (gradients ? 2 : 1) * stack.count;
-        if (!costs) {
-            values[last + 1] = ending;
-        }
-#pragma nounroll
-        for (int i = 0; i <= last; i++) {
-            fetch_share(next, next_rows, samples, i, shares);
-            layer_forward(stack.layers[i], parameters, values[i], values[i + 1], samples);
-        }
+        const block ending = block_of(ends, end_columns, index);
+        own.samples = min(block_samples, (left + TILE_COLUMNS - 1) & -TILE_COLUMNS);
+        own.values[0] = block_of(inputs, input_columns, index);
+        own.values[last] = costs ? own.values[last] : ending;
+        own.next = block_of(inputs, input_columns, index + 1);
+        own.next_rows = forward_by_winograd(stack.layers[0]) ? 0 : next_rows;
+        right.ahead = own.next.first;
+        right.ahead_end = block_at(own.next, next_rows, 0);
+        go_forward(&own, terms, &right);
         if (costs && masked) {
-            excuse(stack.layers[last].outputs, values[last + 1], ending, samples);
+            excuse(outputs, own.values[last], ending, own.samples);
         }
         if (costs) {
-            cost +=
-                layer_compare(stack.layers[last].outputs, values[last + 1], ending, samples, left);
+            cost += layer_compare(outputs, own.values[last], ending, own.samples, left);
         }
-#pragma nounroll
-        for (int i = last; gradients && i >= 0; i--) {
-            fetch_share(next, next_rows, samples, shares - 1 - i, shares);
-            layer_gradient(stack.layers[i], values[i + 1], values[i], samples,
-                           gradients + (long)part * parameter_count, adds || index > first);
-            if (i > 0) {
-                layer_backward(stack.layers[i], parameters, values[i + 1], values[i], samples);
-            }
+        if (gradients) {
+            go_back(&own, terms, &right, gradients + (long)part * parameter_count,
+                    adds || index > first);
         }
     }
     if (costs) {

@@ -46,6 +46,18 @@ HELPER int rows_in_tile(const int height, int row, int neurons)
     return height == TILE_HEIGHT ? height : neurons - row;
 }
 
+/* Here and below, the tile has `rows` that exist. */
+HELPER void store_outputs(lanes *sums, const int height, int rows, block outputs, int sample)
+{
+    UNROLLED (i, height * TILE_WIDTH) {
+        if (i % ACTIVATED_TOGETHER == 0) {
+            activate_together(sums + i, ACTIVATED_TOGETHER);
+        }
+        const int row = min(i / TILE_WIDTH, rows - 1);
+        lanes_store(block_at(outputs, row, sample + i % TILE_WIDTH * LANES), sums[i]);
+    }
+}
+
 HELPER void forward_rows(const int height, int row, bw_layer layer,
                          const __global float *parameters, block inputs, block outputs, int samples)
 {
@@ -57,13 +69,7 @@ HELPER void forward_rows(const int height, int row, bw_layer layer,
         tile_clear(sums, height, TILE_WIDTH);
         tile_add(sums, height, TILE_WIDTH, weights, inputs.first + sample, inputs.pitch,
                  layer.inputs + 1);
-        UNROLLED (i, height * TILE_WIDTH) {
-            if (i % ACTIVATED_TOGETHER == 0) {
-                activate_together(sums + i, ACTIVATED_TOGETHER);
-            }
-            const int to = row + min(i / TILE_WIDTH, weights.rows - 1);
-            lanes_store(block_at(outputs, to, sample + i % TILE_WIDTH * LANES), sums[i]);
-        }
+        store_outputs(sums, height, weights.rows, block_from_row(outputs, row), sample);
     }
 }
 
@@ -77,23 +83,39 @@ HELPER void layer_forward(bw_layer layer, const __global float *parameters, bloc
 HELPER float layer_compare(int rows, block outputs, block targets, int samples, int count)
 {
     lanes_array total = {.all = 0.0f};
-    for (int sample = 0; sample < samples; sample += LANES) {
-        const lanes_mask counts = LANE_NUMBERS < count - sample;
-        lanes squares = 0.0f;
+    for (int first = 0; first < samples; first += TILE_COLUMNS) {
+        lanes squares[TILE_WIDTH] = {0.0f};
         for (int row = 0; row < rows; row++) {
-            const lanes value = lanes_load(block_at(outputs, row, sample));
-            const lanes difference = lanes_select(
-                counts, value - lanes_load(block_at(targets, row, sample)), lanes_of(0.0f));
-            squares += difference * difference;
-            lanes_store(block_at(outputs, row, sample), difference * slope_at(value));
+            UNROLLED (v, TILE_WIDTH) {
+                const int sample = first + v * LANES;
+                const lanes value = lanes_load(block_at(outputs, row, sample));
+                const lanes difference = lanes_select(
+                    LANE_NUMBERS < count - sample,
+                    value - lanes_load(block_at(targets, row, sample)), lanes_of(0.0f));
+                squares[v] += difference * difference;
+                lanes_store(block_at(outputs, row, sample), difference * slope_at(value));
+            }
         }
-        total.all += squares;
+        UNROLLED (v, TILE_WIDTH) {
+            total.all += squares[v];
+        }
     }
     float sum = 0.0f;
     for (int lane = 0; lane < LANES; lane++) {
         sum += total.lane[lane];
     }
     return 0.5f * sum;
+}
+
+HELPER void store_errors(const lanes *sums, const int height, int rows, block inputs, int sample)
+{
+    UNROLLED (i, height * TILE_WIDTH) {
+        if (i / TILE_WIDTH < rows) {
+            __global float *value =
+                block_at(inputs, i / TILE_WIDTH, sample + i % TILE_WIDTH * LANES);
+            lanes_store(value, sums[i] * slope_at(lanes_load(value)));
+        }
+    }
 }
 
 HELPER void backward_rows(const int height, int row, bw_layer layer,
@@ -105,13 +127,8 @@ HELPER void backward_rows(const int height, int row, bw_layer layer,
         tile_clear(sums, height, TILE_WIDTH);
         tile_add(sums, height, TILE_WIDTH, weights, errors.first + sample, errors.pitch,
                  layer.outputs);
-        UNROLLED (i, height * TILE_WIDTH) {
-            if (i / TILE_WIDTH < rows_in_tile(height, row, layer.inputs)) {
-                __global float *value =
-                    block_at(inputs, row + i / TILE_WIDTH, sample + i % TILE_WIDTH * LANES);
-                lanes_store(value, sums[i] * slope_at(lanes_load(value)));
-            }
-        }
+        store_errors(sums, height, rows_in_tile(height, row, layer.inputs),
+                     block_from_row(inputs, row), sample);
     }
 }
 
@@ -139,6 +156,28 @@ HELPER void turn_rows(lanes *lines, block values, int first, int rows, int sampl
     }
 }
 
+HELPER void fetch_gradient(const int height, const int width, __global float *corner, int pitch)
+{
+    UNROLLED (i, height * width) {
+        fetch_ahead(corner + i / width * pitch + i % width * LANES);
+    }
+}
+
+HELPER void store_gradient(lanes *sums, const int height, const int width, int rows,
+                           __global float *corner, int pitch, bool adds)
+{
+    UNROLLED (i, height * width) {
+        if (adds && i / width < rows) {
+            sums[i] += lanes_load(corner + i / width * pitch + i % width * LANES);
+        }
+    }
+    UNROLLED (i, height * width) {
+        if (i / width < rows) {
+            lanes_store(corner + i / width * pitch + i % width * LANES, sums[i]);
+        }
+    }
+}
+
 HELPER void gradient_rows(const int height, int row, const int width, bw_layer layer, block errors,
                           const lanes *lines, int samples, __global float *column, bool adds)
 {
@@ -147,20 +186,9 @@ HELPER void gradient_rows(const int height, int row, const int width, bw_layer l
     __global float *corner = column + row * layer.pitch;
     lanes sums[TILE_SUMS];
     tile_clear(sums, height, width);
-    UNROLLED (i, height * width) {
-        fetch_ahead(corner + i / width * layer.pitch + i % width * LANES);
-    }
+    fetch_gradient(height, width, corner, layer.pitch);
     tile_add_private(sums, height, width, factor, (const float *)lines, TILE_COLUMNS, samples);
-    UNROLLED (i, height * width) {
-        if (adds && i / width < factor.rows) {
-            sums[i] += lanes_load(corner + i / width * layer.pitch + i % width * LANES);
-        }
-    }
-    UNROLLED (i, height * width) {
-        if (i / width < factor.rows) {
-            lanes_store(corner + i / width * layer.pitch + i % width * LANES, sums[i]);
-        }
-    }
+    store_gradient(sums, height, width, factor.rows, corner, layer.pitch, adds);
 }
 
 #if LANES == 16
@@ -173,6 +201,12 @@ typedef float4 half_lanes;
 
 typedef ulong __attribute__((aligned(4), may_alias)) float_pair;
 
+/* In the even lanes, with zeros in the odd. */
+HELPER lanes odd_lanes(lanes value)
+{
+    return bits_as_lanes(__builtin_astype(value, lane_pairs) >> 32);
+}
+
 /* For a last strip that would fill only half a vector: each line holds two samples, alternating. */
 HELPER void turn_pairs(lanes *lines, block values, int first, int rows, int samples)
 {
@@ -182,7 +216,7 @@ HELPER void turn_pairs(lanes *lines, block values, int first, int rows, int samp
         for (int i = 0; i < LANES / 2; i++) {
             square[2 * i] =
                 first + i < rows ? lanes_load(block_at(values, first + i, sample)) : 0.0f;
-            square[2 * i + 1] = bits_as_lanes(__builtin_astype(square[2 * i], lane_pairs) >> 32);
+            square[2 * i + 1] = odd_lanes(square[2 * i]);
         }
         lanes_transpose(square);
 #pragma unroll
@@ -217,14 +251,14 @@ HELPER void paired_gradient_rows(const int height, int row, bw_layer layer, bloc
     }
 }
 
-/* Writes or adds the block's share to the layer's part of a flat gradient, whose padding must be
- * zeros. Here vectors run along the inputs, a strip of which is first turned round. */
-HELPER void layer_gradient(bw_layer layer, block errors, block inputs, int samples,
-                           __global float *gradient, bool adds)
+/* For the inputs from `start` on. Here vectors run along the inputs, a strip of which is first
+ * turned round. */
+HELPER void layer_gradient_from(int start, bw_layer layer, block errors, block inputs, int samples,
+                                __global float *gradient, bool adds)
 {
     lanes lines[MOST_SAMPLES * TILE_WIDTH];
     const int rows = layer.inputs + 1, vectors = (rows + LANES / 2 - 1) / LANES;
-    for (int first = 0; first < vectors * LANES; first += TILE_COLUMNS) {
+    for (int first = start; first < vectors * LANES; first += TILE_COLUMNS) {
         const int width = min(TILE_WIDTH, vectors - first / LANES);
 #pragma nounroll
         for (int v = 0; v < width; v++) {
@@ -244,4 +278,12 @@ HELPER void layer_gradient(bw_layer layer, block errors, block inputs, int sampl
         COVER_NEURONS(layer.outputs, paired_gradient_rows, layer, errors, lines, samples,
                       gradient + layer.offset + vectors * LANES, adds)
     }
+}
+
+/* Writes or adds the block's share to the layer's part of a flat gradient, whose padding must be
+ * zeros. */
+HELPER void layer_gradient(bw_layer layer, block errors, block inputs, int samples,
+                           __global float *gradient, bool adds)
+{
+    layer_gradient_from(0, layer, errors, inputs, samples, gradient, adds);
 }

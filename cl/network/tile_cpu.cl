@@ -27,15 +27,20 @@ HELPER void tile_clear(lanes *sums, const int height, const int width)
     }
 }
 
+HELPER void tile_find_rows(const __global float **rows, const int height, tile_factor left)
+{
+    UNROLLED (r, height) {
+        rows[r] = r == 0 ? left.first : rows[r - 1] + (r < left.rows ? left.row_stride : 0);
+    }
+}
+
 /* Adds left × right, where `right` has `depth` rows. It is defined for each address space. */
 #define DEFINE_TILE_ADD(name, space)                                                               \
     HELPER void name(lanes *sums, const int height, const int width, tile_factor left,             \
                      const space float *right, int right_pitch, int depth)                         \
     {                                                                                              \
         const __global float *rows[32];                                                            \
-        UNROLLED (r, height) {                                                                     \
-            rows[r] = r == 0 ? left.first : rows[r - 1] + (r < left.rows ? left.row_stride : 0);   \
-        }                                                                                          \
+        tile_find_rows(rows, height, left);                                                        \
         _Pragma("nounroll") for (long k = 0; k < depth; k++)                                       \
         {                                                                                          \
             const space unaligned_lanes *line =                                                    \

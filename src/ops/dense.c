@@ -35,7 +35,7 @@ int64_t bw_dense_piece(const bw_dense *dense)
     return bw_round_up(BW_LAUNCH_WORK / work_of(&dense->size.stack), dense->block);
 }
 
-static bw_status prepare_cpu(bw_step *step, bw_error *error)
+static bw_status prepare_cpu(bw_step *step, bool winograd, bw_error *error)
 {
     bw_dense *dense = (bw_dense *)step;
     const bw_dense_size *size = &dense->size;
@@ -53,8 +53,19 @@ static bw_status prepare_cpu(bw_step *step, bw_error *error)
                           error));
     bw_macros macros = {""};
     bw_macros_set(&macros, "ACTIVATION", size->activation);
+    bw_macros_set(&macros, "WINOGRAD", winograd);
     return bw_step_kernel(step, "network/dense_cpu.cl", &macros, "run_stack", &step->kernels[0],
                           error);
+}
+
+static bw_status prepare_winograd(bw_step *step, bw_error *error)
+{
+    return prepare_cpu(step, true, error);
+}
+
+static bw_status prepare_task(bw_step *step, bw_error *error)
+{
+    return prepare_cpu(step, false, error);
 }
 
 static bw_status launch_cpu(bw_step *step, const bw_region *region, bw_error *error)
@@ -138,11 +149,19 @@ static bw_status launch_portable(bw_step *step, const bw_region *region, bw_erro
 }
 
 static const bw_variant variants[] = {
+    {.name = "winograd",
+     .strategy = BW_TASK,
+     .runs_on = BW_CPU,
+     .default_on = BW_CPU,
+     .default_for = bw_step_has_separate_adders,
+     .prepare = prepare_winograd,
+     .launch = launch_cpu,
+     .tunables = {{"MOST_LANES", {16}}}},
     {.name = "task",
      .strategy = BW_TASK,
      .runs_on = BW_CPU,
      .default_on = BW_CPU,
-     .prepare = prepare_cpu,
+     .prepare = prepare_task,
      .launch = launch_cpu,
      .tunables = {{"MOST_LANES", {16, 8}}}},
     {.name = "data",
