@@ -4,6 +4,8 @@
  */
 #include "network/winograd_cpu.cl"
 
+#include "network/adam.cl"
+
 HELPER block block_of(__global float *matrix, bw_columns columns, int index)
 {
     return (block){matrix + columns.offset + (long)index * columns.block_stride, columns.pitch};
@@ -67,19 +69,25 @@ HELPER void go_back(const pass *own, const layer_terms *terms, panel *right,
     }
 }
 
-KERNEL(1)
-run_stack(bw_stack stack, const __global float *parameters, __global float *inputs,
-          bw_columns input_columns, __global float *ends, bw_columns end_columns, int count,
-          int block_samples, __global float *scratch, int scratch_floats, __global float *costs,
-          __global float *gradients, int parameter_count, int adds, int masked)
+#define STACK_PARAMETERS                                                                           \
+    bw_stack stack, __global float *parameters, __global float *inputs, bw_columns input_columns,  \
+        __global float *ends, bw_columns end_columns, int count, int block_samples,                \
+        __global float *scratch, int scratch_floats, __global float *costs,                        \
+        __global float *gradients, int parameter_count, int adds, int masked
+#define STACK_ARGUMENTS                                                                            \
+    stack, parameters, inputs, input_columns, ends, end_columns, count, block_samples, scratch,    \
+        scratch_floats, costs, gradients, parameter_count, adds, masked
+
+/* One part of the batch that starts at block `start`. */
+HELPER void run_part(int part, int start, STACK_PARAMETERS)
 {
-    const int part = group_index(), last = stack.count, outputs = stack.layers[last - 1].outputs;
+    const int last = stack.count, outputs = stack.layers[last - 1].outputs;
     const long blocks = (count - 1) / block_samples + 1;
     const int first = part * blocks / group_count(), end = (part + 1) * blocks / group_count();
     pass own = {stack, parameters, .shares = (gradients ? 2 : 1) * stack.count};
     layer_terms terms[BW_MAX_LAYERS];
     panel right;
-    block values = {scratch + (long)part * scratch_floats, block_samples};
+    block values = {scratch + (long)group_index() * scratch_floats, block_samples};
     for (int i = 0; i < last; i++) {
         measure_layer(&terms[i], stack.layers[i], parameters, gradients && i > 0);
         own.values[i + 1] = values;
@@ -94,11 +102,11 @@ run_stack(bw_stack stack, const __global float *parameters, __global float *inpu
     for (int index = first; index < end; index++) {
         const int left = count - index * block_samples;
         const int next_rows = index + 1 < end ? stack.layers[0].inputs + 1 : 0;
-        const block ending = block_of(ends, end_columns, index);
+        const block ending = block_of(ends, end_columns, start + index);
         own.samples = min(block_samples, (left + TILE_COLUMNS - 1) & -TILE_COLUMNS);
-        own.values[0] = block_of(inputs, input_columns, index);
+        own.values[0] = block_of(inputs, input_columns, start + index);
         own.values[last] = costs ? own.values[last] : ending;
-        own.next = block_of(inputs, input_columns, index + 1);
+        own.next = block_of(inputs, input_columns, start + index + 1);
         own.next_rows = forward_by_winograd(stack.layers[0]) ? 0 : next_rows;
         right.ahead = own.next.first;
         right.ahead_end = block_at(own.next, next_rows, 0);
@@ -116,5 +124,49 @@ run_stack(bw_stack stack, const __global float *parameters, __global float *inpu
     }
     if (costs) {
         costs[part] = adds ? costs[part] + cost : cost;
+    }
+}
+
+/* A window goes in turns: a gradient, an update, and so on. An item does its own part of a turn,
+ * whose data is in its cache, and then any that no other has taken. So it only ever waits for items
+ * that are running, and the result is the same whoever does what. */
+HELPER bool take_part(__global bw_batches *window, int part, int turn)
+{
+    return __atomic_compare_exchange_n(&window->taken[part], &turn, turn + 1, false,
+                                       __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+}
+
+HELPER void await_turn(__global bw_batches *window, int turn)
+{
+    while (__atomic_load_n(&window->done, __ATOMIC_ACQUIRE) < turn * group_count()) {
+#ifdef __x86_64__
+        __builtin_ia32_pause();
+#endif
+    }
+}
+
+KERNEL(1)
+run_stack(STACK_PARAMETERS, __global bw_batches *window, __global lanes *state,
+          __global bw_update_record *records)
+{
+    const int parts = group_count(), vectors = parameter_count / LANES;
+    for (int i = 0; i < (window ? (2 * window->count - 1) * parts : 1); i++) {
+        const int turn = i / parts, part = (group_index() + i) % parts;
+        if (window) {
+            await_turn(window, turn);
+            if (!take_part(window, part, turn)) {
+                continue;
+            }
+        }
+        if (turn % 2 == 0) {
+            run_part(part, window ? window->blocks[turn / 2] : 0, STACK_ARGUMENTS);
+        } else {
+            update_by_adam((long)vectors * part / parts, (long)vectors * (part + 1) / parts,
+                           window->updates[turn / 2], (__global lanes *)parameters, state,
+                           (__global lanes *)gradients, costs, records);
+        }
+        if (window) {
+            __atomic_fetch_add(&window->done, 1, __ATOMIC_RELEASE);
+        }
     }
 }

@@ -28,4 +28,16 @@ typedef struct bw_update {
     float rate, step, epsilon; /* Adam's; the last two include its corrections for bias */
 } bw_update;
 
+#define BW_MAX_BATCHES 16
+#define BW_MAX_BATCH_PARTS 64
+
+/* Several batches in one launch on a CPU, with an update by Adam between each two. */
+typedef struct bw_batches {
+    int32_t count;
+    int32_t blocks[BW_MAX_BATCHES]; /* where each starts */
+    bw_update updates[BW_MAX_BATCHES];
+    /* Zeros at first: the turns for which each part has been taken, and all parts done so far. */
+    int32_t taken[BW_MAX_BATCH_PARTS], done;
+} bw_batches;
+
 #endif

@@ -134,7 +134,8 @@ HELPER void fill_panel(panel *right, panel_source source, int depth, const left_
 {
     lanes scales[TILE_WIDTH], terms[TILE_WIDTH] = {0.0f};
     right->depth = depth;
-    find_scales(right, source, left->size, scales);
+    /* Half, since the right factor is often all positive and its terms then add up. */
+    find_scales(right, source, 0.5f * left->size, scales);
     for (long k = 0; k < paired_depth(depth); k += 2) {
         UNROLLED (v, TILE_WIDTH) {
             const lanes even = source_at(source, k, v) * scales[v];

@@ -310,7 +310,7 @@ static bw_status run_half(bw_coder *coder, bw_dense *dense, bw_dense_goal goal, 
 {
     const bw_columns columns = {0, (int32_t)coder->unpacked.pitch, (int32_t)dense->block};
     const bw_dense_call call = {
-        goal, coder->parameter_buffer, {inputs, columns}, {ends, columns}, pixels, false};
+        goal, coder->parameter_buffer, {inputs, columns}, {ends, columns}, .count = pixels};
     return bw_dense_enqueue(dense, &call, error);
 }
 

@@ -7,8 +7,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_WINDOW = 16 };
-
 /* After so many updates Adam's rate is down to a half. */
 #define HALVING_UPDATES 1000.0
 
@@ -114,8 +112,8 @@ static bw_status save_checkpoint(bw_descent *descent, bw_error *error)
 static bw_status measure(bw_descent *descent, bw_buffer *parameters, double *found, bw_error *error)
 {
     const bw_share *share = &descent->share;
-    const bw_dense_call call = {BW_DENSE_COST,  parameters,   share->samples,
-                                share->samples, share->count, false};
+    const bw_dense_call call = {BW_DENSE_COST, parameters, share->samples, share->samples,
+                                .count = share->count};
     double cost = 0;
     bw_step_begin(&descent->dense.step);
     BW_TRY(
@@ -132,36 +130,74 @@ static bw_status measure_latest(bw_descent *descent, bw_error *error)
                : BW_OK;
 }
 
+/* The first sample of the next update's batch. */
+static int64_t batch_start(const bw_descent *descent)
+{
+    const int64_t batches = bw_divide_up(descent->share.count, descent->batch);
+    return descent->optimizer.updates % batches * descent->batch;
+}
+
 /* A batch of several launches' work can be cancelled between them. */
 static bw_status enqueue_gradient(bw_descent *descent, bw_error *error)
 {
     const bw_share *share = &descent->share;
     const int64_t batch = descent->batch, piece = bw_dense_piece(&descent->dense);
-    const int64_t start = descent->optimizer.updates % bw_divide_up(share->count, batch) * batch;
+    const int64_t start = batch_start(descent);
     for (int64_t first = 0; first < batch; first += piece) {
         if (first > 0) {
             BW_TRY(bw_context_wait(plan_of(descent)->context, error));
             BW_TRY(bw_progress_send(plan_of(descent)->context, &descent->progress, error));
         }
         const bw_samples samples = bw_share_from(share, start + first);
-        const bw_dense_call call = {BW_DENSE_GRADIENT, descent->optimizer.parameters, samples,
-                                    samples,           bw_min(piece, batch - first),  first > 0};
+        const bw_dense_call call = {
+            BW_DENSE_GRADIENT, descent->optimizer.parameters, samples,
+            samples,           bw_min(piece, batch - first),  .adds = first > 0};
         BW_TRY(bw_dense_enqueue(&descent->dense, &call, error));
     }
     return BW_OK;
 }
 
-static bw_status enqueue_update(bw_descent *descent, bw_error *error)
+static void begin_update(bw_descent *descent)
 {
     bw_optimizer *optimizer = &descent->optimizer;
     optimizer->rate = descent->options.rate / (1 + (double)optimizer->updates / HALVING_UPDATES);
     descent->latest_error = NAN;
     descent->fit.iterations++;
-    return bw_optimizer_enqueue(optimizer, &descent->dense.gradient, descent->batch, error);
+}
+
+static bw_status enqueue_update(bw_descent *descent, bw_error *error)
+{
+    begin_update(descent);
+    return bw_optimizer_enqueue(&descent->optimizer, &descent->dense.gradient, descent->batch,
+                                error);
+}
+
+/* On a CPU, the launches for a small batch would take about as long as its work. */
+static bw_status enqueue_as_one_launch(bw_descent *descent, int64_t count, bw_error *error)
+{
+    bw_dense *dense = &descent->dense;
+    bw_batches *window = &descent->window;
+    window->count = (int32_t)count;
+    for (int64_t i = 0; i < count; i++) {
+        window->blocks[i] = (int32_t)(batch_start(descent) / dense->block);
+        if (i + 1 < count) {
+            begin_update(descent);
+            window->updates[i] =
+                bw_optimizer_advance(&descent->optimizer, &dense->gradient, descent->batch);
+        }
+    }
+    const bw_samples samples = descent->share.samples;
+    const bw_dense_call call = {
+        BW_DENSE_GRADIENT, descent->optimizer.parameters, samples, samples, descent->batch,
+        .window = window,  .adam = &descent->optimizer};
+    return bw_dense_enqueue(dense, &call, error);
 }
 
 static bw_status enqueue_all_but_last_update(bw_descent *descent, int64_t count, bw_error *error)
 {
+    if (by_adam(descent) && descent->dense.takes_windows && count > 1) {
+        return enqueue_as_one_launch(descent, count, error);
+    }
     for (int64_t i = 1; i < count; i++) {
         BW_TRY(enqueue_gradient(descent, error));
         BW_TRY(enqueue_update(descent, error));
@@ -229,7 +265,7 @@ static bw_status iterate(bw_descent *descent, bw_error *error)
 {
     const int64_t limit = descent->options.iterations;
     const int64_t window =
-        bw_clamp(bw_dense_piece(&descent->dense) / descent->batch, 1, MOST_WINDOW);
+        bw_clamp(bw_dense_piece(&descent->dense) / descent->batch, 1, BW_MAX_BATCHES);
     snprintf(descent->activity, sizeof descent->activity, "training");
     while (descent->fit.iterations < limit && !descent->fit.reached) {
         descent->progress = (bw_progress){descent->activity,

@@ -17,6 +17,7 @@ typedef struct bw_descent {
     bw_optimizer optimizer;
 
     int64_t batch;
+    bw_batches window;
     float *best; /* flat parameters */
     double best_error;
     int64_t best_update;

@@ -51,6 +51,8 @@ static bw_status prepare_cpu(bw_step *step, bool winograd, bw_error *error)
                               error));
     BW_TRY(bw_plan_buffer(step->plan, parts * scratch_floats(dense), sizeof(float), &dense->scratch,
                           error));
+    dense->takes_windows = size->parameter_count > 0 && parts <= BW_MAX_BATCH_PARTS;
+    BW_TRY(bw_plan_buffer(step->plan, 1, sizeof(bw_batches), &dense->window, error));
     bw_macros macros = {""};
     bw_macros_set(&macros, "ACTIVATION", size->activation);
     bw_macros_set(&macros, "WINOGRAD", winograd);
@@ -74,6 +76,9 @@ static bw_status launch_cpu(bw_step *step, const bw_region *region, bw_error *er
     const bw_dense *dense = (bw_dense *)step;
     const bw_dense_call *call = &dense->call;
     const bw_gradient *gradient = &dense->gradient;
+    const bw_batches *window = call->window;
+    BW_TRY(window ? bw_plan_write(step->plan, dense->window, window, 1, sizeof *window, error)
+                  : BW_OK);
     return BW_LAUNCH(
         step, step->kernels[0], gradient->parts, 1, error, BW_STRUCT(dense->size.stack),
         BW_BUFFER(call->parameters), BW_BUFFER(call->inputs.buffer),
@@ -82,7 +87,9 @@ static bw_status launch_cpu(bw_step *step, const bw_region *region, bw_error *er
         BW_BUFFER(dense->scratch), BW_INT(scratch_floats(dense)),
         BW_BUFFER(call->goal == BW_DENSE_OUTPUTS ? NULL : gradient->costs),
         BW_BUFFER(call->goal == BW_DENSE_GRADIENT ? gradient->sums : NULL),
-        BW_INT(gradient->parameter_count), BW_INT(call->adds), BW_INT(dense->size.masked));
+        BW_INT(gradient->parameter_count), BW_INT(call->adds), BW_INT(dense->size.masked),
+        BW_BUFFER(window ? dense->window : NULL), BW_BUFFER(window ? call->adam->state : NULL),
+        BW_BUFFER(window ? call->adam->record_buffer : NULL));
 }
 
 static bw_status prepare_portable(bw_step *step, bw_error *error)
@@ -214,7 +221,9 @@ static void count_work(const bw_dense *dense, const bw_dense_call *call)
 
 bw_status bw_dense_enqueue(bw_dense *dense, const bw_dense_call *call, bw_error *error)
 {
-    count_work(dense, call);
+    for (int32_t i = 0; i < (call->window ? call->window->count : 1); i++) {
+        count_work(dense, call);
+    }
     dense->call = *call;
     bw_dense_call *piece = &dense->call;
     const int64_t blocks = dense->launch_samples / dense->block;

@@ -2,7 +2,7 @@
 #ifndef BW_OPS_DENSE_H
 #define BW_OPS_DENSE_H
 
-#include "src/ops/common/layers.h"
+#include "src/ops/optimizer.h"
 
 /* Rows of samples have room for a multiple of this. For a gradient, the inputs there are finite. */
 #define BW_SAMPLE_MULTIPLE 32
@@ -33,6 +33,10 @@ typedef struct bw_dense_call {
     bw_samples inputs, ends; /* the inputs have their row of ones */
     int64_t count;
     bool adds; /* to the gradient and cost of the call before */
+    /* Only if the step `takes_windows`, for gradients within `launch_samples`; or NULL. The window
+     * must last until the device has been waited for. */
+    const bw_batches *window;
+    const bw_optimizer *adam;
 } bw_dense_call;
 
 typedef struct bw_dense {
@@ -40,10 +44,11 @@ typedef struct bw_dense {
     bw_dense_size size;
     int64_t block; /* it divides a batch that is a power of two and at least BW_SAMPLE_MULTIPLE */
     int64_t launch_samples;
+    bool takes_windows;
     bw_gradient gradient;
 
     bw_dense_call call;
-    bw_buffer *scratch;
+    bw_buffer *scratch, *window;
     bw_layers layers;
 } bw_dense;
 

@@ -29,24 +29,12 @@ static bw_status launch(bw_step *step, const bw_region *region, bw_error *error)
     (void)region;
     const bw_optimizer *optimizer = (bw_optimizer *)step;
     const bw_gradient *gradient = optimizer->gradient;
-    const double number = (double)optimizer->updates;
-    const double root = sqrt(1 - pow(BW_ADAM_SQUARE_DECAY, number));
-    const bw_update update = {
-        .count = (int32_t)optimizer->count,
-        .parts = gradient->parts,
-        .cost_parts = gradient->cost_parts,
-        .record = (int32_t)(optimizer->updates % BW_UPDATE_RECORDS),
-        .previous_record = (int32_t)((optimizer->updates - 1) % BW_UPDATE_RECORDS),
-        .scale = (float)(1 / (double)optimizer->samples),
-        .momentum = (float)optimizer->momentum,
-        .rate = (float)optimizer->rate,
-        .step = (float)(optimizer->rate * root / (1 - pow(optimizer->momentum, number))),
-        .epsilon = (float)(ADAM_EPSILON * root)};
     const int64_t group_floats = (int64_t)optimizer->group_size * optimizer->item_floats;
-    return BW_LAUNCH(
-        step, step->kernels[0], bw_divide_up(optimizer->count, group_floats), optimizer->group_size,
-        error, BW_STRUCT(update), BW_BUFFER(optimizer->parameters), BW_BUFFER(optimizer->state),
-        BW_BUFFER(gradient->sums), BW_BUFFER(gradient->costs), BW_BUFFER(optimizer->record_buffer));
+    return BW_LAUNCH(step, step->kernels[0], bw_divide_up(optimizer->count, group_floats),
+                     optimizer->group_size, error, BW_STRUCT(optimizer->update),
+                     BW_BUFFER(optimizer->parameters), BW_BUFFER(optimizer->state),
+                     BW_BUFFER(gradient->sums), BW_BUFFER(gradient->costs),
+                     BW_BUFFER(optimizer->record_buffer));
 }
 
 static const bw_variant variants[] = {
@@ -100,12 +88,30 @@ bw_update_record bw_optimizer_first_record(double rate)
     return (bw_update_record){FLT_MAX, (float)rate, FLT_MAX, FLT_MAX};
 }
 
+bw_update bw_optimizer_advance(bw_optimizer *optimizer, const bw_gradient *gradient,
+                               int64_t samples)
+{
+    optimizer->updates++;
+    const double number = (double)optimizer->updates;
+    const double root = sqrt(1 - pow(BW_ADAM_SQUARE_DECAY, number));
+    return (bw_update){.count = (int32_t)optimizer->count,
+                       .parts = gradient->parts,
+                       .cost_parts = gradient->cost_parts,
+                       .record = (int32_t)(optimizer->updates % BW_UPDATE_RECORDS),
+                       .previous_record = (int32_t)((optimizer->updates - 1) % BW_UPDATE_RECORDS),
+                       .scale = (float)(1 / (double)samples),
+                       .momentum = (float)optimizer->momentum,
+                       .rate = (float)optimizer->rate,
+                       .step =
+                           (float)(optimizer->rate * root / (1 - pow(optimizer->momentum, number))),
+                       .epsilon = (float)(ADAM_EPSILON * root)};
+}
+
 bw_status bw_optimizer_enqueue(bw_optimizer *optimizer, const bw_gradient *gradient,
                                int64_t samples, bw_error *error)
 {
     optimizer->gradient = gradient;
-    optimizer->samples = samples;
-    optimizer->updates++;
+    optimizer->update = bw_optimizer_advance(optimizer, gradient, samples);
     return optimizer->step.variant->launch(&optimizer->step, NULL, error);
 }
 

@@ -31,7 +31,7 @@ typedef struct bw_optimizer {
     bw_buffer *state, *record_buffer;
     bw_update_record *records;
     const bw_gradient *gradient;
-    int64_t samples;
+    bw_update update;
     int32_t group_size, item_floats;
 } bw_optimizer;
 
@@ -49,6 +49,10 @@ bw_update_record bw_optimizer_first_record(double rate);
 /* Enqueues an update by a gradient that was summed over `samples`. */
 bw_status bw_optimizer_enqueue(bw_optimizer *optimizer, const bw_gradient *gradient,
                                int64_t samples, bw_error *error);
+
+/* Counts such an update as made, and describes it for a kernel that makes it on its way. */
+bw_update bw_optimizer_advance(bw_optimizer *optimizer, const bw_gradient *gradient,
+                               int64_t samples);
 
 /* bw_step_count() for one update. */
 void bw_optimizer_count(const bw_optimizer *optimizer);
