@@ -30,7 +30,7 @@
 #include <unistd.h>
 
 #define REAL(name) (__extension__(__typeof__(name) *) dlsym(RTLD_NEXT, #name))
-#define ALSO(name, other) extern __typeof__(other) name __attribute__((alias(#other)))
+#define ALSO(name, other) extern __typeof__(other)(name) __attribute__((alias(#other)))
 
 static atomic_long steps, writes_in_a_row;
 
@@ -126,6 +126,7 @@ int open(const char *path, int flags, ...)
     const bool unnamed = (flags & O_TMPFILE) == O_TMPFILE, creates = unnamed || (flags & O_CREAT);
     va_list values;
     va_start(values, flags);
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it misses va_start
     const int mode = creates ? va_arg(values, int) : 0;
     va_end(values);
     if (unnamed && !is("FAULT_DISK", "")) {
@@ -179,6 +180,16 @@ int posix_fallocate(int descriptor, off_t start, off_t size)
                                              : REAL(posix_fallocate)(descriptor, start, size);
 }
 ALSO(posix_fallocate64, posix_fallocate);
+
+/* Only asks for room, so a test's huge file need take none. */
+int fallocate(int descriptor, int mode, off_t start, off_t size)
+{
+    return fails_on("fallocate", descriptor) ? -1
+           : is_open_under(descriptor, "FAULT_FOLDER")
+               ? 0
+               : REAL(fallocate)(descriptor, mode, start, size);
+}
+ALSO(fallocate64, fallocate);
 
 int linkat(int from_folder, const char *from, int to_folder, const char *to, int flags)
 {

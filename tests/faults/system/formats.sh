@@ -37,11 +37,13 @@ test_geotiff() {
 }
 
 # From 10 GB, GDAL would look for room in the folder of the name that it is given.
-test_a_huge_geotiff_is_begun() {
+test_a_huge_geotiff_is_begun_only_if_there_is_room() {
     has_module gdal || return 0
     write_raster huge 100000 102400 1 0
     truncate --size 10240000000 huge.img
     mkdir earlier out.d
+    run_with full 2 convert huge.hdr --memory 100M -o out.d/x.tif
+    expect_failure 1 'x.tif: cannot write: No space left'
     run_with kill 4 convert huge.hdr --memory 100M -o out.d/x.tif
     [[ $status == 137 && $met != *fclose* && -z $(ls -A out.d) ]] || fail "$met: status $status"
 }

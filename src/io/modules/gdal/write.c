@@ -3,10 +3,13 @@
 #include "src/io/legend.h"
 #include "src/io/metadata_json.h"
 #include "src/io/modules/gdal/gdal_module.h"
+#include "src/io/modules/room.h"
 #include "src/io/recast.h"
 #include "src/io/text.h"
 
 #include <math.h>
+
+enum { LARGE_BYTES = 1 << 30 };
 
 static void describe_band(GDALRasterBandH band, const bw_raster *raster, int64_t index)
 {
@@ -85,6 +88,9 @@ static GDALDatasetH create(const char *name, const bw_sink *sink, const bw_raste
 static bw_status write_dataset(const char *name, const bw_sink *sink, const bw_raster *raster,
                                bw_error *error)
 {
+    /* GDAL goes on to the end after a write has failed, and may then not say why. */
+    const int64_t plain_bytes = bw_legend_is_map(raster) ? 0 : bw_raster_bytes(raster);
+    BW_TRY(plain_bytes > LARGE_BYTES ? bw_sink_try_room(sink, plain_bytes, error) : BW_OK);
     bw_gdal_guard guard;
     bw_gdal_enter(&guard, sink->path, true);
     GDALDatasetH dataset = create(name, sink, raster);

@@ -5,10 +5,10 @@
 #include "src/io/legend.h"
 #include "src/io/metadata_json.h"
 #include "src/io/modules/matlab/matlab_module.h"
+#include "src/io/modules/room.h"
 #include "src/io/recast.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 
 enum { MOST_VARIABLES = 2, VERSION_5_BYTES = INT32_MAX - 1024 };
@@ -52,20 +52,6 @@ static void begin_version_5(FILE *stream, const char *name, const bw_raster *arr
     fwrite(samples, sizeof samples, 1, stream);
 }
 
-static bool is_out_of_room(int cause)
-{
-    return cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
-}
-
-/* HDF5 crashes at exit once a file has failed to close, so the room is tried first. matio then
- * empties the file. */
-static bool lacks_room(const bw_sink *sink, size_t bytes)
-{
-    enum { OVERHEAD_BYTES = 1 << 20 };
-    return fallocate(fileno(sink->stream), 0, 0, (off_t)bytes + OVERHEAD_BYTES) != 0 &&
-           is_out_of_room(errno);
-}
-
 static bool is_large(const bw_raster *array)
 {
     return bw_raster_bytes(array) > VERSION_5_BYTES;
@@ -78,9 +64,8 @@ static bw_status begin_file(const bw_sink *sink, const variable *variables, int3
 {
     const char *name = bw_legend_is_map(array) ? "labels" : "cube";
     const bool large = is_large(array);
-    if (large && lacks_room(sink, (size_t)bw_raster_bytes(array))) {
-        return BW_FAIL_ERRNO(error, sink->path, "cannot write");
-    }
+    /* HDF5 crashes at exit once a file has failed to close. */
+    BW_TRY(large ? bw_sink_try_room(sink, bw_raster_bytes(array), error) : BW_OK);
     /* matio's own header has the time in it, and the same input should give the same bytes. */
     errno = 0;
     mat_t *handle = Mat_CreateVer(sink->file,
@@ -97,7 +82,7 @@ static bw_status begin_file(const bw_sink *sink, const variable *variables, int3
               fseeko(sink->stream, offset, large ? SEEK_SET : SEEK_END) == 0;
     const int cause = errno;
     const char *complaint = bw_matlab_take_complaint();
-    if (is_out_of_room(cause) || cause == EIO) {
+    if (bw_is_out_of_room(cause) || cause == EIO) {
         errno = cause;
         return BW_FAIL_ERRNO(error, sink->path, "cannot write");
     }
