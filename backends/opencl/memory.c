@@ -1,12 +1,49 @@
 /* OpenCL buffers and copies. */
 #include "backends/opencl/opencl.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 /* A wrapped pointer must have the device's base alignment, which no driver puts above a page. */
 enum { WRAP_ALIGNMENT = 4096 };
+
+/* Waking a driver's thread takes as long as copying this much. */
+enum { MOST_DIRECT_BYTES = 1 << 20 };
+
+static void CL_CALLBACK free_memory(cl_mem buffer, void *memory)
+{
+    (void)buffer;
+    free(memory);
+}
+
+/* In memory of our own, so that small copies can pass the driver by. */
+static bw_status create_in_place(bw_device *device, size_t size, bw_buffer **buffer,
+                                 bw_error *error)
+{
+    void *memory = NULL;
+    if (posix_memalign(&memory, WRAP_ALIGNMENT, size) != 0) {
+        return BW_FAIL_MEMORY(error);
+    }
+    bw_status status =
+        bw_opencl_buffer_wrap(device, memory, size, true, buffer, &(size_t){0}, error);
+    if (status == BW_OK) {
+        const cl_int code = clSetMemObjectDestructorCallback((cl_mem)*buffer, free_memory, memory);
+        status = bw_opencl_check(code, "allocate a buffer", error);
+    }
+    if (status != BW_OK) {
+        bw_opencl_buffer_destroy(device, *buffer);
+        *buffer = NULL;
+        free(memory);
+    }
+    return status;
+}
 
 bw_status bw_opencl_buffer_create(bw_device *device, size_t size, bw_buffer **buffer,
                                   bw_error *error)
 {
+    if (device->in_place) {
+        return create_in_place(device, size, buffer, error);
+    }
     cl_int code = CL_SUCCESS;
     *buffer = (bw_buffer *)clCreateBuffer(device->context, CL_MEM_READ_WRITE, size, NULL, &code);
     return bw_opencl_check(code, "allocate a buffer", error);
@@ -94,19 +131,32 @@ static cl_int copy_rectangle(cl_command_queue queue, const bw_copy *copy)
                                          NULL, NULL);
 }
 
-static bool is_onto_itself(const bw_copy *copy)
+/* Where the copy's bytes lie in a buffer that kernels use in place; else NULL. */
+static char *address_of(const bw_device *device, const bw_copy *copy)
 {
     char *wrapped = NULL;
-    clGetMemObjectInfo((cl_mem)copy->buffer, CL_MEM_HOST_PTR, sizeof wrapped, (void *)&wrapped,
-                       NULL);
-    return wrapped && wrapped + copy->offset == copy->host &&
-           copy->host_pitch == copy->buffer_pitch;
+    if (device->in_place) {
+        clGetMemObjectInfo((cl_mem)copy->buffer, CL_MEM_HOST_PTR, sizeof wrapped, (void *)&wrapped,
+                           NULL);
+    }
+    return wrapped ? wrapped + copy->offset : NULL;
 }
 
 bw_status bw_opencl_copy(bw_device *device, bw_queue queue, const bw_copy *copy, bw_error *error)
 {
     /* The driver would move nothing either, but would wake its threads to find that out. */
-    if (device->in_place && is_onto_itself(copy)) {
+    char *address = address_of(device, copy);
+    if (address && address == copy->host && copy->host_pitch == copy->buffer_pitch) {
+        return BW_OK;
+    }
+    /* Whoever reads is about to wait anyway. */
+    if (address && copy->height == 1 && copy->width <= MOST_DIRECT_BYTES &&
+        !(copy->to_device && device->busy[queue])) {
+        const cl_int code = device->busy[queue] ? clFinish(device->queues[queue]) : CL_SUCCESS;
+        BW_TRY(bw_opencl_check(code, "run a kernel", error));
+        device->busy[queue] = false;
+        memcpy(copy->to_device ? address : copy->host, copy->to_device ? copy->host : address,
+               copy->width);
         return BW_OK;
     }
     device->busy[queue] = true;
