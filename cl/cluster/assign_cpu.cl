@@ -1,7 +1,5 @@
-/* Visiting a pixel gives it its nearest centre, and moves its row between totals if that is new. */
-#include "cluster/sweep_cpu.cl"
-
-#include "cluster/ranking.cl"
+/* Visiting a pixel gives it its nearest centre. */
+#include "cluster/moves_cpu.cl"
 
 /* Centres that are measured together. */
 #define BATCH (BY_PAIRS ? 2 : 4)
@@ -66,28 +64,12 @@ HELPER ranking rank_rivals(const __global span *row, int own, SWEEP_PARAMETERS)
     return ranked;
 }
 
-HELPER void add_pixel(const __global span *row, int label, const int sign, SWEEP_PARAMETERS)
+HELPER void visit(const int *due, int count, SWEEP_PARAMETERS)
 {
-    if (label == BW_NO_LABEL) {
-        return;
-    }
-    __global long *sums = totals_row(label, SWEEP_ARGUMENTS);
-    const float scale = sign * rules[label].scale;
-#pragma nounroll
-    for (int i = 0; i < view.pitch / BW_ROW_MULTIPLE; i++) {
-        add_span(sums, i, row[i] * scale);
-    }
-    sums[view.pitch + BW_TOTAL_PIXELS] += sign;
-    sums[view.pitch + BW_TOTAL_ARRIVALS] += sign > 0;
-}
-
-HELPER void visit(int pixel, SWEEP_PARAMETERS)
-{
+    const int pixel = *due;
     const __global span *row = SPANS(matrix_row(pixel, SWEEP_ARGUMENTS));
     const int own = label_of(pixel, SWEEP_ARGUMENTS);
     const ranking ranked =
         BY_PAIRS ? rank_pair(row, own, SWEEP_ARGUMENTS) : rank_rivals(row, own, SWEEP_ARGUMENTS);
-    const move made = settle(pixel, ranked, SWEEP_ARGUMENTS);
-    add_pixel(row, made.from, -1, SWEEP_ARGUMENTS);
-    add_pixel(row, made.to, 1, SWEEP_ARGUMENTS);
+    assign_pixel(pixel, ranked, SWEEP_ARGUMENTS);
 }

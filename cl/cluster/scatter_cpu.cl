@@ -2,8 +2,9 @@
  * mean. A label's rows of the table are its mean and its axis. */
 #include "cluster/sweep_cpu.cl"
 
-HELPER void visit(int pixel, SWEEP_PARAMETERS)
+HELPER void visit(const int *due, int count, SWEEP_PARAMETERS)
 {
+    const int pixel = *due;
     const int label = label_of(pixel, SWEEP_ARGUMENTS), spans = view.pitch / BW_ROW_MULTIPLE;
     const __global span *row = SPANS(matrix_row(pixel, SWEEP_ARGUMENTS));
     const __global span *mean = SPANS(table_row(label, SWEEP_ARGUMENTS)), *axis = mean + spans;

@@ -12,6 +12,9 @@
 /* A pitch is a multiple of this: a cache line. */
 #define BW_ROW_MULTIPLE 16
 
+/* With at most so many bands, a CPU may put pixels in its lanes. */
+#define BW_FEW_BANDS 32
+
 /* An invalid pixel's label. Its key is 0. */
 #define BW_NO_LABEL 0
 
@@ -41,7 +44,7 @@ typedef struct bw_rival {
 
 typedef struct bw_sweep_view {
     int32_t first_row, pixels; /* of this launch */
-    int32_t pitch;
+    int32_t bands, pitch;
     int32_t first_label, label_count; /* those that have rows in the table, and totals */
     int32_t copies;                   /* of the totals, which the host adds */
     int32_t mode;

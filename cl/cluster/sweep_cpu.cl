@@ -1,13 +1,15 @@
 /* How CPU variants sweep. A work-item takes every so-manyth block of pixels, lists those that are
- * due, and visits them one at a time with the bands in lanes. It has a copy of the totals to
- * itself.
- */
+ * due, and visits them VISITED at a time: usually one, with the bands in lanes. It has a copy of
+ * the totals to itself. */
 #define LANES 8
 #include "cluster/sweep.cl"
 #include "prelude/lanes.cl"
 
 #define SWEEP_BLOCK 2048
-#define FETCH_DISTANCE 6
+#ifndef VISITED
+#define VISITED 1
+#endif
+#define FETCH_DISTANCE (VISITED + 5)
 
 /* BW_ROW_MULTIPLE floats of a row. */
 typedef float16 span;
@@ -31,8 +33,8 @@ HELPER void add_span(__global long *totals, int index, span terms)
     halves[1] += convert_long8(terms.hi);
 }
 
-/* Each kernel file defines this. */
-HELPER void visit(int pixel, SWEEP_PARAMETERS);
+/* Each kernel file defines this. It takes the first VISITED of `count` pixels, or all. */
+HELPER void visit(const int *due, int count, SWEEP_PARAMETERS);
 
 KERNEL(1) sweep(SWEEP_PARAMETERS)
 {
@@ -52,8 +54,8 @@ KERNEL(1) sweep(SWEEP_PARAMETERS)
             for (int column = 0; column < view.pitch; column += BW_ROW_MULTIPLE) {
                 fetch_ahead(ahead + column);
             }
-            if (i >= 0) {
-                visit(due[i], SWEEP_ARGUMENTS);
+            if (i >= 0 && i % VISITED == 0) {
+                visit(due + i, count - i, SWEEP_ARGUMENTS);
             }
         }
     }

@@ -7,14 +7,20 @@
 /* More than what float32 can lose of a sum of two terms. */
 #define SUM_DOUBT 1e-6
 
+/* Of all centres: up to here, measuring each is quicker than deciding which to skip. */
+enum { MOST_UNPRUNED_VALUES = 1024 };
+
 static bw_status prepare(bw_step *step, bw_error *error)
 {
     bw_assign *assign = (bw_assign *)step;
     bw_macros macros = {""};
     bw_macros_set(&macros, "BY_PAIRS", assign->by_pairs);
     const bool by_task = step->variant->strategy == BW_TASK;
+    const int64_t centres = assign->sweep.size.swept_labels, bands = assign->sweep.view.bands;
     if (by_task && !assign->by_pairs) {
-        const int64_t centres = assign->sweep.size.swept_labels;
+        if (bands <= BW_FEW_BANDS && centres * bands <= MOST_UNPRUNED_VALUES) {
+            return bw_sweep_prepare(&assign->sweep, "cluster/assign_few_cpu.cl", NULL, error);
+        }
         BW_TRY(BW_PLAN_ARRAY(step->plan, assign->rivals, centres * centres, error));
         BW_TRY(bw_plan_buffer(step->plan, centres * centres, sizeof(bw_rival),
                               &assign->sweep.rivals, error));

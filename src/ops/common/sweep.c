@@ -34,7 +34,9 @@ bw_status bw_sweep_prepare(bw_sweep *sweep, const char *file, const bw_macros *m
 bw_status bw_sweep_create(bw_sweep *sweep, bw_pack *pack, const bw_operation *operation,
                           bw_sweep_size size, bw_error *error)
 {
-    *sweep = (bw_sweep){.pack = pack, .size = size, .view = {.pitch = pack->pitch}};
+    *sweep = (bw_sweep){.pack = pack,
+                        .size = size,
+                        .view = {.bands = pack->pass.cube->bands, .pitch = pack->pitch}};
     bw_plan *plan = pack->pass.step.plan;
     BW_TRY(bw_step_create(&sweep->step, plan, operation, error));
     const int64_t floats = (int64_t)size.swept_labels * size.table_rows * pack->pitch;
