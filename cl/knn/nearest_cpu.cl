@@ -1,6 +1,10 @@
 /* A work-item walks the tree for two vectors of similar queries, the nearer child first. It passes
  * over a node whose box is beyond every query's limit, and over ROWS references whose sketches are.
- * The scores of the rest stay in registers unless one is under its limit. */
+ * The scores of the rest stay in registers unless one is under its limit.
+ *
+ * With few features, keeping the lists costs more than the scores. So for a small k a first walk
+ * only scouts for each query's k-th score, in vectors, and the second enters just those within it.
+ */
 #include "prelude/cpu_lanes.cl"
 
 #include "knn/list.cl"
@@ -9,11 +13,14 @@
 #define ROWS (LANES / 2)
 #define TILE (2 * LANES)
 #define MOST_DEPTH 32
+#define MOST_SCOUTED 16
 
 typedef struct tile {
     const __global float *values, *sketch;
     __global bw_candidate *lists;
     lanes_array limits[2];
+    bool scouts;
+    lanes least[MOST_SCOUTED][2]; /* the scores so far, ascending */
 } tile;
 
 typedef struct node {
@@ -81,6 +88,21 @@ HELPER void offer_row(tile *own, const bw_nearest_view *view, const lanes scores
     }
 }
 
+HELPER void scout_row(tile *own, int k, const lanes scores[2])
+{
+    lanes left = scores[0], right = scores[1];
+#pragma nounroll
+    for (int rank = 0; rank < k; rank++) {
+        const lanes held[2] = {own->least[rank][0], own->least[rank][1]};
+        own->least[rank][0] = lanes_min(held[0], left);
+        own->least[rank][1] = lanes_min(held[1], right);
+        left = lanes_max(held[0], left);
+        right = lanes_max(held[1], right);
+    }
+    own->limits[0].all = lanes_min(own->limits[0].all, own->least[k - 1][0]);
+    own->limits[1].all = lanes_min(own->limits[1].all, own->least[k - 1][1]);
+}
+
 HELPER void search_leaf(const int sum, tile *own, const bw_nearest_view *view,
                         const __global float *index, int leaf)
 {
@@ -113,7 +135,11 @@ HELPER void search_leaf(const int sum, tile *own, const bw_nearest_view *view,
         }
 #pragma nounroll
         for (int row = 0; row < min(ROWS, end - slot); row++) {
-            offer_row(own, view, kept[row], slot + row);
+            if (sum != BW_SUM_PRODUCTS && own->scouts) {
+                scout_row(own, view->k, kept[row]);
+            } else {
+                offer_row(own, view, kept[row], slot + row);
+            }
         }
     }
 }
@@ -161,6 +187,18 @@ HELPER void walk(tile *own, const bw_nearest_view *view, const __global float *i
     }
 }
 
+/* Anything that scores less than its head goes into a list. */
+HELPER void open_lists(tile *own, const bw_nearest_view *view, int count)
+{
+    for (int query = 0; query < count; query++) {
+        __global bw_candidate *list = own->lists + query * view->list_pitch;
+        float *limit = &own->limits[query / LANES].lane[query % LANES];
+        list_open(list);
+        list->score = *limit =
+            *limit * view->growth + extra_of(own->values + query, view, BW_QUERY_SLACK);
+    }
+}
+
 KERNEL(1)
 search_tree(const __global float *index, const __global float *queries,
             __global bw_candidate *lists, bw_nearest_view shape, int first_group)
@@ -175,10 +213,17 @@ search_tree(const __global float *index, const __global float *queries,
         own.lists = list_of(lists, &view, 0, first);
         own.limits[0].all = LANE_NUMBERS < count ? INFINITY : lanes_of(-INFINITY);
         own.limits[1].all = LANE_NUMBERS + LANES < count ? INFINITY : lanes_of(-INFINITY);
-        for (int query = 0; query < count; query++) {
-            list_open(own.lists + query * view.list_pitch);
+        own.scouts = view.sketch == view.features && view.k <= MOST_SCOUTED;
+        for (int rank = 0; own.scouts && rank < view.k; rank++) {
+            own.least[rank][0] = own.least[rank][1] = INFINITY;
         }
-        walk(&own, &view, index);
+#pragma nounroll
+        for (bool more = true; more; more = own.scouts, own.scouts = false) {
+            if (!own.scouts) {
+                open_lists(&own, &view, count);
+            }
+            walk(&own, &view, index);
+        }
         for (int query = 0; query < count; query++) {
             list_close(own.lists + query * view.list_pitch, &view,
                        extra_of(own.values + query, &view, BW_QUERY_SLACK));

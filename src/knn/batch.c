@@ -15,7 +15,7 @@ bw_status bw_knn_batch_create(bw_knn *knn, bw_error *error)
     BW_TRY(bw_points_create(&batch->points, &knn->space, plan, count, error));
     BW_TRY(BW_PLAN_ARRAY(plan, batch->homes, count, error));
     BW_TRY(BW_PLAN_ARRAY(plan, batch->order, count, error));
-    BW_TRY(BW_PLAN_ARRAY(plan, batch->doubts, count, error));
+    BW_TRY(BW_PLAN_ARRAY(plan, batch->norms, count, error));
     BW_TRY(BW_PLAN_ARRAY(plan, batch->rescanned, count, error));
     return BW_PLAN_ARRAY(plan, batch->leaf_starts, knn->roster.count / BW_LEAF + 2, error);
 }
@@ -68,13 +68,13 @@ static void place_query(const bw_knn *knn, int32_t place, int32_t worker)
     const int64_t query = batch->order[place];
     float values[BW_MAX_BANDS + BW_QUERY_EXTRAS], *extras = values + view->features;
     const double norm = bw_space_place(&knn->space, &batch->points, query, values);
-    batch->doubts[place] = norm * knn->index.doubt.absolute;
+    batch->norms[place] = norm;
     extras[BW_QUERY_NORM] = (float)norm;
-    extras[BW_QUERY_SLACK] =
-        (float)(BW_DOUBT_MARGIN * (batch->doubts[place] + bw_space_score(&knn->space, 0)));
+    extras[BW_QUERY_SLACK] = (float)(BW_DOUBT_MARGIN * (norm * knn->index.doubt.absolute +
+                                                        bw_space_score(&knn->space, 0)));
     extras[BW_QUERY_HOME] = (float)batch->homes[query];
     memcpy(extras + BW_QUERY_SKETCH, batch->points.sketches + query * BW_SKETCH,
-           (size_t)view->sketch * sizeof *extras);
+           BW_SKETCH * sizeof *extras);
     float *target = bw_nearest_query(&knn->nearest, place);
     for (int64_t i = 0; i < view->features + BW_QUERY_SKETCH + view->sketch; i++) {
         target[i * view->panel] = values[i];
@@ -83,9 +83,12 @@ static void place_query(const bw_knn *knn, int32_t place, int32_t worker)
 
 static void answer_query(const bw_knn *knn, int32_t place, int32_t worker)
 {
-    bw_neighbour neighbours[BW_KNN_MAX_K];
-    knn->batch.rescanned[place] = bw_knn_confirm(knn, place, neighbours);
-    bw_knn_answer(knn, knn->batch.order[place], neighbours, worker);
+    knn->batch.rescanned[place] = false;
+    if (!bw_knn_answer_unranked(knn, place, worker)) {
+        bw_neighbour neighbours[BW_KNN_MAX_K];
+        knn->batch.rescanned[place] = bw_knn_confirm(knn, place, neighbours);
+        bw_knn_answer(knn, knn->batch.order[place], neighbours, worker);
+    }
 }
 
 static bw_status prepare_queries(bw_knn *knn, bw_error *error)

@@ -99,23 +99,32 @@ static void sort_candidates(bw_candidate *candidates, int32_t count)
     }
 }
 
+static bw_candidate *list_at(const bw_knn *knn, int32_t place)
+{
+    return knn->nearest.lists + (int64_t)place * knn->nearest.view.list_pitch;
+}
+
+/* Whether a list has every reference whose exact score is at most this. */
+static bool is_complete(const bw_knn *knn, int32_t place, double score)
+{
+    const bw_doubt doubt = knn->index.doubt;
+    const bw_candidate *list = list_at(knn, place);
+    return score * (1 + doubt.relative) + knn->batch.norms[place] * doubt.absolute < list->score ||
+           list->slot == knn->nearest.view.references;
+}
+
 bool bw_knn_confirm(const bw_knn *knn, int32_t place, bw_neighbour *neighbours)
 {
-    const bw_nearest_view *view = &knn->nearest.view;
-    bw_candidate *list = knn->nearest.lists + (int64_t)place * view->list_pitch;
+    bw_candidate *list = list_at(knn, place);
     ranking ranks = {knn, knn->batch.order[place], 0, neighbours};
     sort_candidates(list + 1, list->slot);
     rank(&ranks, list + 1, list->slot);
-    if (ranks.count == knn->options.k) {
-        /* The most that the device can have scored a reference which is as near as the last. */
-        const double reach = bw_space_score(&knn->space, neighbours[ranks.count - 1].distance) *
-                                 (1 + knn->index.doubt.relative) +
-                             knn->batch.doubts[place];
-        if (reach < list->score || list->slot == view->references) {
-            return false;
-        }
+    if (ranks.count == knn->options.k &&
+        is_complete(knn, place,
+                    bw_space_score(&knn->space, neighbours[ranks.count - 1].distance))) {
+        return false;
     }
-    rank(&ranks, NULL, view->references);
+    rank(&ranks, NULL, knn->nearest.view.references);
     return true;
 }
 
@@ -128,44 +137,99 @@ void bw_knn_rank_by_scan(const bw_knn *knn, int32_t query, bw_neighbour *neighbo
     }
 }
 
-static int32_t vote(const bw_knn *knn, const bw_neighbour *neighbours, int32_t *votes)
+typedef struct verdict {
+    int32_t label, lead; /* the second: in votes, over the next class */
+} verdict;
+
+static verdict vote(const bw_knn *knn, const bw_neighbour *voters, int32_t count, int32_t worker)
 {
     const int32_t *classes = knn->roster.class_indices;
-    int64_t best = 0; /* the count, and below it a number that is higher for a lower class */
-    for (int32_t i = 0; i < knn->options.k; i++) {
-        const int32_t class = classes[neighbours[i].point];
-        best = bw_max(best, (int64_t)++votes[class] << 32 | (INT32_MAX - class));
+    int32_t *votes = knn->votes + worker * bw_knn_votes_pitch(knn);
+    for (int32_t i = 0; i < count; i++) {
+        votes[classes[voters[i].point]]++;
     }
-    for (int32_t i = 0; i < knn->options.k; i++) {
-        votes[classes[neighbours[i].point]] = 0;
+    /* A count, and below it a number that is higher for a lower class. */
+    int64_t best = 0, second = 0;
+    for (int32_t i = 0; i < count; i++) {
+        const int32_t class = classes[voters[i].point];
+        const int64_t own = (int64_t)votes[class] << 32 | (INT32_MAX - class);
+        second = bw_max(second, bw_min(best, own));
+        best = bw_max(best, own);
+        votes[class] = 0;
     }
-    return knn->roster.legend.classes[INT32_MAX - (best & INT32_MAX)].label;
+    return (verdict){knn->roster.legend.classes[INT32_MAX - (best & INT32_MAX)].label,
+                     (int32_t)((best >> 32) - (second >> 32))};
 }
 
-static void store_label(const bw_raster *map, int64_t pixel, int32_t label)
+static int64_t offset_in(const bw_knn *knn, const bw_raster *result, int32_t query)
 {
+    const uint32_t pixel = (uint32_t)(knn->batch.first_pixel + query);
+    const uint32_t columns = (uint32_t)result->columns;
+    return pixel / columns * result->row_stride + pixel % columns * result->column_stride;
+}
+
+static void store_label(const bw_knn *knn, int32_t query, int32_t label)
+{
+    const bw_raster *map = &knn->result->map;
+    const int64_t offset = offset_in(knn, map, query);
     switch (map->type) {
-    case BW_UINT8: ((uint8_t *)map->data)[pixel] = (uint8_t)label; break;
-    case BW_UINT16: ((uint16_t *)map->data)[pixel] = (uint16_t)label; break;
-    default: ((int32_t *)map->data)[pixel] = label;
+    case BW_UINT8: ((uint8_t *)map->data)[offset] = (uint8_t)label; break;
+    case BW_UINT16: ((uint16_t *)map->data)[offset] = (uint16_t)label; break;
+    default: ((int32_t *)map->data)[offset] = label;
     }
+}
+
+/* The k nearest are among the candidates and their twins. A class whose lead among those is more
+ * than their surplus wins whichever of them drop out. */
+bool bw_knn_answer_unranked(const bw_knn *knn, int32_t place, int32_t worker)
+{
+    const bw_candidate *list = list_at(knn, place);
+    const int32_t k = knn->options.k;
+    if (knn->options.neighbours || knn->options.metric != BW_KNN_EUCLIDEAN || list->slot < k) {
+        return false;
+    }
+    const double kth = list[1].score + bw_space_score(&knn->space, 0);
+    if (!is_complete(knn, place,
+                     bw_nearest_most_exact(&knn->nearest, kth, knn->batch.norms[place]))) {
+        return false;
+    }
+    bw_neighbour voters[2 * BW_KNN_MAX_K];
+    int32_t count = 0;
+    for (int32_t i = 1; i <= list->slot; i++) {
+        for (int32_t point = knn->index.slots[list[i].slot]; point != BW_NO_POINT;
+             point = knn->index.next_twin[point]) {
+            if (count == 2 * k) {
+                return false;
+            }
+            voters[count++].point = point;
+        }
+    }
+    const verdict found = vote(knn, voters, count, worker);
+    if (count > k && found.lead <= count - k) {
+        return false;
+    }
+    store_label(knn, knn->batch.order[place], found.label);
+    return true;
 }
 
 void bw_knn_answer(const bw_knn *knn, int32_t query, const bw_neighbour *neighbours, int32_t worker)
 {
     const bw_knn_result *result = knn->result;
-    const int64_t pixel = knn->batch.first_pixel + query, k = knn->options.k;
+    const int32_t k = knn->options.k;
     if (knn->facts.classes) {
-        store_label(&result->map, pixel,
-                    neighbours
-                        ? vote(knn, neighbours, knn->votes + worker * bw_knn_votes_pitch(knn))
-                        : knn->roster.legend.no_data);
+        store_label(knn, query,
+                    neighbours ? vote(knn, neighbours, k, worker).label
+                               : knn->roster.legend.no_data);
     }
-    for (int64_t i = 0; knn->options.neighbours && i < k; i++) {
+    if (!knn->options.neighbours) {
+        return;
+    }
+    const int64_t offset = offset_in(knn, &result->neighbours, query);
+    for (int64_t i = 0; i < k; i++) {
         const double distance = neighbours ? neighbours[i].distance : NAN;
-        ((int64_t *)result->neighbours.data)[pixel * k + i] =
+        ((int64_t *)result->neighbours.data)[offset + i] =
             neighbours ? knn->roster.pixels[neighbours[i].point] : BW_NO_POINT;
-        ((double *)result->distances.data)[pixel * k + i] =
+        ((double *)result->distances.data)[offset + i] =
             knn->options.metric == BW_KNN_EUCLIDEAN ? sqrt(distance) : distance;
     }
 }

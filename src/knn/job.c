@@ -179,25 +179,41 @@ static bw_status check_units(bw_knn *knn, const bw_raster *queries, bw_error *er
                          bw_raster_name(queries, "the cube of queries"), knn->probe.level, level);
 }
 
-static bw_raster rows_of(const bw_raster *result, bw_rectangle rows)
+static bw_raster turned(bw_raster raster, bool turns)
 {
-    return result->data ? bw_raster_part(result, rows, 0, result->bands) : *result;
+    const bw_raster given = raster;
+    if (turns) {
+        raster.rows = given.columns;
+        raster.columns = given.rows;
+        raster.row_stride = given.column_stride;
+        raster.column_stride = given.row_stride;
+    }
+    return raster;
 }
 
-static bw_status search_rows(bw_knn *knn, const bw_walk *queries, const bw_knn_result *result,
-                             bw_error *error)
+static bw_raster part_of(const bw_raster *result, bw_rectangle place, bool turns)
 {
-    const bw_rectangle rows = queries->place;
-    const bw_knn_result part = {.map = rows_of(&result->map, rows),
-                                .neighbours = rows_of(&result->neighbours, rows),
-                                .distances = rows_of(&result->distances, rows)};
-    const int64_t pixels = bw_area(rows), batch = knn->nearest.size.batch;
-    knn->input = &queries->block;
+    return result->data ? turned(bw_raster_part(result, place, 0, result->bands), turns) : *result;
+}
+
+/* Pixels are taken in the order in which they lie. */
+static bw_status search_block(bw_knn *knn, const bw_walk *queries, const bw_knn_result *result,
+                              bw_error *error)
+{
+    const bw_rectangle place = queries->place;
+    const bool turns = bw_raster_lies_by_columns(&queries->raster);
+    const bw_raster input = turned(queries->block, turns);
+    const bw_knn_result part = {.map = part_of(&result->map, place, turns),
+                                .neighbours = part_of(&result->neighbours, place, turns),
+                                .distances = part_of(&result->distances, place, turns)};
+    const int64_t pixels = bw_area(place), batch = knn->nearest.size.batch;
+    const int64_t before = place.top * queries->raster.columns + place.left * place.rows;
+    knn->input = &input;
     knn->result = &part;
     bw_status status = BW_OK;
     for (int64_t first = 0; first < pixels && status == BW_OK; first += batch) {
-        knn->progress = ((double)rows.top + (double)first / (double)rows.columns) /
-                        (double)queries->raster.rows;
+        knn->progress =
+            (double)(before + first) / (double)(queries->raster.rows * queries->raster.columns);
         status = bw_knn_batch_search(knn, first, (int32_t)bw_min(batch, pixels - first), error);
         bw_raster_rest(&part.map);
         bw_raster_rest(&part.neighbours);
@@ -208,16 +224,16 @@ static bw_status search_rows(bw_knn *knn, const bw_walk *queries, const bw_knn_r
     return status;
 }
 
-static bw_status search_strips(bw_knn *knn, const bw_raster *queries, const bw_knn_result *result,
+static bw_status search_blocks(bw_knn *knn, const bw_raster *queries, const bw_knn_result *result,
                                bw_error *error)
 {
     knn->facts.valid_queries = knn->facts.rescanned_queries = 0;
     bw_arena *scratch = NULL;
     bw_walk walk;
     bw_status status =
-        bw_walk_open(&walk, queries, bw_walk_strips(queries, false), &scratch, error);
+        bw_walk_open(&walk, queries, bw_walk_blocks(queries, false), &scratch, error);
     while (status == BW_OK && bw_walk_read(&walk)) {
-        status = search_rows(knn, &walk, result, error);
+        status = search_block(knn, &walk, result, error);
     }
     bw_arena_release(&scratch);
     return status;
@@ -233,7 +249,7 @@ bw_status bw_knn_search(bw_knn *knn, const bw_raster *queries, const bw_knn_resu
     BW_TRY(check_result(knn, queries, result, error));
     BW_TRY(check_units(knn, queries, error));
     bw_run_begin(knn->plan.context);
-    return bw_run_end(knn->plan.context, search_strips(knn, queries, result, error), error);
+    return bw_run_end(knn->plan.context, search_blocks(knn, queries, result, error), error);
 }
 
 bw_status bw_knn_run(bw_knn *knn, const bw_raster *references, const bw_raster *queries,

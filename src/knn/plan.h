@@ -52,7 +52,7 @@ typedef struct bw_knn_batch {
     int32_t count, valid;
     int32_t *homes; /* BW_NO_POINT for an invalid query */
     int32_t *order, *leaf_starts;
-    double *doubts; /* in that order, as is the next */
+    double *norms; /* in that order, as is the next */
     bool *rescanned;
 } bw_knn_batch;
 
@@ -109,6 +109,10 @@ bw_status bw_knn_batch_search(bw_knn *knn, int64_t first_pixel, int32_t count, b
 /* The k nearest of the query at this place of the batch's order, nearest first. Returns whether
  * every reference had to be measured. */
 bool bw_knn_confirm(const bw_knn *knn, int32_t place, bw_neighbour *neighbours);
+
+/* Answers the query at this place from the device's candidates, if only its class is wanted and
+ * their order can't change that. Says whether it did. */
+bool bw_knn_answer_unranked(const bw_knn *knn, int32_t place, int32_t worker);
 
 /* The k nearest of a query of the batch, without the device. */
 void bw_knn_rank_by_scan(const bw_knn *knn, int32_t query, bw_neighbour *neighbours);

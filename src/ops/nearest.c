@@ -239,6 +239,15 @@ static bw_doubt doubt_of(const bw_nearest_view *view)
                       4 * e * e * (1 + 1 / h) * (1 + summing)};
 }
 
+/* With the terms above, d (1 - u) - 2 u |q| is at most the distance of the rounded points, and n u
+ * is under 2^-11. Points that are far enough out to have been clamped have no bound. */
+double bw_nearest_most_exact(const bw_nearest *nearest, double score, double norm)
+{
+    const double distance = sqrt(score) * (1 + 0x1p-12) + sqrt(norm) * 0x1p-22;
+    return nearest->view.sum == BW_SUM_SQUARES && score + norm < 0x1p50 ? distance * distance
+                                                                        : INFINITY;
+}
+
 bw_doubt bw_nearest_lay_out(bw_nearest *nearest, int32_t references, int32_t sketch)
 {
     bw_nearest_view *view = &nearest->view;

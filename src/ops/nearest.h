@@ -37,6 +37,10 @@ bw_status bw_nearest_create(bw_nearest *nearest, bw_plan *plan, bw_nearest_size 
 /* Sets the view for a new index, which the caller then fills. */
 bw_doubt bw_nearest_lay_out(bw_nearest *nearest, int32_t references, int32_t sketch);
 
+/* The most that a pair's exact score can be, if the device found this one for a query that has
+ * `norm` against the origin. It is infinite where no close bound is known. */
+double bw_nearest_most_exact(const bw_nearest *nearest, double score, double norm);
+
 /* The first value of a query. The next is `view.panel` floats on. */
 float *bw_nearest_query(const bw_nearest *nearest, int32_t query);
 

@@ -1,4 +1,5 @@
 /* The k-NN classifier through the public API. tests/ops/nearest.c has the awkward geometries. */
+#include "host/rasters/walk.h"
 #include "tests/jobs/support.h"
 #include "tests/oracles/nearest.h"
 
@@ -27,6 +28,15 @@ static bw_raster make_cube(double **points)
     bw_raster cube = bw_raster_view(samples, BW_UINT16, ROWS, COLUMNS, BANDS, BW_BSQ);
     cube.metadata = (bw_metadata){.has_no_data = true, .no_data = ABSENT, .bad_bands = bad};
     return cube;
+}
+
+static bw_raster by_columns(bw_raster cube)
+{
+    void *samples = fixture_array(&job.arena, (int64_t)PIXELS * BANDS, sizeof(uint16_t));
+    bw_raster copy = bw_raster_view(samples, BW_UINT16, ROWS, COLUMNS, BANDS, BW_COLUMN_MAJOR);
+    copy.metadata = cube.metadata;
+    bw_raster_copy(&cube, &copy);
+    return copy;
 }
 
 static bw_raster make_labels(double *points)
@@ -91,7 +101,7 @@ TEST_CASE(one_index_answers_many_cubes_as_brute_force_does)
         succeeds(bw_knn_result_create(knn, &cube, &result, &fault));
         memset(cube.data, 0, (size_t)PIXELS * BANDS * sizeof(uint16_t));
         for (int frame = 0; frame < 2; frame++) {
-            const bw_raster other = make_cube(&queries);
+            const bw_raster other = frame ? by_columns(make_cube(&queries)) : make_cube(&queries);
             succeeds(bw_knn_search(knn, &other, &result, &fault));
             assert_matches_oracle(&result, references, labels.data, queries, metric);
         }
@@ -188,6 +198,45 @@ TEST_CASE(a_small_index_serves_both_the_host_and_the_device)
     bw_knn_destroy(knn);
 }
 
+/* Few levels make twins, and a slight jitter makes ties that float32 can't settle. */
+TEST_CASE(classes_alone_are_those_of_the_exact_neighbours)
+{
+    static const table_case cases[] = {{600, 3, 5, 9, 1},
+                                       {600, 3, 6, 6, 0},
+                                       {600, 2, 7, 9, 1e-9},
+                                       {600, 3, 60, 7, 1e-7},
+                                       {600, 20, 4, 2, 1e-9}};
+    enum { QUERIES = 200 };
+    use_variants(device_variant(), false);
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const table_case *which = &cases[i];
+        const bw_knn_options options = {.k = which->k, .batch = QUERIES};
+        const bw_raster references = make_table(which, which->references);
+        const bw_raster queries = make_table(which, QUERIES);
+        int32_t *classes = fixture_array(&job.arena, which->references, sizeof *classes);
+        for (int32_t point = 0; point < which->references; point++) {
+            classes[point] = 1 + (int32_t)(bw_random_next(&job.random) % 3);
+        }
+        const bw_raster labels = bw_raster_view(classes, BW_INT32, which->references, 1, 1, BW_BIP);
+        bw_knn *knn = NULL;
+        bw_knn_result result;
+        succeeds(bw_knn_create(job.context, &references, &labels, &options, &knn, &fault));
+        succeeds(bw_knn_result_create(knn, &queries, &result, &fault));
+        succeeds(bw_knn_run(knn, &references, &queries, &result, &fault));
+        oracle_neighbour *ranked = fixture_array(&job.arena, which->references, sizeof *ranked);
+        for (int64_t query = 0; query < QUERIES; query++) {
+            oracle_rank(references.data, which->references, which->features,
+                        (const double *)queries.data + query * which->features,
+                        (oracle_metric)BW_KNN_EUCLIDEAN, ranked);
+            assert_int_equal(
+                ((const uint8_t *)result.map.data)[query],
+                isfinite(ranked[0].distance) ? oracle_majority(ranked, which->k, classes) : 0);
+        }
+        bw_knn_result_release(&result);
+        bw_knn_destroy(knn);
+    }
+}
+
 static bool count_down(void *user, const bw_progress *progress)
 {
     return progress->compiling || --*(int *)user != 0;
@@ -251,6 +300,7 @@ int main(void)
         JOB_TEST(one_index_answers_many_cubes_as_brute_force_does),
         JOB_TEST(the_host_scans_small_tables_exactly),
         JOB_TEST(a_small_index_serves_both_the_host_and_the_device),
+        JOB_TEST(classes_alone_are_those_of_the_exact_neighbours),
         JOB_TEST(a_cancelled_plan_stays_usable),
         JOB_TEST(what_does_not_fit_is_refused),
     };
