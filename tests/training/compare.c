@@ -68,6 +68,33 @@ static void pairs_are_pooled_whatever_their_layout(void **state)
     bw_comparison_release(&result);
 }
 
+static void bytes_are_counted_as_other_types_are(void **state)
+{
+    (void)state;
+    enum { ROWS = 9, COLUMNS = 35, PITCH = 37 };
+    static const uint8_t values[] = {0, 1, 2, 77, 255};
+    uint8_t bytes[2][ROWS * PITCH];
+    int32_t words[2][ROWS * PITCH];
+    uint64_t random = 5;
+    bw_raster narrow[2], wide[2];
+    for (int side = 0; side < 2; side++) {
+        for (int i = 0; i < ROWS * PITCH; i++) {
+            words[side][i] = bytes[side][i] = values[bw_random_next(&random) % BW_COUNT(values)];
+        }
+        narrow[side] = bw_raster_view(bytes[side], BW_UINT8, ROWS, COLUMNS, 1, BW_BIP);
+        narrow[side].row_stride = PITCH;
+        narrow[side].metadata = (bw_metadata){.has_no_data = true, .no_data = side ? 255 : 2};
+        wide[side] = narrow[side];
+        wide[side].data = words[side];
+        wide[side].type = BW_INT32;
+    }
+    bw_comparison found = compared(narrow, narrow + 1, 1), expected = compared(wide, wide + 1, 1);
+    assert_true(found.class_count == 4 && expected.class_count == 4);
+    assert_memory_equal(found.confusion, expected.confusion, sizeof(int64_t) * 4 * 5);
+    bw_comparison_release(&found);
+    bw_comparison_release(&expected);
+}
+
 static void zero_is_a_class_only_where_the_maps_say_so(void **state)
 {
     (void)state;
@@ -237,6 +264,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(figures_match_those_worked_by_hand),
         cmocka_unit_test(pairs_are_pooled_whatever_their_layout),
+        cmocka_unit_test(bytes_are_counted_as_other_types_are),
         cmocka_unit_test(zero_is_a_class_only_where_the_maps_say_so),
         cmocka_unit_test(unfit_maps_are_refused_with_the_cause),
         cmocka_unit_test(each_class_is_scored_against_the_rest),

@@ -26,19 +26,23 @@ bw_status bw_label_pair_read(bw_label_pair *pair, int64_t first, bw_error *error
     return bw_labels_read(&pair->truth, first, pair->actual, &pair->count, error);
 }
 
-/* False if there are too many classes. */
-static bool record(bw_label_set *classes, bw_tallied_map *map, int32_t actual, int64_t predicted)
+/* Counts so many pixels that are alike. False if there are too many classes. */
+static bool record(bw_label_set *classes, bw_tallied_map *map, int64_t actual, int64_t predicted,
+                   int64_t pixels)
 {
     const bool no_data = predicted == BW_UNLABELLED;
+    if (actual == BW_UNLABELLED) {
+        return true;
+    }
     if (!map->confusion) {
-        map->pixels++;
-        return bw_label_set_add(classes, actual) &&
+        map->pixels += pixels;
+        return bw_label_set_add(classes, (int32_t)actual) &&
                (no_data || bw_label_set_add(classes, (int32_t)predicted));
     }
-    const int64_t row = bw_label_set_index(classes, actual);
+    const int64_t row = bw_label_set_index(classes, (int32_t)actual);
     const int32_t column =
         no_data ? classes->count : bw_label_set_index(classes, (int32_t)predicted);
-    map->confusion[row * (classes->count + 1) + column]++;
+    map->confusion[row * (classes->count + 1) + column] += pixels;
     return true;
 }
 
@@ -47,11 +51,15 @@ static bw_status read_pair(bw_label_pair *pair, bw_label_set *classes, bw_tallie
                            bw_error *error)
 {
     const int64_t pixels = pair->map.raster->rows * pair->map.raster->columns;
+    const int64_t *actual = pair->actual, *predicted = pair->predicted;
     for (int64_t first = 0; first < pixels; first += pair->count) {
         BW_TRY(bw_label_pair_read(pair, first, error));
-        for (int64_t i = 0; i < pair->count; i++) {
-            if (pair->actual[i] != BW_UNLABELLED &&
-                !record(classes, map, (int32_t)pair->actual[i], pair->predicted[i])) {
+        for (int64_t i = 0, end = 1; i < pair->count; i = end++) {
+            while (end < pair->count && actual[end] == actual[i] &&
+                   predicted[end] == predicted[i]) {
+                end++;
+            }
+            if (!record(classes, map, actual[i], predicted[i], end - i)) {
                 return BW_FAIL(error, BW_ERROR_DATA,
                                "%s and %s: over %d different labels; are both label maps?",
                                pair->map.name, pair->truth.name, BW_MAX_COMPARED_CLASSES);
@@ -61,14 +69,33 @@ static bw_status read_pair(bw_label_pair *pair, bw_label_set *classes, bw_tallie
     return BW_OK;
 }
 
+static bw_status record_pair(bw_label_pair *pair, const bw_byte_pairs *bytes, bw_label_set *classes,
+                             bw_tallied_map *map, bw_error *error)
+{
+    if (!bytes->counts) {
+        return read_pair(pair, classes, map, error);
+    }
+    for (int32_t actual = 0; actual < bytes->side; actual++) {
+        for (int32_t predicted = 0; predicted < bytes->side; predicted++) {
+            const int64_t pixels = bytes->counts[actual * bytes->side + predicted];
+            if (pixels) {
+                record(classes, map, bytes->actual[actual], bytes->predicted[predicted], pixels);
+            }
+        }
+    }
+    return BW_OK;
+}
+
 static bw_status count_map(const bw_scored_map *scored, bw_tallied_map *map, bw_arena **arena,
-                           bw_error *error)
+                           bw_arena **scratch, bw_error *error)
 {
     int32_t labels[BW_MAX_COMPARED_CLASSES];
     bw_label_set set = {.labels = labels, .capacity = BW_MAX_COMPARED_CLASSES};
     bw_label_pair pair;
     BW_TRY(bw_label_pair_open(scored->map, scored->truth, &pair, error));
-    BW_TRY(read_pair(&pair, &set, map, error));
+    bw_byte_pairs bytes;
+    BW_TRY(bw_byte_pairs_count(&pair, &bytes, scratch, error));
+    BW_TRY(record_pair(&pair, &bytes, &set, map, error));
     if (map->pixels == 0) {
         return BW_FAIL(error, BW_ERROR_DATA,
                        "%s: no pixel is labelled, so there is nothing to score (0 is unlabelled)",
@@ -88,7 +115,7 @@ static bw_status count_map(const bw_scored_map *scored, bw_tallied_map *map, bw_
         BW_TRY(bw_legend_describe(scored->truth, &map->classes[i], arena, error));
         BW_TRY(bw_legend_describe(scored->map, &map->classes[i], arena, error));
     }
-    BW_TRY(read_pair(&pair, &set, map, error));
+    BW_TRY(record_pair(&pair, &bytes, &set, map, error));
     return scored->probabilities ? bw_tally_keep_probabilities(scored, &pair, map, arena, error)
                                  : BW_OK;
 }
@@ -119,13 +146,15 @@ bw_status bw_tally_add(bw_tally *tally, const bw_scored_map *scored, bw_error *e
         return BW_FAIL(error, BW_ERROR_ARGUMENT, "%s: give probabilities for all maps or for none",
                        bw_raster_name(scored->map, "the map"));
     }
-    bw_arena *arena = NULL;
+    bw_arena *arena = NULL, *scratch = NULL;
     bw_tallied_map *map = bw_arena_zeroed(&arena, 1, sizeof *map);
-    const bw_status status = map ? count_map(scored, map, &arena, error) : BW_FAIL_MEMORY(error);
+    const bw_status status =
+        map ? count_map(scored, map, &arena, &scratch, error) : BW_FAIL_MEMORY(error);
     if (status == BW_OK) {
         append(tally, map);
         bw_arena_merge(&tally->owned, &arena);
     }
+    bw_arena_release(&scratch);
     bw_arena_release(&arena);
     return status;
 }
