@@ -83,6 +83,25 @@ TEST_CASE(any_order_becomes_any_other_with_and_without_seeking)
     }
 }
 
+/* Several groups of planes, in several runs each. */
+TEST_CASE(interleaved_planes_reach_their_places)
+{
+    enum { MANY_BANDS = 37, SIDE = 75 };
+    bw_raster cube = patterned_raster(BW_FLOAT64, SIDE, SIDE + 2, MANY_BANDS, BW_BIP);
+    for (bw_interleave order = BW_BSQ; order <= BW_COLUMN_MAJOR; order++) {
+        bw_raster target = patterned_raster(BW_FLOAT64, SIDE, SIDE + 2, MANY_BANDS, order);
+        bw_raster_copy(&cube, &target);
+        write_bytes("expected", target.data, (size_t)bw_raster_bytes(&target));
+        FILE *stream = fopen("actual", "wb");
+        succeeds(bw_dense_write("actual", stream, &cube, order, &fault));
+        assert_int_equal(ftello(stream), bw_raster_bytes(&cube));
+        assert_int_equal(fclose(stream), 0);
+        assert_same_bytes("actual", "expected");
+        bw_raster_release(&target);
+    }
+    bw_raster_release(&cube);
+}
+
 TEST_CASE(a_device_that_ignores_seeks_takes_any_order)
 {
     bw_raster cube = patterned_raster(BW_FLOAT32, ROWS, COLUMNS, BANDS, BW_BIP);
@@ -171,6 +190,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(every_order_is_written_with_the_same_bytes),
         TEST(any_order_becomes_any_other_with_and_without_seeking),
+        TEST(interleaved_planes_reach_their_places),
         TEST(a_device_that_ignores_seeks_takes_any_order),
         TEST(compressed_and_misaligned_samples_go_to_a_temporary_file),
         TEST(a_conversion_names_the_place_of_a_value_in_the_whole_raster),
