@@ -26,6 +26,8 @@ from bandwise._view import image, spectra
 
 SMALL_LIMIT = 0.2e-3  # seconds
 LARGE_LIMIT = 0.05  # of C's time
+LIMITS: list[Callable[[float], float]] = [lambda _: SMALL_LIMIT, lambda in_c: LARGE_LIMIT * in_c]
+MOST_STRETCHES = 15
 Work: TypeAlias = Callable[[], object]
 Pair: TypeAlias = tuple[Work, Work]
 
@@ -233,25 +235,32 @@ def time_once(work: Work) -> float:
     return time.perf_counter() - start
 
 
-def race(pair: Pair, seconds: float) -> tuple[float, float]:
-    """C's median time, and the median of what Python adds. Each goes first in turn."""
+def race(pair: Pair, seconds: float, limit: Callable[[float], float]) -> tuple[float, float, bool]:
+    """C's median time, the median of what Python adds, and whether that is past the limit.
+
+    Each goes first in turn. It takes longer while the limit is within the median's 95% interval.
+    """
     python, c = pair
     turns: list[tuple[float, float]] = []
     for work in python, c, python, c:
         work()
-    deadline = time.perf_counter() + seconds
-    while len(turns) < 5 or time.perf_counter() < deadline:
-        first, second, third, fourth = map(time_once, (python, c, c, python))
-        turns.append(((second + third) / 2, (first + fourth - second - third) / 2))
-    in_c, added = map(statistics.median, zip(*turns, strict=True))
-    return in_c, added
+    for _ in range(MOST_STRETCHES):
+        deadline = time.perf_counter() + seconds
+        while len(turns) < 5 or time.perf_counter() < deadline:
+            first, second, third, fourth = map(time_once, (python, c, c, python))
+            turns.append(((second + third) / 2, (first + fourth - second - third) / 2))
+        in_c, added = map(statistics.median, zip(*turns, strict=True))
+        over = sum(extra > limit(in_c) for _, extra in turns)
+        if abs(over - len(turns) / 2) > len(turns) ** 0.5:
+            break
+    return in_c, added, added > limit(in_c)
 
 
 def main() -> int:
     known = [name.removeprefix("job_") for name in vars(Jobs) if name.startswith("job_")]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jobs", nargs="*", help=f"of {', '.join(known)}; default all")
-    parser.add_argument("--seconds", type=float, default=2, help="for each job and size")
+    parser.add_argument("--seconds", type=float, default=2, help="for each job and size, at least")
     parser.add_argument("--side", type=int, default=512, help="of the large scene")
     arguments = parser.parse_args()
     if unknown := set(arguments.jobs) - set(known):
@@ -265,10 +274,11 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         sizes = [Jobs(side, Path(folder)) for side in (32, arguments.side)]
         for name in arguments.jobs or known:
-            (small, to_small), (large, to_large) = (
-                race(getattr(jobs, f"job_{name}")(), arguments.seconds) for jobs in sizes
+            (small, to_small, small_missed), (large, to_large, large_missed) = (
+                race(getattr(jobs, f"job_{name}")(), arguments.seconds, limit)
+                for jobs, limit in zip(sizes, LIMITS, strict=True)
             )
-            missed |= to_small > SMALL_LIMIT or to_large > LARGE_LIMIT * large
+            missed |= small_missed or large_missed
             print(
                 f"| {name.replace('_', ' ')} | {small * 1e3:.2f} ms | {to_small * 1e3:.3f} ms"
                 f" | {large * 1e3:.1f} ms | {to_large / large:.1%} |",

@@ -123,7 +123,7 @@ def split_leaves(spectra: Array) -> Array:
 
 
 def hierarchical(track: Track) -> Outcome:
-    """Rounding may tip the choice between two splits: what must agree is how well the clusters fit."""
+    """Rounding may tip the choice between two splits, so what must agree is the clusters' fit."""
     spectra = spectra_of(track)
     briefly = replace(track, rounds=1, repeat=min(track.repeat, 3))  # the peer takes seconds
     timing, labels = briefly.race(cluster_arguments(track.bandwise), lambda: split_leaves(spectra))
