@@ -4,6 +4,7 @@
 #include "host/numbers.h"
 #include "host/text.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,13 +22,16 @@ typedef struct survey {
     char absences[768]; /* why each back end with no device has none */
 } survey;
 
-/* PoCL installs its compiler's signal handlers as it starts; the caller's are put back. */
+/* PoCL installs its compiler's signal handlers as it starts; the caller's are put back. Threads
+ * take turns, since the handlers are the process's, and PoCL shows others its devices half made. */
 static bw_status list_keeping_handlers(const bw_backend *backend, survey *found, int32_t *count,
                                        bw_error *error)
 {
     static const int signals[] = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT,
                                   SIGUSR1, SIGUSR2, SIGXFSZ, SIGBUS};
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
     struct sigaction saved[BW_COUNT(signals)];
+    pthread_mutex_lock(&turn);
     for (int32_t i = 0; i < BW_COUNT(signals); i++) {
         sigaction(signals[i], NULL, &saved[i]);
     }
@@ -36,6 +40,7 @@ static bw_status list_keeping_handlers(const bw_backend *backend, survey *found,
     for (int32_t i = 0; i < BW_COUNT(signals); i++) {
         sigaction(signals[i], &saved[i], NULL);
     }
+    pthread_mutex_unlock(&turn);
     return status;
 }
 
