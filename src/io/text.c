@@ -1,6 +1,5 @@
 #include "src/io/text.h"
 
-#include <jansson.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,21 +24,33 @@ void bw_text_unify_line_ends(char *text)
     *kept = '\0';
 }
 
-bool bw_text_is_utf8(const char *text)
-{
-    json_t *checked = json_string(text);
-    const bool valid = checked != NULL;
-    json_decref(checked);
-    return valid;
-}
-
 /* The bytes of the UTF-8 character that starts here; 0 if none does. */
 static size_t character_length(const uint8_t *at)
 {
-    char character[5] = "";
-    const size_t length = *at < 0xc0 ? 1 : *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : 4;
-    memcpy(character, at, strnlen((const char *)at, length));
-    return *at < 0x80 || bw_text_is_utf8(character) ? length : 0;
+    static const uint32_t least[] = {[2] = 0x80, 0x800, 0x10000};
+    if (*at < 0xc0) {
+        return *at < 0x80;
+    }
+    const size_t length = *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : 4;
+    uint32_t code = *at & (0xffU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if (at[i] >> 6 != 2) {
+            return 0;
+        }
+        code = code << 6 | (at[i] & 0x3f);
+    }
+    const bool surrogate = code >= 0xd800 && code < 0xe000;
+    return code >= least[length] && code <= 0x10ffff && !surrogate ? length : 0;
+}
+
+bool bw_text_is_utf8(const char *text)
+{
+    size_t length = 1;
+    while (*text && length) {
+        length = character_length((const uint8_t *)text);
+        text += length;
+    }
+    return !*text;
 }
 
 const char *bw_text_to_utf8(bw_arena **arena, const char *text)
