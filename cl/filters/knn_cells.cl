@@ -1,26 +1,29 @@
 /* Arithmetic on the KNN filter's index that building and searching it share. */
-#include "filters/knn_cells.h"
-#include "winner.h"
+#include "filters/knn_points.cl"
+
+#if LANES == 1
+typedef float stored_probability;
+#else
+typedef int stored_probability; /* see fixed_scale() */
+#endif
 
 /* Building the index copies the points' probabilities into `sorted`, each point's together. It also
  * writes the results of invalid pixels, which the search never sees. `filtered` may be null. */
 #define INDEX_PARAMETERS                                                                           \
     const __global float *restrict guide, const __global float *restrict probabilities, int rows,  \
-        int columns, float weight, __global bw_cell *restrict cells,                               \
-        __global bw_point *restrict points, __global float *restrict sorted,                       \
+        int columns, int wanted, float weight, __global bw_knn_cell *restrict cells,               \
+        __global bw_knn_point *restrict points, __global stored_probability *restrict sorted,      \
         __global float *restrict filtered, __global uchar *restrict winners
 
 /* `wanted` counts the query itself, which `skip_self` then leaves out of the mean: it alone is at
  * distance 0. The cells that are searched for are `core_across` wide, from `core_first` on. Unless
  * it is null, `bounds` gets a squared distance that holds each pixel's neighbours. */
 #define FILTER_PARAMETERS                                                                          \
-    const __global bw_cell *restrict cells, const __global bw_point *restrict points,              \
-        const __global float *restrict sorted, int rows, int columns, int wanted, int skip_self,   \
-        float weight, __global float *restrict filtered, __global uchar *restrict winners,         \
-        __global float *restrict bounds, int core_first, int core_across, int first_group
-
-/* How many classes' sums stay in registers. */
-#define CLASS_BLOCK (CLASSES < 8 ? CLASSES : 8)
+    const __global bw_knn_cell *restrict cells, const __global bw_knn_point *restrict points,      \
+        const __global stored_probability *restrict sorted, int rows, int columns, int wanted,     \
+        int skip_self, float weight, __global float *restrict filtered,                            \
+        __global uchar *restrict winners, __global float *restrict bounds, int core_first,         \
+        int core_across, int first_group
 
 /* Buckets are at least as wide as this many pixels are far. Narrower ones would prune no better,
  * and would scatter the pixels of a smooth area. */
@@ -48,7 +51,7 @@ HELPER float bucket_scale(float least, float greatest, float weight)
     return 1.0f / fmax((greatest - least) / BW_CELL_BUCKETS, LEAST_BUCKET_PIXELS * sqrt(weight));
 }
 
-HELPER void describe_cell(__global bw_cell *cell, float least, float greatest, float weight,
+HELPER void describe_cell(__global bw_knn_cell *cell, float least, float greatest, float weight,
                           int first)
 {
     cell->least = least;
@@ -65,26 +68,7 @@ HELPER int bucket_of(float value, float least, float scale)
     return (int)(above < (float)(BW_CELL_BUCKETS - 1) ? above : (float)(BW_CELL_BUCKETS - 1));
 }
 
-HELPER int cell_bucket(const __global bw_cell *cell, float value)
+HELPER int cell_bucket(const __global bw_knn_cell *cell, float value)
 {
     return bucket_of(value, cell->least, cell->bucket_scale);
-}
-
-HELPER void write_point(bw_point point, long index, const __global float *probabilities, long plane,
-                        __global bw_point *points, __global float *sorted)
-{
-    points[index] = point;
-#pragma unroll 1
-    for (int c = 0; c < CLASSES; c++) {
-        sorted[index * CLASSES + c] = probabilities[c * plane + point.place];
-    }
-}
-
-HELPER void write_invalid(int place, long plane, __global float *filtered, __global uchar *winners)
-{
-    winners[place] = BW_NO_WINNER;
-#pragma unroll 1
-    for (int c = 0; filtered && c < CLASSES; c++) {
-        filtered[c * plane + place] = NAN;
-    }
 }

@@ -13,18 +13,18 @@
 #define BW_CELL_PIXELS 256
 #define BW_CELL_BUCKETS 118
 
-typedef struct bw_cell {
+typedef struct bw_knn_cell {
     float least, greatest; /* guide values; an empty cell has infinity and its negative */
     float bucket_scale;
     int32_t first; /* point */
     /* How many of its points come before each bucket; the last entry is their number. */
     unsigned short before[BW_CELL_BUCKETS + 2];
-} bw_cell;
+} bw_knn_cell;
 
-typedef struct __attribute__((aligned(16))) bw_point {
+typedef struct __attribute__((aligned(16))) bw_knn_point {
     float guide;
     float row, column; /* within its cell */
     int32_t place;     /* row-major index in the image */
-} bw_point;
+} bw_knn_point;
 
 #endif

@@ -4,7 +4,7 @@
 #include "filters/knn_query.cl"
 
 /* Adds the points of a run that this item is to look at. `*count` goes on past ROOM. */
-HELPER void gather_run(const query *ask, const __global bw_point *points, point_run run,
+HELPER void gather_run(const query *ask, const __global bw_knn_point *points, point_run run,
                        ulong trial, __local int *count, __local ulong *keys, __local int *gathered)
 {
     for (int i = run.first + item_index(); i < run.end; i += GROUP) {
@@ -45,7 +45,7 @@ KERNEL(GROUP) filter(FILTER_PARAMETERS)
     const int index = first_group + group_index();
     const int home = core_cell(index / BW_CELL_PIXELS, core_first, core_across, columns);
     const int rank = index % BW_CELL_PIXELS;
-    const __global bw_cell *cell = cells + home;
+    const __global bw_knn_cell *cell = cells + home;
     if (rank >= cell->before[BW_CELL_BUCKETS]) {
         return;
     }

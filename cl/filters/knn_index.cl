@@ -11,6 +11,16 @@ HELPER int count_smaller(const __local int *keys, int key)
     return count;
 }
 
+HELPER void write_point(bw_knn_point point, long index, const __global float *probabilities,
+                        long plane, __global bw_knn_point *points, __global float *sorted)
+{
+    points[index] = point;
+#pragma unroll 1
+    for (int c = 0; c < CLASSES; c++) {
+        sorted[index * CLASSES + c] = probabilities[c * plane + point.place];
+    }
+}
+
 KERNEL(INDEX_GROUP) build_index(INDEX_PARAMETERS)
 {
     LOCAL_ARRAY(float, values, BW_CELL_PIXELS);
@@ -45,7 +55,7 @@ KERNEL(INDEX_GROUP) build_index(INDEX_PARAMETERS)
     }
     group_barrier();
 
-    __global bw_cell *cell = cells + group_index();
+    __global bw_knn_cell *cell = cells + group_index();
     if (item_index() == 0) {
         describe_cell(cell, least, greatest, weight, first);
     }
@@ -55,8 +65,8 @@ KERNEL(INDEX_GROUP) build_index(INDEX_PARAMETERS)
     for (int code = item_index(); code < BW_CELL_PIXELS; code += INDEX_GROUP) {
         if (keys[code] != INT_MAX) {
             const int row = even_bits(code >> 1), column = even_bits(code);
-            const bw_point point = {values[code], (float)row, (float)column,
-                                    corner + row * columns + column};
+            const bw_knn_point point = {values[code], (float)row, (float)column,
+                                        corner + row * columns + column};
             write_point(point, first + count_smaller(keys, keys[code]), probabilities, plane,
                         points, sorted);
         }

@@ -1,4 +1,5 @@
 /* A work-item builds one cell of the KNN filter's index by a counting sort. */
+#include "filters/knn_batch_cpu.cl"
 #include "filters/knn_cells.cl"
 
 KERNEL(1) build_index(INDEX_PARAMETERS)
@@ -9,7 +10,7 @@ KERNEL(1) build_index(INDEX_PARAMETERS)
     const int height = min(BW_CELL_SIDE, rows - top), width = min(BW_CELL_SIDE, columns - left);
     const long plane = (long)rows * columns;
 
-    bw_point found[BW_CELL_PIXELS];
+    bw_knn_point found[BW_CELL_PIXELS];
     int count = 0;
     float least = INFINITY, greatest = -INFINITY;
     for (int code = 0; code < BW_CELL_PIXELS; code++) {
@@ -20,7 +21,7 @@ KERNEL(1) build_index(INDEX_PARAMETERS)
         const int place = (top + row) * columns + left + column;
         const float value = guide[place];
         if (value == value) {
-            found[count++] = (bw_point){value, row, column, place};
+            found[count++] = (bw_knn_point){value, row, column, place};
             least = value < least ? value : least;
             greatest = value > greatest ? value : greatest;
         } else {
@@ -28,7 +29,7 @@ KERNEL(1) build_index(INDEX_PARAMETERS)
         }
     }
 
-    __global bw_cell *cell = cells + group_index();
+    __global bw_knn_cell *cell = cells + group_index();
     const int first = top * columns + left * height;
     describe_cell(cell, least, greatest, weight, first);
     int next[BW_CELL_BUCKETS] = {0};
@@ -46,6 +47,7 @@ KERNEL(1) build_index(INDEX_PARAMETERS)
     }
     cell->before[BW_CELL_BUCKETS] = count;
     for (int i = 0; i < count; i++) {
-        write_point(found[i], first + next[buckets[i]]++, probabilities, plane, points, sorted);
+        write_point(found[i], first + next[buckets[i]]++, probabilities, plane, wanted, points,
+                    sorted);
     }
 }

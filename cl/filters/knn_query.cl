@@ -6,7 +6,7 @@
 #include "filters/knn_reach.cl"
 
 typedef struct {
-    bw_point point;
+    bw_knn_point point;
     int cell_row, cell_column;
     int cell_rows, cell_columns; /* of the image */
     float weight;
@@ -29,7 +29,7 @@ typedef struct {
     int trials;
 } bracket;
 
-HELPER query make_query(bw_point point, int cell, int rows, int columns, float weight)
+HELPER query make_query(bw_knn_point point, int cell, int rows, int columns, float weight)
 {
     const int across = cells_along(columns);
     const query made = {point, cell / across, cell % across, cells_along(rows), across, weight};
@@ -38,8 +38,8 @@ HELPER query make_query(bw_point point, int cell, int rows, int columns, float w
 
 /* A squared radius that should hold `target` points, from how closely the guide values of the
  * query's own cell lie around its own, which is point `rank` of that cell. */
-HELPER float first_guess(const __global bw_cell *cell, const __global bw_point *points, int rank,
-                         float target, float weight)
+HELPER float first_guess(const __global bw_knn_cell *cell, const __global bw_knn_point *points,
+                         int rank, float target, float weight)
 {
     const int low = max(rank - 12, 0), high = min(rank + 12, cell->before[BW_CELL_BUCKETS] - 1);
     const float span = fabs(points[cell->first + high].guide - points[cell->first + low].guide);
@@ -62,11 +62,11 @@ HELPER cell_window window_of(const query *ask, float bound)
     return window;
 }
 
-HELPER point_run run_of(const query *ask, const __global bw_cell *cells, cell_window window,
+HELPER point_run run_of(const query *ask, const __global bw_knn_cell *cells, cell_window window,
                         int index, float bound)
 {
     const int row = window.top + index / window.width, column = window.left + index % window.width;
-    const __global bw_cell *cell = cells + row * ask->cell_columns + column;
+    const __global bw_knn_cell *cell = cells + row * ask->cell_columns + column;
     point_run run = {0, 0, ask->point.row + (float)((ask->cell_row - row) * BW_CELL_SIDE),
                      ask->point.column + (float)((ask->cell_column - column) * BW_CELL_SIDE)};
     const float reach = cell_reach(cell, ask->point.guide, run.row, run.column, bound, ask->weight);
@@ -77,7 +77,7 @@ HELPER point_run run_of(const query *ask, const __global bw_cell *cells, cell_wi
     return run;
 }
 
-HELPER ulong key_of(const query *ask, float row, float column, bw_point point)
+HELPER ulong key_of(const query *ask, float row, float column, bw_knn_point point)
 {
     const float distance = knn_distance(ask->point.guide - point.guide, row - point.row,
                                         column - point.column, ask->weight);

@@ -1,7 +1,6 @@
 /* The KNN filter's distances, from a query to a point and to a cell of the index. */
 #include "filters/knn_cells.cl"
 #include "filters/knn_far.h"
-#include "prelude/lanes.cl"
 
 /* A point's key is its squared distance's bits and then its place, so keys are distinct and sort as
  * neighbours do. */
@@ -21,14 +20,6 @@ HELPER float key_distance(ulong key)
     return as_float((uint)(key >> 32));
 }
 
-/* The squared distance. Every variant rounds it in just this way, so all of them find the same
- * neighbours. The offsets are whole numbers, whose sum of squares is exact up to 4096 pixels. */
-HELPER lanes knn_distance(lanes guide_offset, lanes row_offset, lanes column_offset, float weight)
-{
-    const lanes pixels = fma(row_offset, row_offset, column_offset * column_offset);
-    return fma(guide_offset, guide_offset, pixels * weight);
-}
-
 HELPER lanes gap_to_cell(lanes position)
 {
     return lanes_max(lanes_max(-position, position - (float)(BW_CELL_SIDE - 1)), lanes_of(0.0f));
@@ -37,7 +28,7 @@ HELPER lanes gap_to_cell(lanes position)
 /* How far in guide value a point of the cell can be from a query and yet within its squared
  * `bound`; negative infinity if none can. The query's position is counted from the cell's corner.
  */
-HELPER lanes cell_reach(const __global bw_cell *cell, lanes guide, lanes row, lanes column,
+HELPER lanes cell_reach(const __global bw_knn_cell *cell, lanes guide, lanes row, lanes column,
                         lanes bound, float weight)
 {
     const lanes spare = bound * BW_KNN_SAFETY -

@@ -7,8 +7,9 @@
 #define FARTHEST 6
 
 /* Counts the points up to `trial`, giving up past `plenty`. */
-HELPER int count_points(const query *ask, const __global bw_cell *cells,
-                        const __global bw_point *points, ulong trial, int plenty, ulong *farthest)
+HELPER int count_points(const query *ask, const __global bw_knn_cell *cells,
+                        const __global bw_knn_point *points, ulong trial, int plenty,
+                        ulong *farthest)
 {
 #pragma unroll
     for (int r = 0; r < FARTHEST; r++) {
@@ -35,8 +36,8 @@ HELPER int count_points(const query *ask, const __global bw_cell *cells,
 }
 
 /* The key of the last neighbour, or the last of all keys if there are too few. */
-HELPER ulong find_last(const query *ask, const __global bw_cell *cells,
-                       const __global bw_point *points, int wanted, float guess)
+HELPER ulong find_last(const query *ask, const __global bw_knn_cell *cells,
+                       const __global bw_knn_point *points, int wanted, float guess)
 {
     bracket known = {0, 0, 0, 0, 0};
     ulong trial = key_within(guess), farthest[FARTHEST];
@@ -59,9 +60,9 @@ HELPER ulong find_last(const query *ask, const __global bw_cell *cells,
 }
 
 /* Sums CLASS_BLOCK classes from `first` over the points with keys from `nearest` to `last`. */
-HELPER void sum_neighbours(const query *ask, const __global bw_cell *cells,
-                           const __global bw_point *points, const __global float *sorted, int first,
-                           ulong nearest, ulong last, float *sums)
+HELPER void sum_neighbours(const query *ask, const __global bw_knn_cell *cells,
+                           const __global bw_knn_point *points, const __global float *sorted,
+                           int first, ulong nearest, ulong last, float *sums)
 {
 #pragma unroll
     for (int c = 0; c < CLASS_BLOCK; c++) {
@@ -87,7 +88,7 @@ KERNEL(GROUP) filter(FILTER_PARAMETERS)
     const int groups_per_cell = BW_CELL_PIXELS / GROUP, index = first_group + group_index();
     const int home = core_cell(index / groups_per_cell, core_first, core_across, columns);
     const int rank = index % groups_per_cell * GROUP + item_index();
-    const __global bw_cell *cell = cells + home;
+    const __global bw_knn_cell *cell = cells + home;
     if (rank >= cell->before[BW_CELL_BUCKETS]) {
         return;
     }

@@ -132,13 +132,6 @@ HELPER float lanes_sum(lanes value)
     return two.x + two.y;
 }
 
-HELPER float lanes_greatest(lanes value)
-{
-    const float4 four = value.lo > value.hi ? value.lo : value.hi;
-    const float2 two = four.lo > four.hi ? four.lo : four.hi;
-    return two.x > two.y ? two.x : two.y;
-}
-
 /* Exchanges rows and lanes of eight vectors. */
 HELPER void lanes_transpose(lanes rows[LANES])
 {
@@ -163,6 +156,19 @@ HELPER void lanes_transpose(lanes rows[LANES])
 }
 
 #endif
+
+HELPER float lanes_greatest(lanes value)
+{
+#if LANES == 16
+    const float8 eight = value.lo > value.hi ? value.lo : value.hi;
+#else
+    const float8 eight = value;
+#endif
+    const float4 four = eight.lo > eight.hi ? eight.lo : eight.hi;
+    const float2 two = four.lo > four.hi ? four.lo : four.hi;
+    return two.x > two.y ? two.x : two.y;
+}
+
 #endif
 
 #define lanes_of(value) ((lanes)(value))

@@ -17,7 +17,7 @@ typedef struct bw_knn_filter {
     float weight;
 
     bw_buffer *bounds; /* unless NULL, gets a squared distance that holds each pixel's neighbours */
-    bw_buffer *cells, *points, *sorted; /* the index of cl/filters/knn_cells.h */
+    bw_buffer *cells, *points, *sorted; /* the index of knn_cells.h or knn_tree.h */
     /* For this run: how many points to find, the pixel itself included, and whether to skip it. */
     int32_t wanted;
     bool skip_self;

@@ -63,13 +63,14 @@ bw_status bw_chain_check_options(const bw_classify_options *options, bw_error *e
 static bw_footprint footprint_of(const bw_classify_options *options, int64_t classes)
 {
     /* The winners, the map and a confidence; the guide, its outliers and bounds, and the index. */
-    enum { RESULT_BYTES = 10, KNN_BYTES = 14 + sizeof(bw_point) + 1 };
+    enum { RESULT_BYTES = 10, KNN_BYTES = 14 + sizeof(bw_knn_point) + 1 };
     const bool knn = options->filter == BW_FILTER_KNN;
     const bool filtered = options->probabilities || bw_chain_judges_confidence(options);
     const int64_t copies = (options->filter != BW_FILTER_NONE) + knn + 2 * filtered;
     const int64_t plane_bytes = classes * (int64_t)sizeof(float);
     return (bw_footprint){.total = RESULT_BYTES + (knn ? KNN_BYTES : 0) + copies * plane_bytes,
-                          .widest = bw_max(copies ? plane_bytes : 1, knn ? sizeof(bw_point) : 1),
+                          .widest =
+                              bw_max(copies ? plane_bytes : 1, knn ? sizeof(bw_knn_point) : 1),
                           .least_pixels = bw_filtering_least_pixels(options)};
 }
 
