@@ -7,7 +7,9 @@
 #endif
 
 /* A sample's reflectance is (stored - dark) × factor. In the table of both, a band of a line is a
- * row of blocks: the darks of some samples, then their factors. A line's bands are padded. */
+ * row of blocks: the darks of some samples, then their factors. A line's bands are padded.
+ * In a packed table, a block has a word for each sample: the dark in its lower half, and in the
+ * upper the factor's inverse, or 0 for a factor of NaN. */
 #define BW_TABLE_SAMPLES 16
 #define BW_TABLE_BLOCK (BW_TABLE_SAMPLES + BW_TABLE_SAMPLES)
 #define BW_TABLE_BAND_PADDING 16

@@ -22,8 +22,14 @@ typedef struct {
 HELPER table_entry table_entry_at(const __global float *place)
 {
     table_entry entry;
+#if TABLE_PACKED
+    const lanes_uint word = lanes_as_uint(lanes_load(place));
+    entry.dark = signed_value(word & 0xffffu);
+    entry.factor = lanes_select(word > 0xffffu, 1.0f / signed_value(word >> 16), lanes_of(NAN));
+#else
     entry.dark = lanes_load(place);
     entry.factor = lanes_load(place + BW_TABLE_SAMPLES);
+#endif
     return entry;
 }
 

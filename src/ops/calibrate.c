@@ -44,6 +44,13 @@ static bw_status launch(bw_step *step, const bw_region *region, int64_t lines, i
                      BW_BUFFER(calibrate->clipped), BW_BUFFER(calibrate->result), BW_STRUCT(task));
 }
 
+static bw_macros macros_of(const bw_calibrate *calibrate)
+{
+    bw_macros macros = bw_cube_macros(calibrate->pass.cube);
+    bw_macros_set(&macros, "TABLE_PACKED", calibrate->table.packed);
+    return macros;
+}
+
 /* The most sums that a hand of bands enters. */
 static int32_t count_slots(const bw_band_mix *mix, int32_t hand)
 {
@@ -74,7 +81,7 @@ static bw_status prepare_cpu(bw_step *step, bw_error *error)
     task->run = (int32_t)bw_round_up(bw_divide_up(samples, bw_divide_up(samples, longest)),
                                      BW_TABLE_SAMPLES);
     task->streams = cube->pixels * mix->bands > CACHED_RESULT_FLOATS;
-    bw_macros macros = bw_cube_macros(cube);
+    bw_macros macros = macros_of(calibrate);
     bw_macros_set(&macros, "HAND", hand);
     bw_macros_set(&macros, "TABLE_BY_LINE", task->table_strides.line != 0);
     return bw_step_kernel(step, "calibrate/calibrate_cpu.cl", &macros, "calibrate",
@@ -93,7 +100,7 @@ static bw_status launch_cpu(bw_step *step, const bw_region *region, bw_error *er
 static bw_status prepare_portable(bw_step *step, bw_error *error)
 {
     bw_calibrate *calibrate = (bw_calibrate *)step;
-    const bw_macros macros = bw_cube_macros(calibrate->pass.cube);
+    const bw_macros macros = macros_of(calibrate);
     calibrate->task.run = WARP;
     return bw_step_kernel(step, "calibrate/calibrate.cl", &macros, "calibrate", &step->kernels[0],
                           error);

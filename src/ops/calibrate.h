@@ -10,6 +10,7 @@
 typedef struct bw_reflectance_table {
     bw_buffer *buffer;
     bw_table_strides strides;
+    bool packed;
     /* Unless zeroed, all of its lines as rows, of which the buffer has so many at a time. */
     bw_raster host;
     int64_t buffer_lines;

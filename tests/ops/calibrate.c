@@ -151,8 +151,14 @@ static bw_status run(trial *test, const void *description)
     capture shot;
     capture_create(&shot, &which->shape, which->white_rows, which->dark_rows, which->margin,
                    &test->random, arena);
+    const bool counts = which->shape.type == BW_UINT16 && which->dark_rows == which->shape.rows &&
+                        which->dark_rows > 1;
+    if (counts) {
+        capture_round_references(&shot, arena);
+    }
     bw_intake *intake = fixture_array(arena, 1, sizeof *intake);
     BW_TRY(plan_case(test, which, &shot, intake));
+    BW_TRY(expect_near(test, "whether it is packed", 0, intake->calibrate.table.packed, counts, 0));
     const int64_t count = intake->raw.pixels * intake->layout.bands;
     bw_buffer *buffer = NULL;
     BW_TRY(trial_output(test, count, sizeof(float), &buffer));

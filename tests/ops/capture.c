@@ -46,6 +46,37 @@ void capture_create(capture *shot, const scene_shape *shape, int32_t white_rows,
     }
 }
 
+/* 0 is no-data. */
+static double count_of(double value)
+{
+    return isnan(value) ? 0 : fmin(fmax(round(value), 1), UINT16_MAX);
+}
+
+static void round_reference(const scene *made, bw_raster *raster, oracle_reference *reference,
+                            bw_arena **arena)
+{
+    const int64_t size = raster->rows * raster->columns * raster->bands;
+    uint16_t *counts = fixture_array(arena, size, sizeof *counts);
+    for (int64_t i = 0; i < size; i++) {
+        counts[i] = (uint16_t)count_of(((const double *)raster->data)[i]);
+    }
+    raster->data = counts;
+    raster->type = BW_UINT16;
+    raster->metadata.has_no_data = true;
+    const int64_t used = raster->rows * made->raster.columns * made->pixels.bands;
+    double *values = fixture_array(arena, used, sizeof *values);
+    for (int64_t i = 0; i < used; i++) {
+        values[i] = isnan(reference->values[i]) ? NAN : count_of(reference->values[i]);
+    }
+    reference->values = values;
+}
+
+void capture_round_references(capture *shot, bw_arena **arena)
+{
+    round_reference(&shot->made, &shot->white, &shot->white_values, arena);
+    round_reference(&shot->made, &shot->dark, &shot->dark_values, arena);
+}
+
 static double *unsaturated(const double *values, int64_t count, double saturation, bw_arena **arena)
 {
     double *kept = fixture_array(arena, count, sizeof *kept);

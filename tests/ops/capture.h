@@ -27,4 +27,7 @@ typedef struct expectation {
 /* Any range must be by band numbers. A saturation is for captures with no gains. */
 expectation capture_expect(const capture *shot, const bw_steps *steps, bw_arena **arena);
 
+/* Makes them uint16, as a camera's are. */
+void capture_round_references(capture *shot, bw_arena **arena);
+
 #endif

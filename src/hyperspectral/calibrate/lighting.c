@@ -187,6 +187,7 @@ typedef struct table_writer {
     const bw_cube *cube;
     int64_t lines, samples; /* 1 where the references don't vary */
     bw_table_strides strides;
+    bool packed;
     int64_t unlit;
     int64_t strip_lines;
     bw_walk white, dark;
@@ -208,10 +209,16 @@ static void fill_band(table_writer *writer, int64_t line, int32_t band, float *r
         read_both(&writer->lighting, part, true, white, dark);
         for (int64_t i = 0; i < part.count; i++) {
             float *entry =
-                row + (first + i) / BW_TABLE_SAMPLES * BW_TABLE_BLOCK + i % BW_TABLE_SAMPLES;
+                row + (first + i) / BW_TABLE_SAMPLES * writer->strides.block + i % BW_TABLE_SAMPLES;
             const bool lit = white[i] > dark[i];
-            entry[0] = (float)((dark[i] - offset) / gain);
-            entry[BW_TABLE_SAMPLES] = lit ? (float)(gain / (white[i] - dark[i])) : NAN;
+            if (writer->packed) {
+                const uint32_t word =
+                    lit ? (uint32_t)(white[i] - dark[i]) << 16 | (uint32_t)dark[i] : 0;
+                memcpy(entry, &word, sizeof word);
+            } else {
+                entry[0] = (float)((dark[i] - offset) / gain);
+                entry[BW_TABLE_SAMPLES] = lit ? (float)(gain / (white[i] - dark[i])) : NAN;
+            }
             writer->unlit += !lit;
         }
     }
@@ -256,7 +263,7 @@ static bw_status keep_strip(bw_context *context, const bw_reflectance_table *tab
     return bw_context_wait(context, error);
 }
 
-/* A few lines at a time, since full-size references make a table of twice the cube's size. */
+/* A few lines at a time, since full-size references make a table that is larger than the cube. */
 static bw_status write_table(table_writer *writer, const bw_reflectance_table *table,
                              bw_error *error)
 {
@@ -302,6 +309,17 @@ static bw_status place_table(const table_writer *writer, bw_reflectance_table *t
     return bw_plan_buffer(plan, table->buffer_lines * line, sizeof(float), &table->buffer, error);
 }
 
+static bool has_gains(const bw_raster *raster)
+{
+    return raster->metadata.gains || raster->metadata.offsets;
+}
+
+/* Whether its values fit half of a word. Those of an averaged reference don't. */
+static bool has_counts(const bw_raster *raster)
+{
+    return (raster->type == BW_UINT8 || raster->type == BW_UINT16) && !has_gains(raster);
+}
+
 bw_status bw_lighting_table(const bw_lighting *lighting, const bw_raster *capture,
                             const bw_cube *cube, bw_reflectance_table *table, int64_t *unlit,
                             bw_error *error)
@@ -312,10 +330,15 @@ bw_status bw_lighting_table(const bw_lighting *lighting, const bw_raster *captur
     table_writer writer = {*lighting, capture, cube, .lines = down ? columns : rows,
                            .samples = down ? rows : columns};
     bw_table_strides *strides = &writer.strides;
-    strides->band = bw_divide_up(writer.samples, BW_TABLE_SAMPLES) * BW_TABLE_BLOCK;
+    writer.packed = lighting->given && bw_min(rows, columns) > 1 &&
+                    has_counts(&lighting->white.view) && has_counts(&lighting->dark.view) &&
+                    !has_gains(capture);
+    strides->block = writer.packed ? BW_TABLE_SAMPLES : BW_TABLE_BLOCK;
+    strides->band = bw_divide_up(writer.samples, BW_TABLE_SAMPLES) * strides->block;
     strides->line = bw_round_up(cube->bands, BW_TABLE_BAND_PADDING) * strides->band;
     *table = (bw_reflectance_table){.strides = {writer.lines > 1 ? strides->line : 0, strides->band,
-                                                writer.samples > 1 ? BW_TABLE_BLOCK : 0}};
+                                                writer.samples > 1 ? strides->block : 0},
+                                    .packed = writer.packed};
     BW_TRY(place_table(&writer, table, error));
     writer.strip_lines = bw_clamp(STRIP_FLOATS / strides->line, 1, table->buffer_lines);
     const bw_status status = write_table(&writer, table, error);
