@@ -94,7 +94,7 @@ static bw_status read_contents(const bw_safetensors *file, bw_autoencoder *model
         return BW_FAIL_MEMORY(error);
     }
     BW_TRY(read_settings(file, model, error));
-    const int64_t saved = bw_min(bw_safetensors_length(file, STATE), file->source->size);
+    const int64_t saved = bw_model_file_length(file, STATE);
     if (saved > 0) {
         BW_TRY(bw_autoencoder_add_checkpoint(model, saved, error));
         BW_TRY(bw_model_file_integer(file, "resume.updates", model->iterations,
@@ -118,7 +118,14 @@ static bw_status build(const bw_safetensors *file, void *result, bw_error *error
         (int32_t)cube_bands, bw_model_file_length(file, "band_indices"),
         bw_model_file_length(file, bias_names[0]), bw_model_file_length(file, bias_names[1])};
     bw_autoencoder **model = result;
-    BW_TRY(bw_autoencoder_check_sizes(file->source->path, &sizes, error));
+    bw_error cause;
+    if (bw_autoencoder_check_sizes("it", &sizes, &cause) != BW_OK) {
+        return BW_FAIL(error, BW_ERROR_FORMAT, "%s: damaged: %s", file->source->path,
+                       cause.message);
+    }
+    const int64_t weights = INT64_C(2) * sizes.hidden * (sizes.bands + sizes.code);
+    BW_TRY(bw_safetensors_require(file, weights + bw_model_file_length(file, STATE), sizeof(float),
+                                  error));
     BW_TRY(bw_autoencoder_create(&sizes, model, error));
     return read_contents(file, *model, error);
 }

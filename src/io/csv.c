@@ -205,7 +205,7 @@ static void put_header(FILE *stream, const bw_raster *raster)
         } else {
             snprintf(made, sizeof made, "band %" PRId64, band + 1);
         }
-        bw_table_put(stream, name && *name ? name : made, band + 1 == raster->bands);
+        bw_table_put_text(stream, name && *name ? name : made, band + 1 == raster->bands);
     }
 }
 

@@ -185,7 +185,11 @@ static bw_status read_legend(const bw_envi_header *header, bw_raster *raster, bw
             BW_TRY(describe_class(&names, &lookup, row_is_label ? label : i, raster, entry, error));
         }
     }
-    bw_legend_sort(classes, metadata->class_count);
+    if (!bw_legend_sort(classes, metadata->class_count)) {
+        return BW_FAIL(error, BW_ERROR_FORMAT,
+                       "%s: '" BW_ENVI_LABELS_KEY "' lists a label twice; correct the header",
+                       header->path);
+    }
     metadata->classes = metadata->class_count ? classes : NULL;
     return BW_OK;
 }

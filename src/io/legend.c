@@ -15,9 +15,15 @@ static int compare_labels(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-void bw_legend_sort(bw_class *classes, int32_t count)
+bool bw_legend_sort(bw_class *classes, int32_t count)
 {
     qsort(classes, (size_t)count, sizeof *classes, compare_labels);
+    for (int32_t i = 1; i < count; i++) {
+        if (classes[i].label == classes[i - 1].label) {
+            return false;
+        }
+    }
+    return true;
 }
 
 json_t *bw_json_text(const char *text)

@@ -11,7 +11,8 @@
 /* Whether the raster has a legend and one band, and so is written as a label map. */
 bool bw_legend_is_map(const bw_raster *raster);
 
-void bw_legend_sort(bw_class *classes, int32_t count);
+/* False if two have the same label. */
+bool bw_legend_sort(bw_class *classes, int32_t count);
 
 /* A list of {label, name, colour}, without the keys that a class lacks. NULL: out of memory. */
 json_t *bw_legend_to_json(const bw_class *classes, int32_t count);

@@ -187,7 +187,9 @@ static bw_status get_legend(const reader *state, json_t *list, bw_metadata *meta
         return BW_FAIL_MEMORY(state->error);
     }
     BW_TRY(bw_legend_from_json(state->path, list, arena, classes, state->error));
-    bw_legend_sort(classes, count);
+    if (!bw_legend_sort(classes, count)) {
+        return bw_metadata_fail_damaged(state->path, state->error);
+    }
     metadata->classes = classes;
     metadata->class_count = count;
     metadata->palette_only = json_is_true(json_object_get(state->object, "palette_only"));

@@ -259,6 +259,10 @@ static bw_status build_model(const bw_safetensors *file, json_t *classes, bw_mod
     if (band_count < 1 || band_count > BW_MAX_BANDS) {
         return bw_model_file_fail(file, "band_indices", error);
     }
+    const int64_t pairs = (int64_t)(class_count * (class_count - 1) / 2);
+    const int64_t rows = kernel == BW_SVM_LINEAR ? pairs : bw_model_file_length(file, "vectors");
+    BW_TRY(
+        bw_safetensors_require(file, (rows + 2) * band_count + 3 * pairs, sizeof(double), error));
     BW_TRY(bw_model_create((int32_t)class_count, (int32_t)band_count, model, error));
     BW_TRY(bw_legend_from_json(file->source->path, classes, &(*model)->owned, (*model)->classes,
                                error));

@@ -60,6 +60,17 @@ int64_t bw_safetensors_length(const bw_safetensors *file, const char *name)
     return json_integer_value(json_array_get(shape, 0));
 }
 
+bw_status bw_safetensors_require(const bw_safetensors *file, int64_t count, size_t size,
+                                 bw_error *error)
+{
+    if (count > (file->source->size - file->data_offset) / (int64_t)size) {
+        return BW_FAIL(error, BW_ERROR_FORMAT,
+                       "%s: damaged: its tensors' shapes need more data than it has",
+                       file->source->path);
+    }
+    return BW_OK;
+}
+
 static int64_t tensor_bytes(const bw_tensor *tensor)
 {
     return bw_max(tensor->rows, 1) * tensor->columns * (int64_t)bw_sample_size(tensor->type);

@@ -32,6 +32,10 @@ const char *bw_safetensors_text(const bw_safetensors *file, const char *key);
 /* The length of a tensor's first axis, or 0 if it is absent. */
 int64_t bw_safetensors_length(const bw_safetensors *file, const char *name);
 
+/* Refuses a file that is too short for so many values, before anything is allocated for them. */
+bw_status bw_safetensors_require(const bw_safetensors *file, int64_t count, size_t size,
+                                 bw_error *error);
+
 /* Fills `tensor->data` if the file has a tensor of exactly that name, type and shape. */
 bw_status bw_safetensors_load(const bw_safetensors *file, const bw_tensor *tensor, bw_error *error);
 

@@ -199,10 +199,17 @@ bw_status bw_table_read(const bw_file *source, bw_arena **arena, bw_table *table
     return BW_OK;
 }
 
+/* Whether the reader above might divide or trim it. */
+static bool needs_quotes(const char *cell)
+{
+    return strpbrk(cell, ",;|\"\t\r\n\x1a") || strstr(cell, "\xc2\xa0") ||
+           (strchr(cell, ' ') &&
+            (*cell == ' ' || cell[strlen(cell) - 1] == ' ' || has_spaced_numbers(cell)));
+}
+
 static void put_cell(FILE *stream, const char *cell, bool guarded, bool ends_row)
 {
-    if (guarded ||
-        (*cell && (strpbrk(cell, ",;\"\t\r\n") || *cell == ' ' || cell[strlen(cell) - 1] == ' '))) {
+    if (guarded || needs_quotes(cell)) {
         fputs(guarded ? "\"'" : "\"", stream);
         for (; *cell; cell++) {
             fputs(*cell == '"' ? "\"\"" : (char[]){*cell, '\0'}, stream);

@@ -80,7 +80,10 @@ static bw_status read_contents(const bw_safetensors *file, bw_terrain_model *mod
         }
     }
     BW_TRY(read_classes(file, model, error));
-    BW_TRY(bw_terrain_allocate_kept(model, bw_model_file_length(file, "kept"), error));
+    const int32_t kept = bw_model_file_length(file, "kept");
+    BW_TRY(bw_safetensors_require(file, kept * bw_terrain_kept_length(model), sizeof *model->kept,
+                                  error));
+    BW_TRY(bw_terrain_allocate_kept(model, kept, error));
     bw_tensor tensors[TENSORS];
     for (int32_t i = 0, count = list_tensors(model, tensors); i < count; i++) {
         BW_TRY(bw_safetensors_load(file, &tensors[i], error));
@@ -99,6 +102,9 @@ static bw_status build(const bw_safetensors *file, void *result, bw_error *error
         bw_model_file_length(file, bias_names[3])};
     bw_terrain_model **model = result;
     BW_TRY(bw_terrain_check_sizes(path, &sizes, error));
+    const int64_t kernels = (int64_t)sizes.second_maps * (sizes.first_maps + sizes.hidden);
+    BW_TRY(bw_safetensors_require(file, kernels * BW_TERRAIN_KERNEL * BW_TERRAIN_KERNEL,
+                                  sizeof(float), error));
     BW_TRY(bw_terrain_model_create(&sizes, 0, model, error));
     return read_contents(file, *model, error);
 }

@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Runs a fuzz target from its seeds, with its dictionary, on files in memory. An input that fails
+# is left beside the program.
+# Usage: run.sh PROGRAM [LIBFUZZER'S OPTION...] [FOLDER THAT KEEPS NEW INPUTS]
+set -euo pipefail
+
+here=$(cd "$(dirname "$0")" && pwd)
+program=$(realpath "$1")
+name=${program##*/fuzz_}
+TMPDIR=$(mktemp -d -p /dev/shm 2>/dev/null || mktemp -d)
+trap 'rm -rf "$TMPDIR"' EXIT
+export TMPDIR
+
+# libFuzzer adds what it finds to the first folder that it is given.
+mkdir "$TMPDIR/found"
+# Stacks of allocations cost more than the parsers do. Running the program on a finding shows them.
+ASAN_OPTIONS=malloc_context_size=0:quarantine_size_mb=16:${ASAN_OPTIONS-} \
+    "$program" -dict="$here/words/$name.dict" -artifact_prefix="$program-" -timeout=60 \
+    -print_final_stats=1 "${@:2}" "$TMPDIR/found" "$here/seeds/$name"
