@@ -12,6 +12,8 @@ enum { MOST_CELLS = 256 };
 
 /* Above this a supply is the mains, where volts times amperes are not watts. */
 #define MOST_DIRECT_VOLTS 60
+/* Instruments write 9.9E37 for a reading that is out of range. */
+#define LARGEST_READING 1e9
 
 typedef struct cell_list {
     int32_t count; /* up to the last that isn't empty */
@@ -276,7 +278,7 @@ static bool read_value(bw_meter_layout *layout, const cell_list *list, int32_t f
     const char *unit = end + strspn(end, " ");
     const double scale = *unit ? unit_of(unit, strlen(unit), kind) : column->scale;
     *value *= scale;
-    return (end > plain && scale > 0 && isfinite(*value) && !strpbrk(plain, "xX")) ||
+    return (end > plain && scale > 0 && fabs(*value) < LARGEST_READING && !strpbrk(plain, "xX")) ||
            complain(layout, "'%.40s' is not a %s; check the columns", cell, kind->name);
 }
 

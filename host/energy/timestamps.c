@@ -8,7 +8,7 @@
 #include <time.h>
 
 #define DAY 86400.0
-enum { HOUR = 3600 };
+enum { HOUR = 3600, FARTHEST_ZONE = 14 };
 /* A log whose newest row comes first goes back by less than this from one row to the next. */
 #define LONGEST_STEP_BACK 600
 
@@ -77,6 +77,9 @@ static const char *read_offset(const char *text, double *zone)
     const bool packed = end - text > 3;
     const long hours = packed ? number / 100 : number;
     const long minutes = packed ? number % 100 : *end == ':' ? strtol(end + 1, &end, 10) : 0;
+    if (hours > FARTHEST_ZONE || minutes < 0 || minutes > 59) {
+        return text;
+    }
     *zone = (*text == '-' ? -1 : 1) * (HOUR * (double)hours + 60 * (double)minutes);
     return end;
 }

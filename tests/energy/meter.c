@@ -189,6 +189,10 @@ TEST_CASE(what_would_be_a_guess_is_refused)
         {"time,V,A\n1709553600,230,0.1\n", "mains"},
         {"time,watts\n1709553600,-4\n", "negative"},
         {"time,power\n1709553600,4 dBm\n", "not a power"},
+        {"time,power\n1709553600,9.9E37\n", "not a power"},
+        {"time,V,A\n1709553600,5,9.9E37\n", "not a current"},
+        {"time,watts\n13:00:00+15:00,5\n", "is no time"},
+        {"time,watts\n13:00:00+01:77777777777777777777,5\n", "is no time"},
     };
     rig bench = metered_nano();
     fails_with(rig_open(&bench), BW_ERROR_FILE, "log.csv");
