@@ -256,7 +256,8 @@ static bw_status rewrite(const bw_context *context, bw_target *target, bw_arena 
     }
     FILE *stream = NULL;
     BW_TRY(bw_target_open(target, false, arena, &stream, error));
-    const bool dumped = json_dumpf(*root, stream, JSON_INDENT(1) | JSON_REAL_PRECISION(4)) == 0;
+    /* Fewer digits would round the largest doubles up to what can't be read. */
+    const bool dumped = json_dumpf(*root, stream, JSON_INDENT(1) | JSON_REAL_PRECISION(6)) == 0;
     fputc('\n', stream);
     const bw_status status = dumped || ferror(stream) ? BW_OK : BW_FAIL_MEMORY(error);
     BW_TRY(bw_target_close(target, stream, status, error));

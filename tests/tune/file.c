@@ -124,6 +124,16 @@ TEST_CASE(saving_keeps_what_others_have_saved_meanwhile)
     bw_context_destroy(context);
 }
 
+TEST_CASE(no_number_in_it_spoils_what_is_saved)
+{
+    write_text(TOY_FILE, "{\"format_version\": 1, \"devices\": [1.7976931348623157e308]}");
+    bw_context *context = toy_open("one", NULL);
+    toy_tune(context, PIXELS, BANDS);
+    succeeds(bw_tuning_save(context, &fault));
+    bw_context_destroy(context);
+    chooses("one", NULL, TUNED);
+}
+
 TEST_CASE(an_empty_file_is_filled_and_no_file_is_refused)
 {
     write_bytes(TOY_FILE, "", 0);
@@ -144,6 +154,7 @@ int main(void)
         TEST(no_cut_or_changed_byte_harms_a_job),
         TEST(a_newer_damaged_or_foreign_file_is_ignored_and_kept),
         TEST(saving_keeps_what_others_have_saved_meanwhile),
+        TEST(no_number_in_it_spoils_what_is_saved),
         TEST(an_empty_file_is_filled_and_no_file_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
