@@ -24,10 +24,10 @@ static bool make_room(bw_history *history)
     return history->count < history->room || BW_LIST_GROW(history->points, history->room);
 }
 
-void bw_history_add(bw_history *history, double time, double watts, double joules, bool blind)
+bool bw_history_add(bw_history *history, double time, double watts, double joules, bool blind)
 {
     if (!make_room(history)) {
-        return;
+        return false;
     }
     bw_history_point point = {.time = time, .watts = (float)watts, .peak_watts = (float)watts};
     if (history->count) {
@@ -40,6 +40,7 @@ void bw_history_add(bw_history *history, double time, double watts, double joule
     }
     point.readings++;
     history->points[history->count++] = point;
+    return true;
 }
 
 int64_t bw_history_rank(const bw_history *history, double time)

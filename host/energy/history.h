@@ -20,9 +20,9 @@ typedef struct bw_history {
     int64_t count, room;
 } bw_history;
 
-/* Adds a reading later than the last, unless memory has run out. `joules` were used since that one;
+/* Adds a reading later than the last; false if memory runs out. `joules` were used since that one;
  * NaN joins the two powers by a straight line. A blind step is one whose energy is only a guess. */
-void bw_history_add(bw_history *history, double time, double watts, double joules, bool blind);
+bool bw_history_add(bw_history *history, double time, double watts, double joules, bool blind);
 
 /* The point at any time, from a history that isn't empty. Past either end the power holds, and the
  * time is blind. */

@@ -6,6 +6,7 @@
 #include "host/text.h"
 #include "host/timing.h"
 
+#include <errno.h>
 #include <sys/stat.h>
 #include <time.h>
 
@@ -48,7 +49,8 @@ static bw_status read_rows(bw_meter *meter, FILE *file, row_list *list, bw_error
     char *text = NULL, *rest = NULL;
     size_t room = 0;
     bw_status status = BW_OK;
-    for (ssize_t size; status == BW_OK && (size = getline(&text, &room, file)) > 0;) {
+    ssize_t size = 0;
+    while (status == BW_OK && (size = getline(&text, &room, file)) > 0) {
         const bool ended = text[size - 1] == '\n';
         /* A buffered writer stops in the middle of a number, at the end of a block. */
         if (!ended && (meter->offset + size) % STDIO_BLOCK == 0) {
@@ -67,8 +69,9 @@ static bw_status read_rows(bw_meter *meter, FILE *file, row_list *list, bw_error
             }
         }
     }
+    const bool starved = size < 0 && !feof(file) && errno == ENOMEM;
     free(text);
-    return status;
+    return starved ? BW_FAIL_MEMORY(error) : status;
 }
 
 static int compare_rows(const void *left, const void *right)

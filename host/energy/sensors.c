@@ -120,6 +120,10 @@ void bw_sensor_record(bw_sensors *sensors, bw_sensor *sensor, double time, bw_re
         const double held = history->count ? history->points[history->count - 1].watts : 0;
         reading.watts = isnan(joules) ? held : counted_watts(sensor, time, joules);
     }
-    bw_history_add(history, time, reading.watts, joules, seconds > bw_sensor_patience(sensor));
+    if (!bw_history_add(history, time, reading.watts, joules,
+                        seconds > bw_sensor_patience(sensor))) {
+        sensors->problem = "memory ran out while readings were being kept";
+        sensor->counter = NAN;
+    }
     sensor->failing = false;
 }

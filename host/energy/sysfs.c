@@ -7,6 +7,13 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Any other folder that can't be listed just has no sensors. */
+static int is_starved(const char *folder, int cause)
+{
+    (void)folder;
+    return cause == ENOMEM;
+}
+
 bw_status bw_sysfs_visit(bw_sensors *sensors, const char *pattern, bw_sysfs_visitor visit,
                          bw_error *error)
 {
@@ -22,8 +29,8 @@ bw_status bw_sysfs_visit(bw_sensors *sensors, const char *pattern, bw_sysfs_visi
     }
     stpcpy(stpcpy(end, "/"), pattern);
     glob_t found = {0};
-    bw_status status =
-        glob(whole, GLOB_BRACE, NULL, &found) == GLOB_NOSPACE ? BW_FAIL_MEMORY(error) : BW_OK;
+    const int outcome = glob(whole, GLOB_BRACE, is_starved, &found);
+    bw_status status = outcome && outcome != GLOB_NOMATCH ? BW_FAIL_MEMORY(error) : BW_OK;
     for (size_t i = 0; status == BW_OK && i < found.gl_pathc; i++) {
         status = visit(sensors, found.gl_pathv[i], error);
     }
