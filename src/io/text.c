@@ -140,8 +140,9 @@ bool bw_text_measurement(const char *word, char decimal, double *value)
     if (read_plain(word, decimal, value)) {
         return true;
     }
-    char plain[400], *end = plain;
-    if (strnlen(word, sizeof plain) == sizeof plain) {
+    enum { TOO_LONG = 400 };
+    char plain[TOO_LONG + 1], *end = plain; /* it may gain a sign */
+    if (strnlen(word, TOO_LONG) == TOO_LONG) {
         return false;
     }
     const size_t sign = strncmp(word, "\xe2\x88\x92", 3) == 0 ? 3 : *word == '-' || *word == '+';

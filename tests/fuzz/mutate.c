@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+enum { MOST_NEW_BYTES = 2048 };
+
 typedef struct span {
     size_t start, size;
 } span;
@@ -47,7 +49,7 @@ static span pick(const char *text, size_t size, membership *belongs, uint64_t *r
 static size_t replace(char *text, size_t size, size_t room, span old, const char *new,
                       size_t length)
 {
-    char aside[2048];
+    char aside[MOST_NEW_BYTES];
     if (length > sizeof aside || size - old.size + length > room) {
         return 0;
     }
@@ -55,6 +57,20 @@ static size_t replace(char *text, size_t size, size_t room, span old, const char
     memmove(text + old.start + length, text + old.start + old.size, size - old.start - old.size);
     memcpy(text + old.start, aside, length);
     return size - old.size + length;
+}
+
+/* To the size of a likely buffer, or nearly. */
+static size_t stretch(char *text, size_t size, size_t room, span word, uint64_t *random)
+{
+    static const size_t buffers[] = {16, 32, 40, 64, 96, 128, 256, 300, 400, 512, 1024};
+    const size_t length =
+        buffers[bw_random_next(random) % BW_COUNT(buffers)] - 2 + bw_random_next(random) % 4;
+    if (word.size == 0 || word.size >= length) {
+        return 0;
+    }
+    char filling[MOST_NEW_BYTES];
+    memset(filling, text[word.start], length - word.size);
+    return replace(text, size, room, (span){word.start, 0}, filling, length - word.size);
 }
 
 size_t mutate_text(char *text, size_t size, size_t room, uint64_t *random)
@@ -76,6 +92,9 @@ size_t mutate_text(char *text, size_t size, size_t room, uint64_t *random)
     if (kind < 3) {
         const char *number = numbers[bw_random_next(random) % BW_COUNT(numbers)];
         return replace(text, size, room, old, number, strlen(number));
+    }
+    if (kind < 6 && bw_random_next(random) % 8 == 0) {
+        return stretch(text, size, room, old, random);
     }
     const span other = pick(text, size, belongs, random);
     old.size = kind == 6 ? 0 : old.size; /* a line more */

@@ -5,8 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Replaces a number by an awkward one, or a word or line by another or none. Returns the new size,
- * or 0 if nothing was changed. */
+/* Replaces a number by an awkward one, stretches a word, or replaces a word or line by another or
+ * none. Returns the new size, or 0 if nothing was changed. */
 size_t mutate_text(char *text, size_t size, size_t room, uint64_t *random);
 
 #endif

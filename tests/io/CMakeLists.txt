@@ -7,6 +7,8 @@ foreach(subject cascades conversion datasets envi envi_files libsvm maps models 
   target_link_libraries(test_io_${subject} PRIVATE io_support)
 endforeach()
 
+bandwise_sanitized(address test_io_fuzzed io_fuzzed)
+
 # These make their files with the module's own library.
 foreach(subject gdal matlab vectors)
   string(REPLACE vectors gdal module ${subject})

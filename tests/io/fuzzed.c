@@ -1,5 +1,6 @@
 /* The kinds of fault that fuzzing has found. */
 #include "src/io/metadata_json.h"
+#include "src/io/text.h"
 #include "tests/io/support.h"
 #include "tests/source_file.h"
 
@@ -87,6 +88,19 @@ TEST_CASE(a_bands_name_is_never_a_formula)
     assert_string_equal(read_bytes("x.csv").bytes, "row,column,\"'=A1\",-1\n0,0,1,2\n");
 }
 
+/* Only a sanitizer is sure to see an overrun. */
+TEST_CASE(a_number_of_any_length_stays_inside_its_copy)
+{
+    char digits[512] = "";
+    for (size_t length = 1; length < sizeof digits; length++) {
+        memset(digits, '0', length - 1);
+        digits[length - 1] = '7';
+        double value = 0;
+        assert_int_equal(bw_text_measurement(digits, '.', &value), length < 400);
+        assert_true(length >= 400 || value == 7);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -95,6 +109,7 @@ int main(void)
         TEST(a_legend_lists_no_label_twice),
         TEST(cells_that_would_be_divided_or_trimmed_keep_their_quotes),
         TEST(a_bands_name_is_never_a_formula),
+        TEST(a_number_of_any_length_stays_inside_its_copy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
