@@ -37,6 +37,18 @@ HELPER const __global float *table_at(const strip *part, int i, int j, int v,
            table_place(task, part->band + i, v * LANES);
 }
 
+/* Asks for the next hand's part of the table. If lines share it and read along its rows, that would
+ * only crowd out the samples. */
+HELPER void fetch_table(const strip *part, int i, int j, int v, const bw_calibrate_task task)
+{
+    for (int row = 0; (TABLE_BY_LINE || (BANDS_ADJACENT && j == 0)) && row < (TABLE_PACKED ? 1 : 2);
+         row++) {
+        __builtin_prefetch(
+            (const void *)(ulong)(table_at(part, i + HAND, j, v, task) + row * BW_TABLE_SAMPLES), 0,
+            2);
+    }
+}
+
 /* A column in any layout, with its clipped samples counted and perhaps dropped. */
 HELPER void reflect_carefully(const strip *part, int v, column values, clipping *seen,
                               CALIBRATE_PARAMETERS)
@@ -106,9 +118,16 @@ HELPER lanes reflect(const strip *part, int v, column values, CALIBRATE_PARAMETE
             lanes_transpose(block);
 #pragma unroll
             for (int i = 0; i < LANES; i++) {
-                values[first + i][j] =
-                    reflectance(block[i], table_entry_at(table_at(part, first + i, j, v, task)));
+                values[first + i][j] = block[i];
             }
+        }
+    }
+#pragma unroll 2
+    for (int i = 0; i < HAND; i++) {
+        EACH_LINE(j)
+        {
+            fetch_table(part, i, j, v, task);
+            values[i][j] = reflectance(values[i][j], table_entry_at(table_at(part, i, j, v, task)));
         }
     }
     return lanes_max(peaks[0], peaks[1]);
@@ -125,6 +144,7 @@ HELPER lanes reflect(const strip *part, int v, column values, CALIBRATE_PARAMETE
         {
             const __global STORED *start = stored + part->line_offsets[j] + v * LANES;
             fetch_ahead(start + part->next_offsets[i]);
+            fetch_table(part, i, j, v, task);
             const lanes value =
                 sample_value(load_run(start + part->band_offsets[i]), 0.0f, 1.0f, view);
             peaks[j % 2] = lanes_max(value, peaks[j % 2]);

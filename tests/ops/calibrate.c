@@ -46,7 +46,7 @@ static const calibrate_case cases[] = {
      1, 1, 0, 0, {.saturation = 42000, SMOOTH(3), .scale = true}},
     {{"the same, unscaled", FULL}, {203, 21, 23, BW_UINT16, BW_BSQ, NO_DATA | HOLES},
      203, 203, 0, 0, {SMOOTH(3)}},
-    {{"the same, turned", FULL}, {203, 21, 35, BW_FLOAT32, BW_BIP, HOLES},
+    {{"the same, turned", FULL}, {203, 21, 35, BW_UINT16, BW_BIP, NO_DATA | HOLES},
      1, 1, 0, 0, {SMOOTH(3), .scale = true}},
     {{"long lines in parts", FULL}, {3, 2311, 9, BW_UINT16, BW_BIL, NO_DATA | HOLES},
      1, 1, 0, 1184, {.saturation = 42000, .average = 4}},
@@ -151,8 +151,8 @@ static bw_status run(trial *test, const void *description)
     capture shot;
     capture_create(&shot, &which->shape, which->white_rows, which->dark_rows, which->margin,
                    &test->random, arena);
-    const bool counts = which->shape.type == BW_UINT16 && which->dark_rows == which->shape.rows &&
-                        which->dark_rows > 1;
+    const bool counts = which->shape.type == BW_UINT16 && which->white_rows == which->dark_rows &&
+                        (which->dark_rows == 1 || which->dark_rows == which->shape.rows);
     if (counts) {
         capture_round_references(&shot, arena);
     }

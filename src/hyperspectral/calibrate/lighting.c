@@ -76,6 +76,11 @@ static bw_status average_rows(const bw_reference *reference, double saturation, 
     return BW_OK;
 }
 
+static bool has_gains(const bw_raster *raster)
+{
+    return raster->metadata.gains || raster->metadata.offsets;
+}
+
 static bw_status open_reference(bw_reference *reference, const bw_raster *raster, int64_t column,
                                 const bw_raster *capture, double saturation, bw_arena **arena,
                                 bw_error *error)
@@ -85,6 +90,8 @@ static bw_status open_reference(bw_reference *reference, const bw_raster *raster
                        .averaged = raster->rows != capture->rows,
                        .band_samples = raster->rows * capture->columns,
                        .peaks = bw_arena_zeroed(arena, raster->bands, sizeof *reference->peaks)};
+    reference->has_counts = (raster->type == BW_UINT8 || raster->type == BW_UINT16) &&
+                            !has_gains(raster) && (!reference->averaged || raster->rows == 1);
     bw_raster *view = &reference->view;
     view->data = (char *)raster->data +
                  column * raster->column_stride * (int64_t)bw_sample_size(raster->type);
@@ -223,8 +230,9 @@ static void fill_band(table_writer *writer, int64_t line, int32_t band, float *r
         }
     }
     for (int64_t i = 1; writer->samples == 1 && i < BW_TABLE_SAMPLES; i++) {
-        row[i] = row[0];
-        row[BW_TABLE_SAMPLES + i] = row[BW_TABLE_SAMPLES];
+        for (int64_t half = 0; half < writer->strides.block; half += BW_TABLE_SAMPLES) {
+            memcpy(row + half + i, row + half, sizeof *row);
+        }
     }
 }
 
@@ -309,17 +317,6 @@ static bw_status place_table(const table_writer *writer, bw_reflectance_table *t
     return bw_plan_buffer(plan, table->buffer_lines * line, sizeof(float), &table->buffer, error);
 }
 
-static bool has_gains(const bw_raster *raster)
-{
-    return raster->metadata.gains || raster->metadata.offsets;
-}
-
-/* Whether its values fit half of a word. Those of an averaged reference don't. */
-static bool has_counts(const bw_raster *raster)
-{
-    return (raster->type == BW_UINT8 || raster->type == BW_UINT16) && !has_gains(raster);
-}
-
 bw_status bw_lighting_table(const bw_lighting *lighting, const bw_raster *capture,
                             const bw_cube *cube, bw_reflectance_table *table, int64_t *unlit,
                             bw_error *error)
@@ -330,9 +327,7 @@ bw_status bw_lighting_table(const bw_lighting *lighting, const bw_raster *captur
     table_writer writer = {*lighting, capture, cube, .lines = down ? columns : rows,
                            .samples = down ? rows : columns};
     bw_table_strides *strides = &writer.strides;
-    writer.packed = lighting->given && bw_min(rows, columns) > 1 &&
-                    has_counts(&lighting->white.view) && has_counts(&lighting->dark.view) &&
-                    !has_gains(capture);
+    writer.packed = lighting->white.has_counts && lighting->dark.has_counts && !has_gains(capture);
     strides->block = writer.packed ? BW_TABLE_SAMPLES : BW_TABLE_BLOCK;
     strides->band = bw_divide_up(writer.samples, BW_TABLE_SAMPLES) * strides->block;
     strides->line = bw_round_up(cube->bands, BW_TABLE_BAND_PADDING) * strides->band;

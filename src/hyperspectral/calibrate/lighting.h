@@ -15,6 +15,7 @@ typedef struct bw_peak {
 typedef struct bw_reference {
     bw_raster view; /* of the capture's size; its rows are all the same one if it was averaged */
     bool averaged;
+    bool has_counts; /* whole numbers that fit 16 bits, even so */
     int64_t band_samples;
     bw_peak *peaks; /* of the bands that have been read */
 } bw_reference;
