@@ -1,6 +1,7 @@
 #include "src/io/legend.h"
 
 #include "host/numbers.h"
+#include "src/io/text.h"
 
 #include <string.h>
 
@@ -28,17 +29,17 @@ bool bw_legend_sort(bw_class *classes, int32_t count)
 
 json_t *bw_json_text(const char *text)
 {
-    json_t *string = json_string(text);
-    char *plain = string ? NULL : strdup(text);
-    if (plain) {
-        for (char *at = plain; *at; at++) {
-            if ((unsigned char)*at > 127) {
-                *at = '?';
-            }
-        }
-        string = json_string(plain);
-        free(plain);
+    if (!text || bw_text_is_utf8(text)) {
+        return json_string(text);
     }
+    char *plain = strdup(text);
+    for (char *at = plain; at && *at; at++) {
+        if ((unsigned char)*at > 127) {
+            *at = '?';
+        }
+    }
+    json_t *string = json_string(plain);
+    free(plain);
     return string;
 }
 
@@ -71,10 +72,9 @@ json_t *bw_legend_to_json(const bw_class *classes, int32_t count)
 static bool class_from_json(json_t *object, bw_class *entry)
 {
     json_int_t label = 0, channels[3] = {0};
-    json_t *colour = NULL;
-    *entry = (bw_class){0};
-    if (json_unpack(object, "{s:I,s?s,s?o}", "label", &label, "name", &entry->name, "colour",
-                    &colour) ||
+    json_t *name = json_object_get(object, "name"), *colour = json_object_get(object, "colour");
+    *entry = (bw_class){.name = json_string_value(name)};
+    if (json_unpack(json_object_get(object, "label"), "I", &label) || (name && !entry->name) ||
         (colour && json_unpack(colour, "[III!]", &channels[0], &channels[1], &channels[2]))) {
         return false;
     }

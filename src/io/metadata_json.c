@@ -1,5 +1,6 @@
 #include "src/io/metadata_json.h"
 
+#include "src/io/json.h"
 #include "src/io/legend.h"
 
 #include <math.h>
@@ -89,7 +90,7 @@ json_t *bw_metadata_to_json(const bw_metadata *metadata, int64_t bands)
 
 char *bw_metadata_dump(json_t *object)
 {
-    char *text = json_dumps(object, JSON_COMPACT | JSON_ENSURE_ASCII);
+    char *text = bw_json_dump(object, JSON_COMPACT | JSON_ENSURE_ASCII);
     json_decref(object);
     return text;
 }
@@ -201,12 +202,10 @@ bw_status bw_metadata_from_json(const char *path, json_t *object, bw_raster *ras
 {
     const reader state = {path, object, raster, error};
     bw_metadata *metadata = &raster->metadata;
-    json_t *classes = NULL, *no_data = NULL;
-    int version = 0;
-    if (json_unpack(object, "{s:i,s?o,s?o}", "format_version", &version, "classes", &classes,
-                    "no_data", &no_data) ||
-        version != FORMAT_VERSION || (classes && !json_array_size(classes)) ||
-        (no_data && !json_is_number(no_data))) {
+    json_t *classes = json_object_get(object, "classes");
+    json_t *no_data = json_object_get(object, "no_data");
+    if (json_integer_value(json_object_get(object, "format_version")) != FORMAT_VERSION ||
+        (classes && !json_array_size(classes)) || (no_data && !json_is_number(no_data))) {
         return bw_metadata_fail_damaged(path, error);
     }
     if (no_data) {
@@ -222,7 +221,8 @@ bw_status bw_metadata_from_json(const char *path, json_t *object, bw_raster *ras
 bw_status bw_metadata_from_text(const char *path, const char *text, bw_raster *raster,
                                 bw_error *error)
 {
-    json_t *object = json_loads(text, 0, NULL);
+    json_t *object = NULL;
+    BW_TRY(bw_json_parse(text, 0, &object, NULL, error));
     const bw_status status = bw_metadata_from_json(path, object, raster, error);
     json_decref(object);
     return status;

@@ -3,6 +3,7 @@
 
 #include "host/numbers.h"
 #include "src/io/formats.h"
+#include "src/io/json.h"
 #include "src/io/legend.h"
 #include "src/io/text.h"
 
@@ -56,7 +57,7 @@ static bool add_number(json_t *metadata, const char *key, double value)
 json_t *bw_model_file_classes(const bw_class *classes, int32_t count)
 {
     json_t *list = bw_legend_to_json(classes, count);
-    char *text = json_dumps(list, JSON_COMPACT | JSON_SORT_KEYS);
+    char *text = bw_json_dump(list, JSON_COMPACT | JSON_SORT_KEYS);
     json_t *string = json_string(text);
     json_decref(list);
     free(text);
@@ -278,8 +279,9 @@ static bw_status read_model(const bw_file *source, bw_arena **scratch, bw_model 
     bw_safetensors file;
     bw_status status = bw_safetensors_open(source, scratch, &file, error);
     if (status == BW_OK) {
-        json_t *classes = json_loads(bw_safetensors_text(&file, "classes"), 0, NULL);
-        status = build_model(&file, classes, model, error);
+        json_t *classes = NULL;
+        status = bw_json_parse(bw_safetensors_text(&file, "classes"), 0, &classes, NULL, error);
+        status = status == BW_OK ? build_model(&file, classes, model, error) : status;
         json_decref(classes);
     }
     json_decref(file.header);

@@ -1,6 +1,7 @@
 #include "src/io/safetensors.h"
 
 #include "host/numbers.h"
+#include "src/io/json.h"
 
 #include <string.h>
 
@@ -34,7 +35,7 @@ bw_status bw_safetensors_open(const bw_file *source, bw_arena **scratch, bw_safe
     char *text = NULL;
     BW_TRY(bw_file_text(source, LENGTH_BYTES, header_length(source), scratch, &text, error));
     json_error_t fault;
-    file->header = json_loads(text, JSON_REJECT_DUPLICATES, &fault);
+    BW_TRY(bw_json_parse(text, JSON_REJECT_DUPLICATES, &file->header, &fault, error));
     if (!file->header) {
         return BW_FAIL(error, BW_ERROR_FORMAT, "%s: damaged: its header is not JSON (%s)",
                        source->path, fault.text);
@@ -119,7 +120,7 @@ bw_status bw_safetensors_write(FILE *stream, json_t *metadata, const bw_tensor *
         failed |= json_object_set_new(header, tensors[i].name, describe(&tensors[i], start));
         start += tensor_bytes(&tensors[i]);
     }
-    char *text = failed ? NULL : json_dumps(header, JSON_COMPACT | JSON_SORT_KEYS);
+    char *text = failed ? NULL : bw_json_dump(header, JSON_COMPACT | JSON_SORT_KEYS);
     json_decref(header);
     if (!text) {
         return BW_FAIL_MEMORY(error);

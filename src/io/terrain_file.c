@@ -1,5 +1,6 @@
 /* A terrain model in a safetensors file. The shapes of its tensors give the layers' sizes. */
 #include "host/numbers.h"
+#include "src/io/json.h"
 #include "src/io/legend.h"
 #include "src/io/model_file.h"
 #include "src/io/outputs.h"
@@ -59,7 +60,8 @@ bw_status bw_terrain_model_write(const char *path, const bw_terrain_model *model
 
 static bw_status read_classes(const bw_safetensors *file, bw_terrain_model *model, bw_error *error)
 {
-    json_t *list = json_loads(bw_safetensors_text(file, "classes"), 0, NULL);
+    json_t *list = NULL;
+    BW_TRY(bw_json_parse(bw_safetensors_text(file, "classes"), 0, &list, NULL, error));
     const bw_status status =
         json_array_size(list) == (size_t)model->sizes.classes
             ? bw_legend_from_json(file->source->path, list, &model->owned, model->classes, error)

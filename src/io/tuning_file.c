@@ -3,6 +3,7 @@
 #include "host/cache.h"
 #include "host/context.h"
 #include "src/io/file.h"
+#include "src/io/json.h"
 #include "src/io/legend.h"
 #include "src/io/target.h"
 #include "src/io/text.h"
@@ -36,8 +37,8 @@ static bw_status read_document(const char *path, json_t **root, bw_error *error)
     bw_arena *scratch = NULL;
     char *text = NULL;
     bw_status status = bw_file_text(&source, 0, source.size, &scratch, &text, error);
+    status = status == BW_OK ? bw_json_parse(text, 0, root, NULL, error) : status;
     if (status == BW_OK || status == BW_ERROR_FORMAT) {
-        *root = status == BW_OK ? json_loads(text, 0, NULL) : NULL;
         status = check_document(path, *root, error);
     }
     bw_arena_release(&scratch);
