@@ -10,8 +10,13 @@ execute_process(COMMAND ${CMAKE_COMMAND} -E create_symlink ../../lib/bandwise
 # the build folder, and the user's tuning file is neither read nor written.
 function(bandwise_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 ENVIRONMENT
-                       "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;BANDWISE_TUNING=")
+  set(environment XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache BANDWISE_TUNING=)
+  if(BANDWISE_SANITIZE)
+    list(APPEND environment
+         LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/faults/sanitized/leaks.txt)
+  endif()
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900
+                                          ENVIRONMENT "${environment}")
 endfunction()
 
 # Builds a cmocka program from its sources and registers it. It finds files of the source tree with

@@ -25,7 +25,7 @@ DATA_LANGUAGES = {"text", "csv", "json"}
 # A block of commands that matches is not run, wherever it is.
 EXCUSES = {
     r"\bsudo\b": "it changes the machine",
-    r"tools/(quickstart|install|test|test_install|test_python|toolchains|lint)\.sh": "CI runs it",
+    r"tools/(quickstart|install|test|test_[a-z]+|toolchains|lint)\.sh": "CI runs it",
     r"tools/peers/run|-m peers|tools/stage_times": "it is a long measurement",
     r"\bctest\b|\btest_ops\b": "it is the test suite",
 }
