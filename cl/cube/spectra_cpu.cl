@@ -5,7 +5,7 @@
 
 #define MOST_SPECTRUM_DOTS 6
 /* Pixels whose sums are in registers at once. */
-#define SPECTRA 2
+#define SPECTRA (LANES / 4)
 
 HELPER bool spectra_are_runs(const __global int *band_indices, int bands)
 {
@@ -42,12 +42,20 @@ HELPER void arrange_weights(spectrum_weights *arranged, const __global float *we
     }
 }
 
-/* Gives each row's sums for SPECTRA pixels, in half of the lanes each. */
-HELPER void dot_spectra(const long *offsets, const spectrum_weights *weights, const int count,
-                        lanes *halves, CUBE_PARAMETERS)
+HELPER lanes fold_four(const lanes *parts)
 {
-    const __global STORED *spectra[SPECTRA] = {stored + offsets[0] + band_indices[0],
-                                               stored + offsets[1] + band_indices[0]};
+    return fold(fold(parts[0], parts[1]), fold(parts[2], parts[3]));
+}
+
+/* Gives each row's sums for SPECTRA pixels, as one of the four `quarters` of a vector of pixels. */
+HELPER void dot_spectra(const long *offsets, const spectrum_weights *weights, const int count,
+                        int quarter, lanes (*quarters)[4], CUBE_PARAMETERS)
+{
+    const __global STORED *spectra[SPECTRA];
+#pragma unroll
+    for (int p = 0; p < SPECTRA; p++) {
+        spectra[p] = stored + offsets[p] + band_indices[0];
+    }
     /* In the order of memory, or the processor's own prefetching gives up. */
     const __global STORED *ahead = spectra[0] + TILE_PIXELS * view.sample_stride;
     const lanes *weight = weights->vectors[0];
@@ -56,26 +64,25 @@ HELPER void dot_spectra(const long *offsets, const spectrum_weights *weights, co
     for (long wanted = 0, last = view.bands - LANES; wanted < view.bands;
          wanted += LANES, weight += MOST_SPECTRUM_DOTS) {
         const long band = wanted < last ? wanted : last;
+        lanes values[SPECTRA];
 #pragma unroll
         for (int p = 0; p < SPECTRA; p++) {
             fetch_ahead(ahead + wanted * SPECTRA + p * LANES);
-            const lanes value = sample_value(load_run(spectra[p] + band), lanes_load(terms + band),
-                                             lanes_of(1.0f), view);
+            values[p] = sample_value(load_run(spectra[p] + band), lanes_load(terms + band),
+                                     lanes_of(1.0f), view);
+        }
 #pragma unroll
-            for (int row = 0; row < count; row++) {
-                sums[row][p] += value * weight[row];
+        for (int i = 0; i < MOST_SPECTRUM_DOTS * SPECTRA; i++) {
+            if (i / SPECTRA < count) {
+                sums[i / SPECTRA][i % SPECTRA] += values[i % SPECTRA] * weight[i / SPECTRA];
             }
         }
     }
 #pragma unroll
     for (int row = 0; row < count; row++) {
-        halves[row] = fold(sums[row][0], sums[row][1]);
+        quarters[row][quarter] =
+            SPECTRA == 4 ? fold_four(sums[row]) : fold(sums[row][0], sums[row][1]);
     }
-}
-
-HELPER lanes fold_four(const lanes (*parts)[MOST_SPECTRUM_DOTS], int row)
-{
-    return fold(fold(parts[0][row], parts[1][row]), fold(parts[2][row], parts[3][row]));
 }
 
 /* Gives what tile_dots() would. `count` is a constant of at most MOST_SPECTRUM_DOTS. */
@@ -84,18 +91,15 @@ HELPER void spectrum_dots(const tile_vector *vectors, const spectrum_weights *we
 {
 #pragma nounroll
     for (int v = 0; v < TILE_VECTORS; v++) {
-        lanes halves[LANES / SPECTRA][MOST_SPECTRUM_DOTS];
+        lanes quarters[MOST_SPECTRUM_DOTS][4];
 #pragma nounroll
-        for (int i = 0; i < LANES / SPECTRA; i++) {
-            dot_spectra(vectors[v].offsets + i * SPECTRA, weights, count, halves[i],
+        for (int i = 0; i < 4; i++) {
+            dot_spectra(vectors[v].offsets + i * SPECTRA, weights, count, i, quarters,
                         CUBE_ARGUMENTS);
         }
 #pragma unroll
         for (int row = 0; row < count; row++) {
-            dots[row][v] = fold_four(halves, row);
-#if LANES == 16
-            dots[row][v] = fold(dots[row][v], fold_four(halves + 4, row));
-#endif
+            dots[row][v] = fold_four(quarters[row]);
         }
     }
 }

@@ -214,6 +214,8 @@ HELPER void tile_store(const tile_vector *vector, __global float *plane, lanes v
     lanes_array values;
     values.all = lanes_select(vector->valid, value, lanes_of(NAN));
     if (vector->places_run) {
+        /* A store that waits for memory holds up every later one. */
+        fetch_ahead(plane + vector->places[0] + 3 * TILE_PIXELS);
         lanes_store(plane + vector->places[0], values.all);
         return;
     }
