@@ -56,13 +56,19 @@ bw_status bw_sheet_create(bw_sheet *sheet, const bw_division *division, bw_sampl
     bw_plan *plan = division->plan;
     const bw_rectangle image = division->image;
     sheet->host = bw_raster_view(NULL, type, image.rows, image.columns, planes, BW_BSQ);
-    BW_TRY(
-        bw_plan_buffer(plan, division->room * planes, bw_sample_size(type), &sheet->buffer, error));
+    const int64_t count = division->room * planes;
+    const size_t size = bw_sample_size(type);
+    if (division->whole) {
+        return keeping == BW_FOR_HOST
+                   ? bw_plan_mirrored_buffer(plan, count, size, (void *)&sheet->host.data,
+                                             &sheet->buffer, error)
+                   : bw_plan_bulk_buffer(plan, count, size, &sheet->buffer, error);
+    }
+    BW_TRY(bw_plan_buffer(plan, count, size, &sheet->buffer, error));
     if (bw_team_is_apart(plan) && !plan->parcels) {
         BW_TRY(BW_PLAN_ARRAY(plan, plan->parcels, 2 * parcel_bytes(division), error));
     }
-    const bool kept = keeping == BW_FOR_HOST || (keeping == BW_FOR_KERNELS && !division->whole);
-    return kept ? find_store(sheet, division, error) : BW_OK;
+    return keeping == BW_FOR_CALLER ? BW_OK : find_store(sheet, division, error);
 }
 
 static bw_status move(const bw_sheet *sheet, const bw_division *division, bw_rectangle window,

@@ -38,7 +38,6 @@ bw_status bw_cube_create_supplied(bw_cube *cube, bw_plan *plan, const bw_raster 
     BW_TRY(BW_PLAN_ARRAY(plan, cube->gains, bands, error));
     BW_TRY(BW_PLAN_ARRAY(plan, cube->offsets, bands, error));
     BW_TRY(BW_PLAN_ARRAY(plan, cube->centre, bands, error));
-    BW_TRY(BW_PLAN_ARRAY(plan, cube->terms, 2 * (int64_t)bands, error));
     for (int32_t i = 0; i < bands; i++) {
         cube->band_indices[i] = band_indices[i];
         cube->gains[i] = bw_raster_gain(raster, band_indices[i]);
@@ -49,7 +48,8 @@ bw_status bw_cube_create_supplied(bw_cube *cube, bw_plan *plan, const bw_raster 
         }
     }
     BW_TRY(bw_plan_table(plan, band_indices, bands, sizeof(int32_t), &cube->index_buffer, error));
-    BW_TRY(bw_plan_buffer(plan, 2 * (int64_t)bands, sizeof(float), &cube->term_buffer, error));
+    BW_TRY(bw_plan_mirrored_buffer(plan, 2 * (int64_t)bands, sizeof(float), (void *)&cube->terms,
+                                   &cube->term_buffer, error));
     return bw_source_create(&cube->source, plan, raster, supply, error);
 }
 
