@@ -4,7 +4,8 @@
 #include "cube/spectra_cpu.cl"
 
 #define BLOCK_TILES (BLOCK_PIXELS / TILE_PIXELS)
-#define PLANES 4
+/* These runs, the next ones and the sums should fit the first cache level together. */
+#define PLANES (SAMPLE_BITS >= 32 ? 2 : 4)
 
 HELPER bool block_is_runs(int first, const bw_cube_view view)
 {

@@ -6,6 +6,9 @@
 #define MOST_SPECTRUM_DOTS 6
 /* Pixels whose sums are in registers at once. */
 #define SPECTRA (LANES / 4)
+/* 8 kB. Less doesn't cover memory's delay, and more pushes the weights out of the first cache
+ * level. */
+#define AHEAD_SAMPLES (65536 / SAMPLE_BITS)
 
 HELPER bool spectra_are_runs(const __global int *band_indices, int bands)
 {
@@ -57,7 +60,7 @@ HELPER void dot_spectra(const long *offsets, const spectrum_weights *weights, co
         spectra[p] = stored + offsets[p] + band_indices[0];
     }
     /* In the order of memory, or the processor's own prefetching gives up. */
-    const __global STORED *ahead = spectra[0] + TILE_PIXELS * view.sample_stride;
+    const __global STORED *ahead = spectra[0] + SPECTRA * view.sample_stride + AHEAD_SAMPLES;
     const lanes *weight = weights->vectors[0];
     lanes sums[MOST_SPECTRUM_DOTS][SPECTRA] = {{lanes_of(0.0f)}};
 #pragma nounroll
