@@ -23,6 +23,7 @@ from peers.sweep.machine import Machine, measure
 TARGET_RATIO = 2
 TARGET_SHARE_OF_LIMIT = 1.25
 SECONDS_PER_FIGURE = 0.15
+SLOW_SECONDS = 1  # from here on, one run of the command gives two figures
 MOST_RUNS = 201
 SETTLING_SECONDS = 0.05
 WORST_SHOWN = 10
@@ -95,9 +96,12 @@ def time_bandwise(bandwise: Bandwise, case: Case) -> tuple[float | None, float, 
     case.in_python()
     python = typical_seconds(case.in_python)
     bw.default_context().forget_plans()
+    if computes(case.arguments) and python > SLOW_SECONDS:
+        start = time.perf_counter()
+        return bandwise.time(case.arguments, 1), python, time.perf_counter() - start
     whole = typical_seconds(lambda: bandwise.run(case.arguments))
-    # A first run waits for fresh pages, so the median needs three unless that is a small part.
-    runs = 1 if python > 1 else min(max(round(SECONDS_PER_FIGURE / python), 3), MOST_RUNS)
+    # A first run waits for fresh pages, so the median needs three.
+    runs = min(max(round(SECONDS_PER_FIGURE / python), 3), MOST_RUNS)
     return bandwise.time(case.arguments, runs) if computes(case.arguments) else None, python, whole
 
 
