@@ -198,6 +198,7 @@ static const gaussian_case gaussian_cases[] = {
     {{"replicated border", FULL}, {67, 83, 4, ALL_VALID}, 7, false, 1.5},
     {{"mirrored border", FULL}, {67, 83, 4, ALL_VALID}, 7, true, 1.5},
     {{"wide, with holes", FULL | TUNED}, {71, 1091, 4, SOME_HOLES}, 7, true, 1.5},
+    {{"a last strip of two columns", FULL}, {6, 1026, 3, SOME_HOLES}, 11, true, 3},
     {{"round sizes", FULL}, {32, 64, 4, SOME_HOLES}, 7, false, 1.5},
     {{"sparse", FULL}, {59, 61, 4, SPARSE}, 7, false, 1.5},
     {{"no valid pixel", FULL}, {19, 23, 4, NONE_VALID}, 7, false, 1.5},
