@@ -3,8 +3,6 @@
 #include "src/ops/common/svm_results.h"
 #include "src/ops/list.h"
 
-#include <string.h>
-
 /* A pixel is so much work that small blocks cost nothing, and they keep every core busy. */
 enum { CPU_BLOCK_PIXELS = 128, SUM_GROUP = 64 };
 enum { NORM_KERNEL = 1, SUM_KERNEL };
@@ -21,12 +19,6 @@ static bw_macros macros_of(const bw_svm *svm)
 static bool is_rbf(const bw_step *step)
 {
     return ((const bw_svm *)step)->vectors.kernel == BW_SVM_RBF;
-}
-
-/* On Intel's and ARM's processors, additions take the place of multiply-adds. */
-static bool has_separate_adders(const bw_step *step)
-{
-    return strstr(bw_step_device(step)->vendor, "AMD") != NULL;
 }
 
 /* An RBF's is sqrt(gamma) (v - m), in the same units as the weighted pixels that it meets. */
@@ -53,9 +45,6 @@ static bw_status prepare_cpu(bw_step *step, bool winograd, bw_error *error)
     BW_TRY(bw_plan_table(step->plan, blocks, rows * bands, sizeof(float), &svm->weights, error));
     bw_macros macros = macros_of(svm);
     bw_macros_set(&macros, "WINOGRAD", winograd);
-    if (winograd) {
-        bw_macros_set(&macros, "MOST_LANES", 16);
-    }
     return bw_svm_prepare_cpu(svm, "svm/kernel_svm_cpu.cl", macros, "classify", CPU_BLOCK_PIXELS,
                               error);
 }
@@ -131,9 +120,10 @@ static const bw_variant variants[] = {
      .runs_on = BW_CPU,
      .default_on = BW_CPU,
      .suits = is_rbf,
-     .default_for = has_separate_adders,
+     .default_for = bw_step_has_separate_adders,
      .prepare = prepare_winograd,
-     .launch = launch_cpu},
+     .launch = launch_cpu,
+     .tunables = {{"MOST_LANES", {16}}}},
     {.name = "task",
      .strategy = BW_TASK,
      .runs_on = BW_CPU,
