@@ -1,7 +1,7 @@
 /* A work-item takes a run of blocks of samples, and each through all layers while it is in the
  * cache. If `costs` is null, it writes the outputs to `ends`. Otherwise those are the targets: it
  * sums the cost and, unless `gradients` is null, goes back through the layers and sums a gradient.
- */
+ * With a `window`, it does that for each batch, and Adam's updates between them. */
 #include "network/winograd_cpu.cl"
 
 #include "network/adam.cl"
@@ -150,6 +150,7 @@ run_stack(STACK_PARAMETERS, __global bw_batches *window, __global lanes *state,
           __global bw_update_record *records)
 {
     const int parts = group_count(), vectors = parameter_count / LANES;
+    /* One loop for both uses, so that the layers are compiled once. */
     for (int i = 0; i < (window ? (2 * window->count - 1) * parts : 1); i++) {
         const int turn = i / parts, part = (group_index() + i) % parts;
         if (window) {

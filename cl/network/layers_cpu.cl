@@ -5,7 +5,7 @@
 #include "network/activation.cl"
 
 /* `samples` below is a multiple of TILE_COLUMNS, and at most this. */
-#define MOST_SAMPLES 128
+#define MOST_SAMPLES 160
 
 typedef struct {
     __global float *first;

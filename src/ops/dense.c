@@ -3,7 +3,8 @@
 #include "host/context.h"
 #include "src/ops/list.h"
 
-enum { BLOCK = 64, LARGE_BLOCK = 128, SCRATCH_FLOATS = 8 << 20 };
+enum { BLOCK = 64, LARGE_BLOCK = 128, FULL_BATCH_BLOCK = 160 };
+enum { ROWS_APART = 128, SCRATCH_FLOATS = 8 << 20 };
 
 /* A sample's way forward and back takes three multiplications for each weight. */
 static int64_t work_of(const bw_stack *stack)
@@ -30,6 +31,12 @@ static int64_t scratch_floats(const bw_dense *dense)
     return rows_before(&dense->size.stack, dense->size.stack.count) * dense->block;
 }
 
+/* A core reads ahead along its rows, and would keep taking the next part's from another core. */
+static int64_t part_floats(const bw_dense *dense)
+{
+    return scratch_floats(dense) + ROWS_APART * dense->block;
+}
+
 int64_t bw_dense_piece(const bw_dense *dense)
 {
     return bw_round_up(BW_LAUNCH_WORK / work_of(&dense->size.stack), dense->block);
@@ -42,14 +49,14 @@ static bw_status prepare_cpu(bw_step *step, bool winograd, bw_error *error)
     const int64_t cores = bw_min(step->plan->context->all_compute_units, BW_MAX_COST_PARTS);
     /* Larger blocks are a little faster, but share the work out less evenly. */
     const int64_t each = size->batch / cores;
-    dense->block = each / LARGE_BLOCK >= 32 ? LARGE_BLOCK
-                   : each >= BLOCK          ? BLOCK
-                                            : BW_SAMPLE_MULTIPLE;
+    const bool is_full = size->parameter_count > 0 && (size->batch & (size->batch - 1));
+    const int64_t large = is_full ? FULL_BATCH_BLOCK : LARGE_BLOCK;
+    dense->block = each / large >= 32 ? large : each >= BLOCK ? BLOCK : BW_SAMPLE_MULTIPLE;
     const int32_t parts = (int32_t)bw_min(bw_divide_up(size->batch, dense->block), cores);
     dense->launch_samples = bw_round_up(bw_dense_piece(dense), parts * dense->block);
     BW_TRY(bw_gradient_create(&dense->gradient, step->plan, size->parameter_count, parts, parts,
                               error));
-    BW_TRY(bw_plan_buffer(step->plan, parts * scratch_floats(dense), sizeof(float), &dense->scratch,
+    BW_TRY(bw_plan_buffer(step->plan, parts * part_floats(dense), sizeof(float), &dense->scratch,
                           error));
     dense->takes_windows = size->parameter_count > 0 && parts <= BW_MAX_BATCH_PARTS;
     BW_TRY(bw_plan_buffer(step->plan, 1, sizeof(bw_batches), &dense->window, error));
@@ -84,7 +91,7 @@ static bw_status launch_cpu(bw_step *step, const bw_region *region, bw_error *er
         BW_BUFFER(call->parameters), BW_BUFFER(call->inputs.buffer),
         BW_STRUCT(call->inputs.columns), BW_BUFFER(call->ends.buffer),
         BW_STRUCT(call->ends.columns), BW_INT(call->count), BW_INT(dense->block),
-        BW_BUFFER(dense->scratch), BW_INT(scratch_floats(dense)),
+        BW_BUFFER(dense->scratch), BW_INT(part_floats(dense)),
         BW_BUFFER(call->goal == BW_DENSE_OUTPUTS ? NULL : gradient->costs),
         BW_BUFFER(call->goal == BW_DENSE_GRADIENT ? gradient->sums : NULL),
         BW_INT(gradient->parameter_count), BW_INT(call->adds), BW_INT(dense->size.masked),

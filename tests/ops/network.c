@@ -20,7 +20,7 @@ static const dense_case dense_cases[] = {
     {{"two calls", TINY}, {2, {3, 2, 3}, false}, 64, 67, 1},
     {{"the paper's network", FULL | TUNED}, {4, {103, 68, 10, 68, 103}, false}, 421, 421, 3},
     {{"whole tiles", FULL}, {3, {31, 64, 15, 32}, false}, 64, 64, 3},
-    {{"large layers", FULL}, {3, {48, 95, 127, 33}, false}, 8200, 131, 3},
+    {{"large layers", FULL}, {3, {48, 95, 127, 33}, false}, 11000, 171, 3},
     {{"large layers, saturated", FULL}, {2, {61, 50, 49}, false}, 256, 256, 100},
     {{"fewer samples than usual", FULL}, {2, {17, 5, 9}, false}, 1000, 7, 3},
     {{"more samples than usual", FULL}, {2, {16, 33, 2}, false}, 40, 301, 3},
