@@ -17,4 +17,5 @@ mkdir "$TMPDIR/found"
 # libFuzzer's own status for a failure is the one that CTest takes for a skipped test.
 ASAN_OPTIONS=malloc_context_size=0:quarantine_size_mb=16:${ASAN_OPTIONS-} \
     "$program" -dict="$here/words/$name.dict" -artifact_prefix="$program-" -timeout=60 \
-    -error_exitcode=1 -print_final_stats=1 "${@:2}" "$TMPDIR/found" "$here/seeds/$name"
+    -error_exitcode=1 -close_fd_mask=1 -print_final_stats=1 \
+    "${@:2}" "$TMPDIR/found" "$here/seeds/$name"

@@ -1,5 +1,12 @@
-bandwise_glob(command_sources *.c)
-add_executable(bandwise_command ${command_sources})
+# What the commands share is compiled apart, so that tests can link it.
+bandwise_glob(shared_sources *.c)
+list(FILTER shared_sources EXCLUDE REGEX "/cli/(commands/.*|main\\.c)$")
+add_library(command_parts OBJECT ${shared_sources})
+target_include_directories(command_parts PRIVATE ${PROJECT_SOURCE_DIR}/src/include
+                                                 ${JANSSON_INCLUDE_DIRS})
+
+bandwise_glob(command_sources commands/*.c)
+add_executable(bandwise_command main.c ${command_sources} $<TARGET_OBJECTS:command_parts>)
 set_target_properties(bandwise_command PROPERTIES OUTPUT_NAME bandwise)
 target_include_directories(bandwise_command PRIVATE .)
 target_link_libraries(bandwise_command PRIVATE bandwise PkgConfig::JANSSON m)
