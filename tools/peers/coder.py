@@ -1,11 +1,13 @@
 """An autoencoder's three steps on any scene, against PyTorch."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from peers import Array
+from peers import CORES, Array
 from peers.autoencoder import Training, fastest, torch_peer
 from peers.command import Arguments, Bandwise
 from peers.model import read_tensors
@@ -15,7 +17,7 @@ from peers.scene import write_cube
 
 # Of pixels times bands squared, and of pixels: beyond them only the scene's top rows are taken.
 MOST_WORK, MOST_PIXELS = 3e9, 4e6
-TRIAL_WORK = 1e8
+TRIAL_WORK, CHUNK_VALUES = 1e8, 1 << 18
 CODE_SCALE = 65535
 
 
@@ -48,10 +50,16 @@ class Coder:
         return (self.race_training if step == "train" else partial(self.race_coding, step))(track)
 
     def best_form(self, table: Array, run: Callable[[object, Array], object]) -> object:
-        trial = table[: int(min(max(TRIAL_WORK / self.cube.shape[2] ** 2, 512), 16384))]
-        forms = [each for each in torch_peer().forms(len(table), False) if each.chunk <= 4096]
-        written_out = [each for each in forms if each.method != "autograd"]
-        return fastest(written_out, lambda form: run(form, trial))
+        """The fastest on the first rows, in chunks that stay in cache."""
+        bands = self.cube.shape[2]
+        chunk = max(CHUNK_VALUES // bands, 2048)
+        trial = table[: int(np.clip(TRIAL_WORK / bands**2, 512, CORES * chunk))]
+
+        def sized(form: Any, rows: Array) -> object:
+            return replace(form, chunk=min(chunk, -(-len(rows) // CORES) if form.pooled else chunk))
+
+        forms = [each for each in torch_peer().forms(1, False) if each.method != "autograd"]
+        return sized(fastest(forms, lambda form: run(sized(form, trial), trial)), table)
 
     def race_training(self, track: Track) -> Outcome:
         peer, table = torch_peer(), self.cube[self.valid].astype(np.float32)
