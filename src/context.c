@@ -1,7 +1,7 @@
 /* Joins the runtime, which knows no operation and no file format, to both. */
 #include "host/context.h"
 
-#include "src/io/tuning_file.h"
+#include "src/io/results/tuning_file.h"
 #include "src/ops/list.h"
 
 bw_status bw_context_create(const bw_context_options *options, bw_context **context,

@@ -1,10 +1,11 @@
 /* Copies a raster from one file to another, and says what the new format had no place for. */
 #include "host/numbers.h"
 #include "host/text.h"
-#include "src/io/label_maps.h"
-#include "src/io/outputs.h"
-#include "src/io/picture.h"
+#include "src/io/labels/label_maps.h"
+#include "src/io/outputs/outputs.h"
+#include "src/io/pictures/picture.h"
 #include "src/io/recast.h"
+#include "src/io/table.h"
 #include "src/io/text.h"
 
 #include <bandwise/convert.h>
@@ -119,6 +120,13 @@ static bw_status convert_raster(conversion_job *job, bw_error *error)
                                         error);
 }
 
+static bw_status serialise_table(const bw_sink *sink, const void *table, bw_error *error)
+{
+    (void)error;
+    bw_table_write(sink->stream, table);
+    return BW_OK;
+}
+
 /* From CSV to CSV the cells are copied, so that a header and text stay as they are. */
 static bw_status convert_table(conversion_job *job, bw_error *error)
 {
@@ -129,7 +137,7 @@ static bw_status convert_table(conversion_job *job, bw_error *error)
     bw_file_close(&source);
     BW_TRY(status);
     job->result = (bw_conversion){.rows = table.rows, .columns = table.columns, .bands = 1};
-    return bw_outputs_write_table(job->outputs, job->output, &table, error);
+    return bw_outputs_write_document(job->outputs, job->output, serialise_table, &table, error);
 }
 
 static bw_status convert(conversion_job *job, bw_error *error)

@@ -2,7 +2,7 @@
 
 #include "host/numbers.h"
 #include "host/rasters/paging.h"
-#include "src/io/outputs.h"
+#include "src/io/outputs/outputs.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -69,7 +69,4 @@ const bw_format *bw_format_by_extension(const char *path);
 /* The extensions of the formats that hold a kind of output, separated by commas. */
 void bw_format_list_extensions(bw_output_kind kind, char *list, size_t room);
 
-bw_status bw_model_serialise(const bw_sink *sink, const bw_model *model, bw_error *error);
-bw_status bw_report_serialise(const bw_sink *sink, const bw_report *report, bw_error *error);
-
 #endif

@@ -1,7 +1,7 @@
 #include "src/io/metadata_json.h"
 
 #include "src/io/json.h"
-#include "src/io/legend.h"
+#include "src/io/labels/legend.h"
 
 #include <math.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 
 #include "src/io/degrees.h"
 #include "src/io/formats.h"
-#include "src/io/vector_labels.h"
+#include "src/io/labels/vector_labels.h"
 
 /* The functions are those of a bw_format. */
 typedef struct bw_format_module {

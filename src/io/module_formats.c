@@ -1,7 +1,7 @@
 /* The formats that modules read and write. Their common files are recognised without the module. */
 #include "host/loader.h"
 #include "host/numbers.h"
-#include "src/io/envi.h"
+#include "src/io/envi/envi.h"
 #include "src/io/module.h"
 #include "src/io/text.h"
 

@@ -149,7 +149,8 @@ static int64_t count_lines(const char *text)
     return lines;
 }
 
-bw_status bw_sheet_read(const bw_file *source, bw_arena **arena, bw_sheet *sheet, bw_error *error)
+bw_status bw_ragged_table_read(const bw_file *source, bw_arena **arena, bw_ragged_table *sheet,
+                               bw_error *error)
 {
     char *text = NULL;
     const bool wide =
@@ -158,7 +159,7 @@ bw_status bw_sheet_read(const bw_file *source, bw_arena **arena, bw_sheet *sheet
         bw_file_encoded_text(source, 0, source->size, wide ? "UTF-16" : NULL, arena, &text, error));
     bw_text_unify_line_ends(text);
     text += strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    *sheet = (bw_sheet){.separator = separator_of(&text)};
+    *sheet = (bw_ragged_table){.separator = separator_of(&text)};
     sheet->rows = bw_arena_zeroed(arena, count_lines(text), sizeof *sheet->rows);
     if (!sheet->rows) {
         return BW_FAIL_MEMORY(error);
@@ -184,8 +185,8 @@ bw_status bw_sheet_read(const bw_file *source, bw_arena **arena, bw_sheet *sheet
 
 bw_status bw_table_read(const bw_file *source, bw_arena **arena, bw_table *table, bw_error *error)
 {
-    bw_sheet sheet;
-    BW_TRY(bw_sheet_read(source, arena, &sheet, error));
+    bw_ragged_table sheet;
+    BW_TRY(bw_ragged_table_read(source, arena, &sheet, error));
     const bw_row *first = sheet.rows;
     *table = (bw_table){sheet.count ? first->cells : "", sheet.count, first->count};
     for (const bw_row *row = first; row < first + sheet.count; row++) {

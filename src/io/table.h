@@ -20,15 +20,16 @@ typedef struct bw_row {
 } bw_row;
 
 /* Every line that isn't blank, whatever its length. */
-typedef struct bw_sheet {
+typedef struct bw_ragged_table {
     bw_row *rows;
     int64_t count;
     char separator;
-} bw_sheet;
+} bw_ragged_table;
 
 /* Cells are separated by whichever of tabs, semicolons, commas and bars divides the most lines
  * alike, or if they are numbers, by spaces. UTF-16 needs its byte-order mark. */
-bw_status bw_sheet_read(const bw_file *source, bw_arena **arena, bw_sheet *sheet, bw_error *error);
+bw_status bw_ragged_table_read(const bw_file *source, bw_arena **arena, bw_ragged_table *sheet,
+                               bw_error *error);
 
 /* The same, but every row must have as many cells as the first. */
 bw_status bw_table_read(const bw_file *source, bw_arena **arena, bw_table *table, bw_error *error);

@@ -1,5 +1,5 @@
 /* A report from benchmarks' results, and its files. */
-#include "src/io/outputs.h"
+#include "src/io/outputs/outputs.h"
 #include "src/io/text.h"
 #include "src/report/sections/sections.h"
 

@@ -1,6 +1,6 @@
 /* Palettes: by name, from spreadsheets and from label maps, over models, maps and masks. */
 #include "host/rasters/raster.h"
-#include "src/io/colour_mask.h"
+#include "src/io/labels/colour_mask.h"
 #include "tests/io/support.h"
 
 #include <bandwise/palette.h>

@@ -1,6 +1,6 @@
 #include "tests/tune/toy.h"
 
-#include "src/io/tuning_file.h"
+#include "src/io/results/tuning_file.h"
 
 #include <bandwise/tune.h>
 

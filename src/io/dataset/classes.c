@@ -1,7 +1,7 @@
 /* Turns the text of labels into a label map and its legend. */
 #include "host/rasters/raster.h"
 #include "src/io/dataset/reader.h"
-#include "src/io/legend.h"
+#include "src/io/labels/legend.h"
 
 #include <bandwise/compare.h>
 

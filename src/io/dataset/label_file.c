@@ -48,7 +48,7 @@ static bw_status read_array(bw_dataset_reader *reader, bw_error *error)
 }
 
 /* One row too many is a header only if it is no label: else every label could be one row off. */
-static bool starts_with_header(const bw_sheet *sheet, int64_t column, int64_t points)
+static bool starts_with_header(const bw_ragged_table *sheet, int64_t column, int64_t points)
 {
     const char *first = bw_row_cell(sheet->rows, column);
     bool is_label = bw_cell_number(first, &(double){0});
@@ -72,7 +72,7 @@ static bw_status check_id(const bw_dataset_reader *reader, const bw_row *row, in
     return BW_OK;
 }
 
-static bw_status take_column(bw_dataset_reader *reader, bw_sheet sheet, const char **texts,
+static bw_status take_column(bw_dataset_reader *reader, bw_ragged_table sheet, const char **texts,
                              bw_error *error)
 {
     const int64_t points = reader->dataset->points.rows;
@@ -104,7 +104,7 @@ bw_status bw_dataset_read_label_file(bw_dataset_reader *reader, bw_error *error)
     if (!bw_path_is_text_table(reader->labels_path)) {
         return read_array(reader, error);
     }
-    bw_sheet sheet;
+    bw_ragged_table sheet;
     BW_TRY(bw_dataset_read_sheet(reader->labels_path, &reader->scratch, &sheet, error));
     const int64_t points = reader->dataset->points.rows;
     const char **texts = bw_arena_zeroed(&reader->scratch, points, sizeof *texts);

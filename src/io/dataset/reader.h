@@ -41,7 +41,7 @@ typedef struct bw_dataset_reader {
     bw_dataset_layout *layout;
     bw_arena *scratch;
 
-    bw_sheet sheet; /* of a text table: only its points' rows */
+    bw_ragged_table sheet; /* of a text table: only its points' rows */
     bw_column *columns;
     char decimal;
 } bw_dataset_reader;
@@ -53,7 +53,7 @@ typedef struct bw_dataset_reader {
 bw_status bw_dataset_find_rows(bw_dataset_reader *reader, bw_error *error);
 
 /* Reads the sheet without its empty rows and comments. */
-bw_status bw_dataset_read_sheet(const char *path, bw_arena **arena, bw_sheet *sheet,
+bw_status bw_dataset_read_sheet(const char *path, bw_arena **arena, bw_ragged_table *sheet,
                                 bw_error *error);
 
 /* "" past the row's end. */

@@ -1,7 +1,7 @@
 /* The k-NN classifier's results, as a row for each query. */
 #include "host/rasters/raster.h"
 #include "src/io/dataset/reader.h"
-#include "src/io/outputs.h"
+#include "src/io/outputs/outputs.h"
 
 #include <math.h>
 

@@ -48,12 +48,12 @@ static bool is_comment(const bw_row *row, const bw_row *last)
     return *row->cells == '#' && row->filled < last->filled && count_numbers(row) == 0;
 }
 
-bw_status bw_dataset_read_sheet(const char *path, bw_arena **arena, bw_sheet *sheet,
+bw_status bw_dataset_read_sheet(const char *path, bw_arena **arena, bw_ragged_table *sheet,
                                 bw_error *error)
 {
     bw_file source;
     BW_TRY(bw_file_open(path, &source, error));
-    const bw_status status = bw_sheet_read(&source, arena, sheet, error);
+    const bw_status status = bw_ragged_table_read(&source, arena, sheet, error);
     bw_file_close(&source);
     BW_TRY(status);
     int64_t last = bw_max(sheet->count - 1, 0), kept = 0;
@@ -70,14 +70,14 @@ bw_status bw_dataset_read_sheet(const char *path, bw_arena **arena, bw_sheet *sh
     return kept ? BW_OK : BW_FAIL(error, BW_ERROR_DATA, "%s: every row is empty", path);
 }
 
-static void drop_first_row(bw_sheet *sheet)
+static void drop_first_row(bw_ragged_table *sheet)
 {
     sheet->rows++;
     sheet->count--;
 }
 
 /* Of some late rows, one with the most numbers. */
-static const bw_row *typical_row(const bw_sheet *sheet)
+static const bw_row *typical_row(const bw_ragged_table *sheet)
 {
     const bw_row *best = &sheet->rows[sheet->count - 1];
     for (int64_t i = bw_max(sheet->count - TELLING, sheet->count / 2); i < sheet->count; i++) {
@@ -87,7 +87,7 @@ static const bw_row *typical_row(const bw_sheet *sheet)
 }
 
 /* A title starts with text, and is short or has a fuller row of text below it. */
-static void drop_titles(bw_sheet *sheet)
+static void drop_titles(bw_ragged_table *sheet)
 {
     const int64_t typical = typical_row(sheet)->filled;
     for (; sheet->count > 1; drop_first_row(sheet)) {
@@ -107,7 +107,7 @@ static void drop_titles(bw_sheet *sheet)
 /* Judges each column from rows spread over the sheet from `first` on. */
 static bw_status judge_columns(bw_dataset_reader *reader, int64_t first, bw_error *error)
 {
-    const bw_sheet *sheet = &reader->sheet;
+    const bw_ragged_table *sheet = &reader->sheet;
     const int64_t rows = sheet->count - first, sample = bw_min(rows, SAMPLED_ROWS);
     const char *cells[SAMPLED_ROWS];
     reader->columns = bw_arena_zeroed(&reader->scratch, reader->layout->columns, sizeof(bw_column));
@@ -160,7 +160,7 @@ static void compare_number(first_row *row, const bw_column *column, double value
     steps[1] = step;
 }
 
-static bool occurs_below(const bw_sheet *sheet, int64_t column, const char *cell)
+static bool occurs_below(const bw_ragged_table *sheet, int64_t column, const char *cell)
 {
     for (int64_t i = 1; i < sheet->count; i++) {
         if (strcasecmp(bw_row_cell(&sheet->rows[i], column), cell) == 0) {
@@ -215,7 +215,7 @@ static bool repeats_references_header(const bw_dataset_reader *reader)
 
 static bw_status decide_header(const bw_dataset_reader *reader, bool *header, bw_error *error)
 {
-    const bw_sheet *sheet = &reader->sheet;
+    const bw_ragged_table *sheet = &reader->sheet;
     if (sheet->count == 1) {
         *header = count_numbers(sheet->rows) == 0;
         return BW_OK;
@@ -287,7 +287,7 @@ static bool continues_header(const bw_row *row, const bw_row *header)
 
 static bw_status take_header(bw_dataset_reader *reader, bw_error *error)
 {
-    bw_sheet *sheet = &reader->sheet;
+    bw_ragged_table *sheet = &reader->sheet;
     const bw_row *header = sheet->rows;
     const bool has_words = count_numbers(header) < header->filled;
     int64_t kept = 1;
@@ -308,9 +308,9 @@ static bw_status take_header(bw_dataset_reader *reader, bw_error *error)
 /* Under a first column of labels, a row of totals would pass for a class of one point. */
 static bw_status check_last_row(const bw_dataset_reader *reader, bw_error *error)
 {
-    const bw_sheet *sheet = &reader->sheet;
+    const bw_ragged_table *sheet = &reader->sheet;
     const bw_row *last = &sheet->rows[sheet->count - 1];
-    const bw_sheet above = {.rows = sheet->rows, .count = sheet->count - 1};
+    const bw_ragged_table above = {.rows = sheet->rows, .count = sheet->count - 1};
     if (reader->references || above.count < TELLING || !bw_heading_names_totals(last->cells) ||
         occurs_below(&above, 0, last->cells)) {
         return BW_OK;
@@ -323,7 +323,7 @@ static bw_status check_last_row(const bw_dataset_reader *reader, bw_error *error
 
 bw_status bw_dataset_find_rows(bw_dataset_reader *reader, bw_error *error)
 {
-    bw_sheet *sheet = &reader->sheet;
+    bw_ragged_table *sheet = &reader->sheet;
     BW_TRY(bw_dataset_read_sheet(reader->path, &reader->scratch, sheet, error));
     drop_titles(sheet);
     BW_TRY(check_last_row(reader, error));

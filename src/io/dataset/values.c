@@ -19,7 +19,7 @@ static void split_row(const bw_row *row, int64_t columns, const char **cells)
 static bw_status choose_decimal(bw_dataset_reader *reader, const char **cells, bw_error *error)
 {
     const bw_dataset_layout *layout = reader->layout;
-    const bw_sheet *sheet = &reader->sheet;
+    const bw_ragged_table *sheet = &reader->sheet;
     const char *doubtful = NULL;
     int64_t doubtful_row = 0, doubtful_column = 0;
     reader->decimal = sheet->separator == ';' ? ',' : '.';

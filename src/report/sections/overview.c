@@ -1,6 +1,6 @@
 /* What was measured, on what, and what went wrong. */
 #include "host/text.h"
-#include "src/io/bench_file.h"
+#include "src/io/results/bench_file.h"
 #include "src/report/sections/sections.h"
 
 #include <math.h>

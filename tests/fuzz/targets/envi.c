@@ -1,5 +1,5 @@
 /* An ENVI header and its data, with the map info and the record of pre-processing in it. */
-#include "src/io/envi.h"
+#include "src/io/envi/envi.h"
 #include "tests/fuzz/uses.h"
 
 #include <zlib.h>

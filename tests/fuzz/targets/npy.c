@@ -1,7 +1,7 @@
 /* A .npy header and its data, as a raster, a matrix of points or their labels. Also what pictures
  * add to their pixels: metadata as JSON in a third part, or with "exif" a camera's block. */
-#include "src/io/exif.h"
 #include "src/io/metadata_json.h"
+#include "src/io/pictures/exif.h"
 #include "tests/fuzz/uses.h"
 
 const size_t expansion = 64;

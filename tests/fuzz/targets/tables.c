@@ -2,7 +2,7 @@
  */
 #include "host/energy/meter.h"
 #include "host/text.h"
-#include "src/io/palette.h"
+#include "src/io/labels/palette.h"
 #include "src/io/table.h"
 #include "tests/fuzz/uses.h"
 

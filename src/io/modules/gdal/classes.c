@@ -1,6 +1,6 @@
 /* The legend of a dataset with one band: bandwise's own, else its category names and palette. */
 #include "host/numbers.h"
-#include "src/io/legend.h"
+#include "src/io/labels/legend.h"
 #include "src/io/metadata_json.h"
 #include "src/io/modules/gdal/gdal_module.h"
 

@@ -1,6 +1,6 @@
 /* Georeferencing, and its coordinate system between well-known text and ENVI's words. */
 #include "host/numbers.h"
-#include "src/io/map_info.h"
+#include "src/io/envi/map_info.h"
 #include "src/io/modules/gdal/gdal_module.h"
 
 #include <cpl_vsi.h>

@@ -1,6 +1,6 @@
 /* Writes GeoTIFF: maps compressed, and values plain, which is many times faster. */
 #include "host/rasters/paging.h"
-#include "src/io/legend.h"
+#include "src/io/labels/legend.h"
 #include "src/io/metadata_json.h"
 #include "src/io/modules/gdal/gdal_module.h"
 #include "src/io/modules/room.h"

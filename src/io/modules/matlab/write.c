@@ -2,7 +2,7 @@
  * matio takes an array only whole, so it writes just the small ones. */
 #include "host/numbers.h"
 #include "src/io/dense.h"
-#include "src/io/legend.h"
+#include "src/io/labels/legend.h"
 #include "src/io/metadata_json.h"
 #include "src/io/modules/matlab/matlab_module.h"
 #include "src/io/modules/room.h"
