@@ -1,6 +1,6 @@
 /* A work-item sums BLOCK_PIXELS pixels, and writes each band's sum, each band's sum of squares and
  * the number of pixels. */
-#include "cube/tile.cl"
+#include "pca/tile_sums_cpu.cl"
 
 KERNEL(1) sum_bands(CUBE_PARAMETERS, __global float *restrict partials)
 {
@@ -15,8 +15,8 @@ KERNEL(1) sum_bands(CUBE_PARAMETERS, __global float *restrict partials)
 #pragma nounroll
         for (int band = 0; band < view.bands; band++) {
             tile_fetch_next(&pixels, band_indices, band);
-            sums[band] += tile_total(pixels.values[band]);
-            squares[band] += tile_product(pixels.values[band], pixels.values[band]);
+            sums[band] += band_total(pixels.values[band]);
+            squares[band] += band_product(pixels.values[band], pixels.values[band]);
         }
     }
     partials += group_index() * (2 * view.bands + 1);

@@ -4,8 +4,9 @@
 
 #include <string.h>
 
-/* Four rows of a block stay in a CPU's first cache level, and two panels in its second. */
-enum { CPU_BLOCK_PIXELS = 512, CPU_BLOCKS_PER_SUM = 8 };
+/* Four rows of a block stay in a CPU's first cache level, and two panels, or all rows of a fused
+ * block, in its second. */
+enum { CPU_BLOCK_PIXELS = 512, CPU_BLOCKS_PER_SUM = 8, CPU_FUSED_ROWS = 264 };
 
 /* A block's sums are as large as many pixels' values, so blocks are never tiny. Tiles give each
  * block several work-groups, so fewer blocks fill a device. */
@@ -17,16 +18,30 @@ static int64_t side(const bw_pass *pass)
     return pass->cube->bands + 1;
 }
 
+static bool cpu_fuses(const bw_pass *pass)
+{
+    return side(pass) <= CPU_FUSED_ROWS;
+}
+
 static bw_status prepare_cpu(bw_step *step, bw_error *error)
 {
     bw_covariance *covariance = (bw_covariance *)step;
     bw_pass *pass = &covariance->pass;
-    BW_TRY(bw_unpacked_create(&covariance->unpacked, pass, CPU_BLOCK_PIXELS, 12, error));
-    BW_TRY(bw_pass_prepare_sums(pass, side(pass) * side(pass),
-                                (int64_t)CPU_BLOCK_PIXELS * CPU_BLOCKS_PER_SUM, error));
-    bw_macros macros = {""};
+    const bool fuses = cpu_fuses(pass);
+    /* Few pixels take shorter sums, which more cores can share. */
+    const int64_t pixels =
+        pass->cube->pixels / (covariance->usual.row_step * covariance->usual.column_step);
+    const int64_t blocks = fuses ? bw_clamp(pixels / CPU_BLOCK_PIXELS / 12, 1, CPU_BLOCKS_PER_SUM)
+                                 : CPU_BLOCKS_PER_SUM;
+    covariance->packed = true;
+    BW_TRY(fuses ? BW_OK
+                 : bw_unpacked_create(&covariance->unpacked, pass, CPU_BLOCK_PIXELS, 12, error));
+    BW_TRY(bw_pass_prepare_sums(pass, bw_triangle(side(pass)), blocks * CPU_BLOCK_PIXELS, error));
+    bw_macros macros = fuses ? bw_cube_macros(pass->cube) : (bw_macros){""};
+    bw_macros_set(&macros, "FUSED_ROWS", fuses ? CPU_FUSED_ROWS : 0);
+    bw_macros_set(&macros, "MOST_LANES", 16);
     bw_macros_set(&macros, "BLOCK_PIXELS", CPU_BLOCK_PIXELS);
-    bw_macros_set(&macros, "PITCH", covariance->unpacked.pitch);
+    bw_macros_set(&macros, "PITCH", bw_unpacked_pitch(CPU_BLOCK_PIXELS));
     return bw_step_kernel(step, "pca/covariance_cpu.cl", &macros, "multiply", &step->kernels[0],
                           error);
 }
@@ -35,13 +50,20 @@ static bw_status launch_cpu(bw_step *step, const bw_region *region, bw_error *er
 {
     const bw_covariance *covariance = (bw_covariance *)step;
     const bw_pass *pass = &covariance->pass;
-    const int64_t pixels = bw_region_pixels(region);
+    const int64_t pixels = bw_region_pixels(region),
+                  runs = bw_divide_up(pixels, pass->block_pixels);
+    const int64_t blocks = pass->block_pixels / CPU_BLOCK_PIXELS;
+    if (cpu_fuses(pass)) {
+        const bw_cube_view view = bw_cube_view_of(pass->cube, region);
+        return BW_LAUNCH(step, step->kernels[0], runs, 1, error,
+                         BW_CUBE_ARGUMENTS(pass->cube, region, view), BW_INT(blocks),
+                         BW_BUFFER(pass->partials));
+    }
     const int64_t panels = bw_divide_up(side(pass), bw_step_tunable(step, "PANEL"));
-    const int64_t items = bw_divide_up(pixels, pass->block_pixels) * bw_triangle(panels);
     BW_TRY(bw_unpacked_fill(&covariance->unpacked, pass, region, error));
-    return BW_LAUNCH(step, step->kernels[0], items, 1, error,
+    return BW_LAUNCH(step, step->kernels[0], runs * bw_triangle(panels), 1, error,
                      BW_BUFFER(covariance->unpacked.matrix), BW_INT(side(pass)), BW_INT(pixels),
-                     BW_INT(covariance->unpacked.block_stride), BW_INT(CPU_BLOCKS_PER_SUM),
+                     BW_INT(covariance->unpacked.block_stride), BW_INT(blocks),
                      BW_BUFFER(pass->partials));
 }
 

@@ -2,6 +2,9 @@
 
 #include "src/ops/list.h"
 
+/* An axis divided by this has a finite product with any finite pixel, which so shows as valid. */
+enum { HEADROOM = 128 };
+
 static int64_t row_width(const bw_pass *pass)
 {
     return 2 * (int64_t)pass->cube->bands + 2;
@@ -11,7 +14,10 @@ static bw_status prepare_cpu(bw_step *step, bw_error *error)
 {
     bw_pass *pass = (bw_pass *)step;
     BW_TRY(bw_pass_prepare_sums(pass, row_width(pass), BW_CPU_BLOCK_PIXELS, error));
-    return bw_pass_cpu_kernel(pass, "pca/nipals_cpu.cl", NULL, "iterate", error);
+    bw_macros macros = bw_cube_macros(pass->cube);
+    bw_macros_set(&macros, "MOST_LANES", 16);
+    bw_macros_set(&macros, "HEADROOM", HEADROOM);
+    return bw_pass_cpu_kernel(pass, "pca/nipals_cpu.cl", &macros, "iterate", error);
 }
 
 static bw_status launch_cpu(bw_step *step, const bw_region *region, bw_error *error)
@@ -104,9 +110,9 @@ bw_status bw_nipals_create(bw_nipals *nipals, bw_cube *cube, bw_error *error)
 {
     *nipals = (bw_nipals){0};
     bw_plan *plan = cube->source.plan;
-    BW_TRY(BW_PLAN_ARRAY(plan, nipals->axis, cube->bands, error));
     BW_TRY(BW_PLAN_ARRAY(plan, nipals->product, cube->bands, error));
-    BW_TRY(bw_plan_buffer(plan, cube->bands, sizeof(float), &nipals->axis_buffer, error));
+    BW_TRY(bw_plan_mirrored_buffer(plan, 2 * (int64_t)cube->bands, sizeof(float),
+                                   (void *)&nipals->axis, &nipals->axis_buffer, error));
     return bw_pass_create(&nipals->pass, cube, &bw_nipals_operation, 4 * (int64_t)cube->bands,
                           error);
 }
@@ -130,13 +136,14 @@ bw_status bw_nipals_run(bw_nipals *nipals, double *axis, double *mean, bool find
     const int64_t bands = cube->bands;
     for (int64_t band = 0; band < bands; band++) {
         axis[band] = nipals->axis[band] = (float)axis[band];
+        nipals->axis[bands + band] = nipals->axis[band] / HEADROOM;
     }
     nipals->shift = 0;
     nipals->shift = (float)mean_score(nipals, mean);
     nipals->moments = find_mean;
     nipals->scores = bw_sheet_buffer(pass->written[0] = scores);
-    BW_TRY(bw_plan_write(pass->step.plan, nipals->axis_buffer, nipals->axis, bands, sizeof(float),
-                         error));
+    BW_TRY(bw_plan_write(pass->step.plan, nipals->axis_buffer, nipals->axis, 2 * bands,
+                         sizeof(float), error));
     bw_pass_count(pass, (find_mean ? 8 : 5) * (double)bands, scores ? 4 : 0);
     BW_TRY(bw_pass_run(pass, BW_EVERY_PIXEL, error));
 

@@ -10,7 +10,7 @@
  * the middle two matter only when `moments` is set. */
 typedef struct bw_nipals {
     bw_pass pass;
-    float *axis;
+    float *axis; /* and after it a copy that is scaled down */
     bw_buffer *axis_buffer;
     float shift;
     bool moments;

@@ -4,7 +4,10 @@
 
 static bw_status prepare_cpu(bw_step *step, bw_error *error)
 {
-    return bw_pass_cpu_kernel((bw_pass *)step, "pca/projection_cpu.cl", NULL, "project", error);
+    bw_pass *pass = (bw_pass *)step;
+    bw_macros macros = bw_cube_macros(pass->cube);
+    bw_macros_set(&macros, "MOST_LANES", 16);
+    return bw_pass_cpu_kernel(pass, "pca/projection_cpu.cl", &macros, "project", error);
 }
 
 static bw_status launch_cpu(bw_step *step, const bw_region *region, bw_error *error)

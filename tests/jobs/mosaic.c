@@ -73,6 +73,15 @@ TEST_CASE(a_glint_in_one_tile_rescales_none)
     check_tiles(&made);
 }
 
+TEST_CASE(tiny_values_give_the_same_guide)
+{
+    const scene made = make_scene(ROWS, COLUMNS, 11, HOLES);
+    for (int64_t i = 0; i < made.pixels.count * made.pixels.bands; i++) {
+        made.pixels.values[i] = ((float *)made.raster.data)[i] *= 1e-25f;
+    }
+    check_tiles(&made);
+}
+
 TEST_CASE(an_empty_tile_is_passed_over)
 {
     const scene made = make_scene(ROWS, COLUMNS, 11, 0);
@@ -110,6 +119,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         JOB_TEST(tiles_get_the_guide_of_their_whole_image),
         JOB_TEST(a_glint_in_one_tile_rescales_none),
+        JOB_TEST(tiny_values_give_the_same_guide),
         JOB_TEST(an_empty_tile_is_passed_over),
         JOB_TEST(doubtful_pixels_are_left_unclassified),
     };

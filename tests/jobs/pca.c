@@ -160,6 +160,33 @@ TEST_CASE(a_band_that_is_no_data_throughout_is_left_out)
     check_every_method(&made.raster, &pixels, 2);
 }
 
+static void check_scaled_scene(float scale)
+{
+    const scene made = make_scene(71, 67, 33, HOLES);
+    print_message("values times %g\n", scale);
+    for (int64_t i = 0; i < made.pixels.count * 33; i++) {
+        ((float *)made.raster.data)[i] *= scale;
+    }
+    const oracle_pixels pixels = pixels_of(&made.raster, NULL, 33);
+    check_every_method(&made.raster, &pixels, 2);
+}
+
+TEST_CASE(tiny_and_huge_values_keep_their_accuracy)
+{
+    static const float scales[] = {1e-34f, 1e-25f, 1e-22f, 1e-19f, 1e-13f, 1e-10f, 1e14f};
+    for (int32_t i = 0; i < BW_COUNT(scales); i++) {
+        check_scaled_scene(scales[i]);
+    }
+    use_variants("jacobi=device", true);
+    check_scaled_scene(1e-22f);
+    check_scaled_scene(1e14f);
+}
+
+TEST_CASE(a_constant_cube_scores_zero)
+{
+    check_scaled_scene(0);
+}
+
 TEST_CASE(on_a_posed_tx1_with_rotations_on_the_device)
 {
     use_variants("jacobi=device", true);
@@ -183,6 +210,8 @@ int main(void)
         JOB_TEST(a_large_offset_and_gains_and_bad_bands),
         JOB_TEST(a_glint_is_the_first_component),
         JOB_TEST(a_band_that_is_no_data_throughout_is_left_out),
+        JOB_TEST(tiny_and_huge_values_keep_their_accuracy),
+        JOB_TEST(a_constant_cube_scores_zero),
         JOB_TEST(on_a_posed_tx1_with_rotations_on_the_device),
         JOB_TEST(the_sample_scene),
     };

@@ -146,8 +146,7 @@ static bw_status pool_covariance(mosaic *job, tile *own, bw_error *error)
 {
     bw_covariance covariance;
     BW_TRY(bw_covariance_create(&covariance, &own->input.cube, BW_EVERY_PIXEL, error));
-    BW_TRY(bw_cube_centre(&own->input.cube, own->input.probe.typical, error));
-    BW_TRY(bw_covariance_run(&covariance, BW_EVERY_PIXEL, error));
+    BW_TRY(bw_cover_at_any_scale(&covariance, own->input.probe.typical, error));
     const double count = (double)covariance.count;
     const double share = count / (double)bw_max(job->count + covariance.count, 1);
     for (int64_t i = 0; i < job->bands; i++) {

@@ -3,8 +3,12 @@
 #include "host/timing.h"
 #include "src/linear/eigen.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
+
+/* Kernels see a cube that is too faint so many times as large. */
+#define MAGNIFICATION 0x1p80
 
 static bool refines_first(const bw_components *components)
 {
@@ -16,8 +20,10 @@ static bw_status create_operations(bw_components *components, bw_error *error)
     bw_cube *cube = components->cube;
     bw_plan *plan = cube->source.plan;
     const bw_pca_method method = components->method;
-    if (!refines_first(components)) {
+    if (method != BW_PCA_AUTO) {
         BW_TRY(bw_means_create(&components->means, cube, error));
+    }
+    if (!refines_first(components)) {
         BW_TRY(bw_projection_create(&components->projection, cube, components->count, error));
     }
     if (refines_first(components) || method == BW_PCA_NIPALS) {
@@ -67,10 +73,20 @@ void bw_orient(double *axis, int32_t bands)
     }
 }
 
-bw_status bw_components_check_variance(const bw_components *components, bw_error *error)
+bw_status bw_components_check_variance(const bw_components *components, double variance,
+                                       bw_error *error)
 {
-    return isfinite(components->total_variance) ? BW_OK
-                                                : bw_cube_refuse_range(components->name, error);
+    return isfinite(variance) ? BW_OK : bw_cube_refuse_range(components->name, error);
+}
+
+static double trace(const bw_covariance *covariance)
+{
+    const int64_t bands = covariance->pass.cube->bands;
+    double sum = 0;
+    for (int64_t band = 0; band < bands; band++) {
+        sum += covariance->matrix[band * bands + band];
+    }
+    return sum;
 }
 
 bw_status bw_components_cover(bw_components *components, bw_lattice lattice, bw_error *error)
@@ -80,11 +96,46 @@ bw_status bw_components_cover(bw_components *components, bw_lattice lattice, bw_
     BW_TRY(bw_covariance_run(&components->covariance, lattice, error));
     components->pixels = covariance->count;
     memcpy(components->mean, covariance->mean, (size_t)bands * sizeof(double));
-    components->total_variance = 0;
-    for (int64_t band = 0; band < bands; band++) {
-        components->total_variance += covariance->matrix[band * bands + band];
+    components->total_variance = trace(covariance);
+    return bw_components_check_variance(components, components->total_variance, error);
+}
+
+static double squared_offset(const bw_cube *cube, const double *mean)
+{
+    double sum = 0;
+    for (int32_t band = 0; band < cube->bands; band++) {
+        sum += (mean[band] - cube->centre[band]) * (mean[band] - cube->centre[band]);
     }
-    return bw_components_check_variance(components, error);
+    return sum;
+}
+
+bw_status bw_components_cover_all(bw_components *components, bw_error *error)
+{
+    BW_TRY(bw_components_cover(components, BW_EVERY_PIXEL, error));
+    /* Products about a far centre are mostly its offset, and the rest is lost in their rounding. */
+    if (squared_offset(components->cube, components->mean) > 4 * fabs(components->total_variance)) {
+        BW_TRY(bw_cube_centre(components->cube, components->mean, error));
+        return bw_components_cover(components, BW_EVERY_PIXEL, error);
+    }
+    return BW_OK;
+}
+
+/* Whether a pass saw values so small that their float32 squares may have lost digits. */
+static bool is_too_faint(const bw_cube *cube, const double *mean, double total_variance)
+{
+    bool near_zero = false; /* elsewhere no two samples are so close */
+    for (int32_t band = 0; band < cube->bands; band++) {
+        near_zero |= fabs(mean[band] - cube->offsets[band]) < 0x1p-10;
+        if (fabs(cube->gains[band]) * MAGNIFICATION > FLT_MAX) {
+            return false;
+        }
+    }
+    return near_zero && (total_variance + squared_offset(cube, mean)) * MAGNIFICATION < 1;
+}
+
+static bool needs_magnifying(const bw_components *components)
+{
+    return is_too_faint(components->cube, components->mean, components->total_variance);
 }
 
 bw_status bw_components_solve(bw_components *components, int32_t count, double *values,
@@ -107,7 +158,7 @@ static bw_status centre_on_mean(bw_components *components, bw_error *error)
         components->mean[band] = means->mean[band];
         components->total_variance += means->variance[band];
     }
-    BW_TRY(bw_components_check_variance(components, error));
+    BW_TRY(bw_components_check_variance(components, components->total_variance, error));
     return bw_cube_centre(components->cube, components->mean, error);
 }
 
@@ -125,7 +176,7 @@ static bw_status by_jacobi(bw_components *components, bw_error *error)
 
 static bw_status by_covariance(bw_components *components, bw_error *error)
 {
-    BW_TRY(bw_components_cover(components, BW_EVERY_PIXEL, error));
+    BW_TRY(bw_components_cover_all(components, error));
     if (components->method == BW_PCA_JACOBI) {
         return by_jacobi(components, error);
     }
@@ -133,23 +184,81 @@ static bw_status by_covariance(bw_components *components, bw_error *error)
                                components->loadings, error);
 }
 
-bw_status bw_components_fit(bw_components *components, const char *name, const double *typical,
-                            const bw_sheet *scores, bw_error *error)
+/* `scores` is NULL if the cube is magnified already. If it needs to be, this may stop early. */
+static bw_status fit(bw_components *components, const double *typical, const bw_sheet *scores,
+                     bw_error *error)
 {
     const int32_t bands = components->cube->bands;
-    components->name = name;
     BW_TRY(bw_cube_centre(components->cube, typical, error));
     if (refines_first(components)) {
         return bw_components_refine_first(components, scores, error);
     }
-    BW_TRY(centre_on_mean(components, error));
+    if (components->method != BW_PCA_AUTO) {
+        BW_TRY(centre_on_mean(components, error));
+        if (scores && needs_magnifying(components)) {
+            return BW_OK;
+        }
+    }
     BW_TRY(components->method == BW_PCA_NIPALS ? bw_components_by_nipals(components, error)
                                                : by_covariance(components, error));
     for (int64_t i = 0; i < components->count; i++) {
         bw_orient(components->loadings + i * bands, bands);
     }
-    return bw_projection_run(&components->projection, components->loadings, components->mean,
-                             scores, error);
+    return scores ? bw_projection_run(&components->projection, components->loadings,
+                                      components->mean, scores, error)
+                  : BW_OK;
+}
+
+/* Changes the unit of a cube and of a spectrum by a power of two, which rounds nothing. */
+static void magnify_cube(bw_cube *cube, double *spectrum, double factor)
+{
+    for (int32_t band = 0; band < cube->bands; band++) {
+        cube->gains[band] *= factor;
+        cube->offsets[band] *= factor;
+        spectrum[band] *= factor;
+    }
+}
+
+bw_status bw_cover_at_any_scale(bw_covariance *covariance, const double *typical, bw_error *error)
+{
+    bw_cube *cube = covariance->pass.cube;
+    BW_TRY(bw_cube_centre(cube, typical, error));
+    BW_TRY(bw_covariance_run(covariance, BW_EVERY_PIXEL, error));
+    if (!is_too_faint(cube, covariance->mean, trace(covariance))) {
+        return BW_OK;
+    }
+    magnify_cube(cube, covariance->mean, MAGNIFICATION);
+    bw_status status = bw_cube_centre(cube, covariance->mean, error);
+    status = status == BW_OK ? bw_covariance_run(covariance, BW_EVERY_PIXEL, error) : status;
+    magnify_cube(cube, covariance->mean, 1 / MAGNIFICATION);
+    for (int64_t i = 0; i < (int64_t)cube->bands * cube->bands; i++) {
+        covariance->matrix[i] /= MAGNIFICATION * MAGNIFICATION;
+    }
+    return status;
+}
+
+static void magnify(bw_components *components, double factor)
+{
+    magnify_cube(components->cube, components->mean, factor);
+    for (int32_t i = 0; i < components->count; i++) {
+        components->variances[i] *= factor * factor;
+    }
+    components->total_variance *= factor * factor;
+}
+
+bw_status bw_components_fit(bw_components *components, const char *name, const double *typical,
+                            const bw_sheet *scores, bw_error *error)
+{
+    components->name = name;
+    BW_TRY(fit(components, typical, scores, error));
+    if (!needs_magnifying(components)) {
+        return BW_OK;
+    }
+    magnify(components, MAGNIFICATION);
+    const bw_status status = fit(components, components->mean, NULL, error);
+    magnify(components, 1 / MAGNIFICATION);
+    BW_TRY(status);
+    return bw_components_score_about(components, components->mean, scores, error);
 }
 
 bw_status bw_components_score_about(bw_components *components, const double *origin,

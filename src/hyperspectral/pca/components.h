@@ -53,8 +53,15 @@ bw_lattice bw_sample_lattice(const bw_cube *cube);
 /* Runs the covariance operation, and takes the count, mean and total variance from it. */
 bw_status bw_components_cover(bw_components *components, bw_lattice lattice, bw_error *error);
 
-/* Refuses a total variance that has overflowed. */
-bw_status bw_components_check_variance(const bw_components *components, bw_error *error);
+/* The same for every pixel, about a centre that is near enough to the mean. */
+bw_status bw_components_cover_all(bw_components *components, bw_error *error);
+
+/* Runs a covariance operation of the caller's on every pixel, even if their values are tiny. */
+bw_status bw_cover_at_any_scale(bw_covariance *covariance, const double *typical, bw_error *error);
+
+/* Refuses a variance that has overflowed. */
+bw_status bw_components_check_variance(const bw_components *components, double variance,
+                                       bw_error *error);
 
 /* The first `count` eigenpairs of the latest covariance matrix, on the host. */
 bw_status bw_components_solve(bw_components *components, int32_t count, double *values,

@@ -14,6 +14,10 @@
 
 /* The angle between the axis and the true one. Scores are then well within 1e-4 of their range. */
 #define ANGLE_TOLERANCE 5e-5
+/* A second eigenvalue may be so many times the sample's, and is too close from this share of the
+ * first. */
+#define SAMPLE_DOUBT 1.1
+#define CLOSE_SHARE 0.95
 enum { MAX_PASSES = 6, MAX_GRADIENT_STEPS = 40 };
 
 /* What the sample says of the eigenvalues after the first. */
@@ -85,12 +89,12 @@ static bw_status score_axis(bw_components *components, bool find_mean, const bw_
     components->pixels = nipals->count;
     if (find_mean) {
         components->total_variance = nipals->total_variance;
-        BW_TRY(bw_components_check_variance(components, error));
     }
     components->variances[0] = bw_dot(axis, nipals->product, bands) / bw_dot(axis, axis, bands);
     memcpy(residual, nipals->product, (size_t)bands * sizeof(double));
     bw_add_scaled(residual, -components->variances[0], axis, bands);
-    return BW_OK;
+    return bw_components_check_variance(
+        components, components->total_variance + components->variances[0], error);
 }
 
 /* An upper estimate of the second eigenvalue. It is at most all the variance off the axis, and
@@ -98,7 +102,7 @@ static bw_status score_axis(bw_components *components, bool find_mean, const bw_
 static double rival_variance(const bw_components *components, sample_rest sample)
 {
     const double rest = fmax(components->total_variance - components->variances[0], 0);
-    return fmin(rest, 1.1 * sample.second + fmax(rest - sample.total, 0));
+    return fmin(rest, SAMPLE_DOUBT * sample.second + fmax(rest - sample.total, 0));
 }
 
 static bw_status refine(bw_components *components, sample_rest sample, const bw_sheet *scores,
@@ -108,12 +112,16 @@ static bw_status refine(bw_components *components, sample_rest sample, const bw_
     double *residual = components->scratch[0], previous_angle = INFINITY;
     for (int pass = 0; pass < MAX_PASSES; pass++) {
         BW_TRY(score_axis(components, pass == 0, pass ? scores : NULL, error));
+        if (components->total_variance == 0) { /* any axis will do */
+            *converged = true;
+            return scores ? score_axis(components, false, scores, error) : BW_OK;
+        }
         const double theta = components->variances[0];
         const double gap = theta - rival_variance(components, sample);
         const double angle = sqrt(bw_dot(residual, residual, bands)) / gap;
         /* The first pass finds the mean that scores need, so it is never the last. */
         *converged = pass > 0 && gap > 0 && angle <= ANGLE_TOLERANCE;
-        if (*converged || !(gap > 0.05 * theta && angle < 0.5 * previous_angle)) {
+        if (*converged || !(gap > (1 - CLOSE_SHARE) * theta && angle < 0.5 * previous_angle)) {
             break;
         }
         previous_angle = angle;
@@ -131,7 +139,9 @@ static bw_status refine_sample(bw_components *components, bw_lattice lattice,
     BW_TRY(bw_components_solve(components, solved, values, components->loadings, error));
     const sample_rest sample = {values[1], components->total_variance - values[0]};
     BW_TRY(bw_cube_centre(components->cube, components->mean, error));
-    BW_TRY(refine(components, sample, scores, converged, error));
+    if (!(values[0] > 0 && CLOSE_SHARE * values[0] < SAMPLE_DOUBT * values[1])) {
+        BW_TRY(refine(components, sample, scores, converged, error));
+    }
     return *converged ? BW_OK : bw_cube_centre(components->cube, components->mean, error);
 }
 
@@ -146,7 +156,7 @@ bw_status bw_components_refine_first(bw_components *components, const bw_sheet *
     if (converged) {
         return BW_OK;
     }
-    BW_TRY(bw_components_cover(components, BW_EVERY_PIXEL, error));
+    BW_TRY(bw_components_cover_all(components, error));
     BW_TRY(bw_components_solve(components, 1, components->variances, components->loadings, error));
     return score_axis(components, false, scores, error);
 }

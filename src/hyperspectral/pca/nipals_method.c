@@ -58,6 +58,7 @@ static bw_status find_component(bw_components *components, int64_t found, bw_err
         memcpy(next, components->nipals.product, size);
         bw_deflate(next, components->loadings, found, bands);
         const double variance = components->variances[found] = bw_normalise(next, bands);
+        BW_TRY(bw_components_check_variance(components, variance, error));
         if (!(variance > 1e-9 * components->total_variance)) {
             break; /* nothing is left but rounding, and any direction will do */
         }

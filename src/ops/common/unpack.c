@@ -19,6 +19,7 @@ bw_status bw_unpacked_choose_kernel(bw_unpacked *unpacked, const bw_pass *pass, 
     unpacked->group_size = portable ? GROUP_SIZE : 1;
     unpacked->group_pixels = portable ? GROUP_PIXELS : CPU_ITEM_PIXELS;
     bw_macros macros = bw_cube_macros(pass->cube);
+    bw_macros_set(&macros, "MOST_LANES", 16);
     bw_macros_set(&macros, "GROUP", unpacked->group_size);
     bw_macros_set(&macros, portable ? "STAGE_PIXELS" : "UNPACK_PIXELS", unpacked->group_pixels);
     return bw_kernel_get(pass->step.plan->context,
