@@ -10,7 +10,7 @@ static const cube_case shapes[] = {
     {{"129 bands", FULL | TUNED}, {53, 83, 129, BW_FLOAT32, BW_BIP, HOLES | TWINS}, 7},
     {{"round sizes", FULL}, {32, 64, 128, BW_FLOAT32, BW_BIP, 0}, 4},
     {{"no valid pixel", FULL}, {19, 61, 7, BW_FLOAT32, BW_BIP, EMPTY}, 2},
-    {{"many blocks", FULL}, {211, 307, 11, BW_FLOAT32, BW_BSQ, OFFSET | EXCLUSIONS}, 3},
+    {{"many blocks", FULL}, {211, 307, 11, BW_FLOAT32, BW_BSQ, OFFSET | HOLES | EXCLUSIONS}, 3},
     {{"some bands of a window", FULL},
      {29, 47, 43, BW_FLOAT32, BW_BIP, SUBSET | GAINS | WINDOW | HOLES | EXCLUSIONS | STREAMED},
      17},
@@ -23,6 +23,8 @@ static const cube_case shapes[] = {
     {{"column-major", FULL},
      {61, 37, 13, BW_UINT16, BW_COLUMN_MAJOR, NO_DATA | HOLES | GAINS | EXCLUSIONS | COPIED},
      3},
+    {{"263 bands", DEFAULT}, {23, 29, 263, BW_FLOAT32, BW_BIP, HOLES | GAINS | EXCLUSIONS}, 3},
+    {{"264 bands", DEFAULT}, {23, 29, 264, BW_FLOAT32, BW_BIP, HOLES}, 2},
     {{"1031 bands", FULL}, {7, 11, 1031, BW_FLOAT32, BW_BIP, HOLES}, 2},
     {{"4096 bands", DEFAULT}, {3, 5, 4096, BW_FLOAT32, BW_BIP, HOLES}, 1},
 
