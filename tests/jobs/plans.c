@@ -277,8 +277,16 @@ TEST_CASE(a_far_reaching_filter_takes_several_launches)
     const bw_model *model = make_model(&made, 4);
     bw_classify_options options = options_for(BW_FILTER_KNN);
     classify(model, &made.raster, &options);
-    options.lambda = 1e-4;
+    options.neighbours = BW_MAX_NEIGHBOURS;
     bw_classification result;
+    assert_int_equal(bw_classify(job.context, model, &made.raster, &options, &result, &fault),
+                     BW_CANCELLED);
+
+    /* A small lambda costs more only in the variants for GPUs. */
+    settings.variants = "knn_filter=data";
+    reopen_context(&settings);
+    options = options_for(BW_FILTER_KNN);
+    options.lambda = 1e-4;
     assert_int_equal(bw_classify(job.context, model, &made.raster, &options, &result, &fault),
                      BW_CANCELLED);
 }
