@@ -153,8 +153,8 @@ static bw_status put_bands(array *file, const bw_raster *bands, int64_t first_ba
     const int64_t longest = bw_max(by_columns ? walk.size.rows : walk.size.columns, bands->bands);
     const int64_t room = PLANES_AT_ONCE * bw_max(RUN_BYTES, longest * size);
     const int64_t block_bytes = walk.size.rows * walk.size.columns * bands->bands * size;
-    file->batch =
-        bw_arena_bulk(&file->scratch, bw_min(room, block_bytes) + PLANES_AT_ONCE * CACHE_LINE, 1);
+    file->batch = bw_arena_bulk(
+        &file->scratch, bw_min(room, block_bytes) + (int64_t)PLANES_AT_ONCE * CACHE_LINE, 1);
     if (!file->batch) {
         return BW_FAIL_MEMORY(error);
     }
