@@ -103,6 +103,19 @@ static void assert_same_weights(const bw_autoencoder *actual, const bw_autoencod
     }
 }
 
+/* A CPU makes several updates in one launch, but not a single one. */
+TEST_CASE(updates_one_at_a_time_are_those_of_one_run)
+{
+    const scene made = make_scene(ROWS, COLUMNS, BANDS, HOLES);
+    const trained *whole = train(&made.raster, options_of(BW_OPTIMIZER_ADAM, 5));
+    bw_autoencoder_options options = options_of(BW_OPTIMIZER_ADAM, 1);
+    for (int32_t i = 0; i < 5; i++) {
+        const trained *one = train(&made.raster, options);
+        assert_memory_equal(one->steps, whole->steps + i, sizeof *whole->steps);
+        options.resume = one->model;
+    }
+}
+
 TEST_CASE(cancelling_keeps_a_model_that_resumes_as_if_nothing_had_happened)
 {
     const scene made = make_scene(ROWS, COLUMNS, BANDS, HOLES);
@@ -188,6 +201,7 @@ int main(void)
         JOB_TEST(the_delta_rule_follows_float64_step_for_step),
         JOB_TEST(so_does_adam_on_a_batch_of_every_pixel),
         JOB_TEST(a_threshold_ends_training_and_a_share_is_what_it_trains_on),
+        JOB_TEST(updates_one_at_a_time_are_those_of_one_run),
         JOB_TEST(cancelling_keeps_a_model_that_resumes_as_if_nothing_had_happened),
         JOB_TEST(a_run_that_goes_wrong_gives_its_best_weights),
         JOB_TEST(the_layout_and_a_second_run_change_nothing),
