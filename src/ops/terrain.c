@@ -43,9 +43,13 @@ static bool has_textures(const bw_step *step)
     return context->backend->has_images(context->device);
 }
 
-static bool patterns_overlap(const bw_step *step)
+/* Fewer patterns are done one by one in the time that the smallest patch of shared work takes. */
+static bool sharing_pays(const bw_step *step)
 {
-    return bw_terrain_overlaps(((const bw_terrain *)step)->stride);
+    enum { LEAST_PATTERNS = 100 };
+    const bw_terrain *terrain = (const bw_terrain *)step;
+    return bw_terrain_overlaps(terrain->stride) &&
+           terrain->rows * terrain->columns >= LEAST_PATTERNS;
 }
 
 // clang-format off
@@ -58,8 +62,8 @@ static bool patterns_overlap(const bw_step *step)
     .tunables = {{"GROUP", {128}}, {"PLACES", {4, 2}}}
 
 static const bw_variant variants[] = {
-    {"dense", BW_DENSE, BY_PATCHES, .default_on = BW_CPU, .default_for = patterns_overlap},
-    {"dense", BW_DENSE, BY_GPU_LAYERS, .default_on = BW_GPU, .default_for = patterns_overlap},
+    {"dense", BW_DENSE, BY_PATCHES, .default_on = BW_CPU, .default_for = sharing_pays},
+    {"dense", BW_DENSE, BY_GPU_LAYERS, .default_on = BW_GPU, .default_for = sharing_pays},
     {"task", BW_TASK, BY_PATCHES, .default_on = BW_CPU},
     {"task", BW_TASK, BY_TASKS},
     {"task-texture", BW_TASK, BY_TASKS, .suits = has_textures},

@@ -144,25 +144,49 @@ bw_status bw_terrain_prepare_patches(bw_step *step, bw_error *error)
                            error);
 }
 
-/* Even patches, made lower if there would be too few to share evenly among the cores. They are
- * whole blocks of Winograd's form, so that their size has no effect on rounding. */
+static int64_t count_patches(bw_terrain_patches patches)
+{
+    return (int64_t)patches.phases * patches.phases * patches.down * patches.across;
+}
+
+/* Of `rows` × `columns` cells. They are whole blocks of Winograd's form, so that their size has no
+ * effect on rounding. */
+static bw_terrain_patches even_patches(const bw_terrain *terrain, int64_t rows, int64_t columns,
+                                       int64_t down, int64_t across)
+{
+    const int64_t block = uses_winograd(terrain) ? BW_WINOGRAD_OUTPUTS : 1;
+    const int64_t height = bw_round_up(bw_divide_up(rows, down), block);
+    const int64_t width = bw_round_up(bw_divide_up(columns, across), block * WINOGRAD_BLOCKS);
+    return (bw_terrain_patches){bw_terrain_phases(terrain->stride), (int32_t)height, (int32_t)width,
+                                (int32_t)bw_divide_up(rows, height),
+                                (int32_t)bw_divide_up(columns, width)};
+}
+
+/* Patches are made lower if there would be too few to share evenly among the cores, and smaller
+ * still while half of the lanes would be idle. */
 static bw_terrain_patches shared_patches(const bw_terrain *terrain)
 {
     const int32_t phases = bw_terrain_phases(terrain->stride);
     const int64_t rows = bw_divide_up(terrain->tile.rows, phases);
     const int64_t columns = bw_divide_up(terrain->tile.columns, phases);
-    const int64_t block = uses_winograd(terrain) ? BW_WINOGRAD_OUTPUTS : 1;
     const int64_t across = bw_divide_up(columns, patch_columns(terrain));
-    const int64_t width = bw_round_up(bw_divide_up(columns, across), block * WINOGRAD_BLOCKS);
-
     const int64_t in_row = across * phases * phases, places = rows * spacing(terrain);
     const int64_t at_once = MOST_LANES * workers(terrain);
     const int64_t filling =
         bw_round_up(in_row * bw_divide_up(places, PATCH_HEIGHT), at_once) / in_row;
     const int64_t down = bw_min(filling, bw_divide_up(places, LEAST_PATCH_HEIGHT));
-    const int64_t height = bw_round_up(bw_divide_up(rows, down), block);
-    return (bw_terrain_patches){phases, (int32_t)height, (int32_t)width,
-                                (int32_t)bw_divide_up(rows, height), (int32_t)across};
+    bw_terrain_patches patches = even_patches(terrain, rows, columns, down, across);
+    for (int64_t before = 0;
+         before < count_patches(patches) && 2 * count_patches(patches) <= at_once;) {
+        before = count_patches(patches);
+        const bw_terrain_patches narrower =
+            even_patches(terrain, rows, columns, patches.down, 2 * (int64_t)patches.across);
+        patches =
+            patches.columns >= patches.rows && narrower.across > patches.across
+                ? narrower
+                : even_patches(terrain, rows, columns, 2 * (int64_t)patches.down, patches.across);
+    }
+    return patches;
 }
 
 bw_status bw_terrain_launch_patches(bw_step *step, const bw_region *region, bw_error *error)
