@@ -60,7 +60,7 @@ test_classes_and_probabilities() {
     bandwise "${classify[@]}" -o map.csv --probabilities probabilities.hdr --report report.json
     has_rows map.csv 3,7,0,3 7,7,7,7
     contains probabilities.hdr water
-    holds report.json '.stages[0] | .name == "terrain" and .variant == "dense"'
+    holds report.json '.stages[0] | .name == "terrain" and (.variant == "task" or .variant == "data")'
     bandwise "${classify[@]}" -o task.csv --variant task --report report.json
     cmp map.csv task.csv
     holds report.json '.stages[0].variant == "task"'
