@@ -36,17 +36,17 @@ static bw_status visit(void *user, const bw_region *region, bw_error *error)
     const tour *walk = user;
     const bw_raster *raster = walk->raster;
     assert_in_range(region->lines * region->samples, 1, walk->max_pixels);
-    const int64_t last = region->offset + (region->lines - 1) * region->line_stride +
+    const int64_t last = (region->lines - 1) * region->line_stride +
                          (region->samples - 1) * region->sample_stride +
                          (raster->bands - 1) * region->band_stride;
-    BW_TRY(
-        bw_plan_read(walk->plan, region->buffer, walk->samples, last + 1, sizeof(int16_t), error));
+    BW_TRY(bw_plan_read_from(walk->plan, region->buffer, region->offset, walk->samples, last + 1,
+                             sizeof(int16_t), error));
     for (int64_t pixel = 0; pixel < region->lines * region->samples; pixel++) {
         const int64_t line = pixel / region->samples, sample = pixel % region->samples;
         const int64_t place =
             region->place + line * region->line_places + sample * region->sample_places;
-        const int16_t *spectrum = walk->samples + region->offset + line * region->line_stride +
-                                  sample * region->sample_stride;
+        const int16_t *spectrum =
+            walk->samples + line * region->line_stride + sample * region->sample_stride;
         assert_in_range(place, 0, raster->rows * raster->columns - 1);
         walk->visits[place]++;
         for (int64_t band = 0; band < raster->bands; band++) {
@@ -61,7 +61,7 @@ static bw_status visit(void *user, const bw_region *region, bw_error *error)
 static void check_pass(bw_source *source, const bw_raster *raster, bw_lattice lattice,
                        int64_t max_pixels)
 {
-    enum { SAMPLE_ROOM = 1 << 14 }; /* for any raster here, and a page before it */
+    enum { SAMPLE_ROOM = 1 << 14 }; /* for any raster here */
     const int64_t pixels = raster->rows * raster->columns;
     bw_arena **arena = &source->plan->arena;
     tour walk = {source->plan, raster, max_pixels, fixture_array(arena, pixels, sizeof(int32_t)),

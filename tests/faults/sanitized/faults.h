@@ -33,7 +33,7 @@ typedef struct fault_order {
     uint64_t *places; /* NULL, or room for MOST_CALLS hashes: one of each call's stack */
 } fault_order;
 
-void faults_begin(fault_order order);
+void faults_begin(fault_order given);
 fault_log faults_end(void);
 
 /* Counts a call, and says whether it must fail. */

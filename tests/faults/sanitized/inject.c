@@ -9,7 +9,6 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -45,12 +44,6 @@ static void describe_fault(void)
         printf("    %s\n", line);
     }
     fflush(stdout);
-}
-
-static void give_up(int number)
-{
-    (void)number;
-    __builtin_trap(); /* ASan shows where it hangs */
 }
 
 /* The names and bytes of all in "out". What a job caches is cleared away. */
@@ -219,7 +212,7 @@ static int try_job(job own)
     int complaints = 0, tried = 0;
     while (tried < count && complaints < MOST_COMPLAINTS) {
         current_call = chosen[tried++];
-        alarm(PATIENCE_SECONDS);
+        alarm(PATIENCE_SECONDS); /* a deadlock ends the test */
         error = (bw_error){0};
         const char *complaint = try_fault(&own, &clean, &error);
         if (complaint) {
@@ -258,7 +251,6 @@ int main(int count, char **words)
     read_arguments(words + 1);
     inputs_create();
     __sanitizer_set_death_callback(describe_fault);
-    signal(SIGALRM, give_up);
     int complaints = 0, jobs = 0;
     for (const job *own = planted_jobs; own->name; own++) {
         complaints += strcmp(own->name, wanted.name) == 0 ? try_job(*own) : 0;
