@@ -220,7 +220,7 @@ HELPER lanes select_nearest(candidates *list, const __global bw_knn_point *point
                             lanes bound, bool more)
 {
     bracket known = {0, lanes_as_int(bound), 0};
-    /* Seldom does a bound hold eight times too many, which a quarter of it would not. */
+    /* The wanted distance is below a quarter of the bound only if that holds far too many. */
     lanes_int likely_low = lanes_as_int(0.25f * bound) + 1;
     while (lanes_any((wanted - known.nearer > FINAL_RANKS) & (known.low < known.high))) {
         narrow(list, wanted, int_min(likely_low, known.high), KEY_BITS, &known);

@@ -11,8 +11,9 @@ enum { GPU_INDEX_GROUP = 64 };
 
 /* A tree's tile is at least so wide, and holds most of its pixels' neighbours. */
 enum { LEAST_TILE_SIDE = 64, TILE_RADII = 3 };
-/* On a CPU, so few neighbours are chosen in one pass. */
-enum { FEW_WANTED = 8 };
+/* A CPU's kernels are compiled for up to so many points for each query. A few are chosen in one
+ * pass. */
+enum { FEW_WANTED = 8, USUAL_WANTED = 257, MOST_WANTED = 1025 };
 
 double bw_knn_usual_radius(int32_t neighbours, double weight)
 {
@@ -81,11 +82,12 @@ static bw_status prepare_cpu(bw_step *step, bw_error *error)
     const bw_knn_filter *filter = (bw_knn_filter *)step;
     const int32_t wanted = filter->neighbours + 1;
     bw_macros macros = {""};
-    bw_macros_set(&macros, "MOST_LANES", 16);
+    /* With many neighbours, sixteen queries' candidates might not fit a thread's stack. */
+    bw_macros_set(&macros, "MOST_LANES", wanted <= USUAL_WANTED ? 16 : 8);
     bw_macros_set(&macros, "MOST_WANTED",
-                  wanted <= FEW_WANTED ? FEW_WANTED
-                  : wanted <= 257      ? 257
-                                       : 1025);
+                  wanted <= FEW_WANTED     ? FEW_WANTED
+                  : wanted <= USUAL_WANTED ? USUAL_WANTED
+                                           : MOST_WANTED);
     return needs_trees(filter) ? prepare_trees(step, &macros, error)
                                : prepare_cells(step, "filters/knn_cpu.cl", &macros, error);
 }
