@@ -276,20 +276,6 @@ HELPER void tile_dots(const tile *pixels, const __global float *weights, const i
     copy_sums(dots, sums, count);
 }
 
-#if LANES == 8
-/* A band's values summed over the tile, lane by lane: alone, and times `factors`. */
-HELPER lanes tile_total(const lanes *values)
-{
-    return (values[0] + values[1]) + (values[2] + values[3]);
-}
-
-HELPER lanes tile_product(const lanes *values, const lanes *factors)
-{
-    return values[0] * factors[0] + values[1] * factors[1] + values[2] * factors[2] +
-           values[3] * factors[3];
-}
-#endif
-
 /* Zeroes the pixels that aren't counted, and says for each lane how many are. */
 HELPER lanes tile_keep_counted(tile *pixels, int bands)
 {
