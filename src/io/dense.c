@@ -7,8 +7,9 @@
 #include <sys/stat.h>
 
 /* A batch of lines is gathered in the L2 cache. Within it, a tile's source lines stay in L1 even
- * when their strides are powers of two and so share one cache set. A run is worth a seek. */
-enum { BATCH_BYTES = 256 << 10, TILE = 8, PLANES_AT_ONCE = 32, RUN_BYTES = 32 << 10 };
+ * when their strides are powers of two and so share one cache set. Planes that are
+ * gathered together get more room, so that their runs are worth a seek. */
+enum { BATCH_BYTES = 256 << 10, TILE = 8, PLANES_AT_ONCE = 32, GROUP_BYTES = 4 << 20 };
 enum { CACHE_LINE = 64 };
 
 typedef struct axis {
@@ -126,9 +127,11 @@ static void put_block(array *file, const bw_raster *block, int64_t offset)
     const int64_t line_bytes = all.samples.count * all.size;
     const bool in_order = all.samples.stride == all.size && lines.stride == line_bytes;
     const bool interleaved = planes.stride < bw_min(lines.stride, all.samples.stride);
-    const int64_t group = file->may_seek && interleaved && !in_order ? PLANES_AT_ONCE : 1;
+    const int64_t group =
+        file->may_seek && interleaved && !in_order ? bw_min(PLANES_AT_ONCE, planes.count) : 1;
     const int64_t step =
-        in_order ? lines.count : bw_max((group > 1 ? RUN_BYTES : BATCH_BYTES) / line_bytes, 1);
+        in_order ? lines.count
+                 : bw_max((group > 1 ? GROUP_BYTES / group : BATCH_BYTES) / line_bytes, 1);
     for (int64_t plane = 0; plane < planes.count; plane += group) {
         for (int64_t line = 0; line < lines.count && !ferror(file->stream); line += step) {
             stack part = all;
@@ -151,7 +154,7 @@ static bw_status put_bands(array *file, const bw_raster *bands, int64_t first_ba
                                        : bw_walk_strips(bands, by_columns),
                         &file->scratch, error));
     const int64_t longest = bw_max(by_columns ? walk.size.rows : walk.size.columns, bands->bands);
-    const int64_t room = PLANES_AT_ONCE * bw_max(RUN_BYTES, longest * size);
+    const int64_t room = bw_max(GROUP_BYTES, PLANES_AT_ONCE * longest * size);
     const int64_t block_bytes = walk.size.rows * walk.size.columns * bands->bands * size;
     file->batch = bw_arena_bulk(
         &file->scratch, bw_min(room, block_bytes) + (int64_t)PLANES_AT_ONCE * CACHE_LINE, 1);
