@@ -100,7 +100,7 @@ void put_headed_file(const char *path, part head, part body, size_t size)
     if (bytes) {
         char *end = mempcpy(bytes, head.bytes, head.size);
         for (size_t done = 0; body.size && done < size; done += body.size) {
-            memcpy(end + done, body.bytes, (size_t)bw_min((int64_t)body.size, size - done));
+            memcpy(end + done, body.bytes, body.size < size - done ? body.size : size - done);
         }
         put_file(path, (part){bytes, head.size + size});
     }

@@ -1,7 +1,7 @@
 /* A command line, with an argument on each line, against the options that commands share. It is
  * only parsed: no file that it names is opened. */
 #include "src/hyperspectral/calibrate/recipe.h"
-#include "src/io/colour_mask.h"
+#include "src/io/labels/colour_mask.h"
 #include "src/ops/list.h"
 #include "tests/fuzz/harness.h"
 #include "tools/cli/class_weights.h"

@@ -63,7 +63,7 @@ static bool use_results(const part parts[MOST_PARTS])
 {
     static const char *const names[MOST_PARTS] = {"sample.1.json", "sample.2.json",
                                                   "sample.3.json"};
-    bw_bench_results results[MOST_PARTS];
+    bw_bench_results results[MOST_PARTS] = {{0}};
     int32_t count = 0;
     bool sound = true;
     for (; sound && count < MOST_PARTS && parts[count].bytes; count++) {
