@@ -52,6 +52,13 @@ gather_sized(char *batch, int64_t pitch, const char *first, axis lines, axis sam
 static __attribute__((noinline)) void gather(char *batch, int64_t pitch, const char *first,
                                              axis lines, axis samples, int64_t size)
 {
+    if (samples.stride == size) {
+        for (int64_t line = 0; line < lines.count; line++) {
+            memcpy(batch + line * pitch, first + line * lines.stride,
+                   (size_t)(samples.count * size));
+        }
+        return;
+    }
     switch (size) {
     case 1: gather_sized(batch, pitch, first, lines, samples, 1); break;
     case 2: gather_sized(batch, pitch, first, lines, samples, 2); break;

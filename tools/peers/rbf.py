@@ -1,7 +1,10 @@
 """Prediction with an RBF model that LIBSVM trained, against BLAS with Numba and against LIBSVM."""
 
 import ctypes
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +25,8 @@ COST = 100
 MOST_TRAINING_WORK = 6e7
 # Kernel values for so many pixels stay in the second-level cache.
 RUN_PIXELS = 512
+# Beyond them, a product for each class beats one that is mostly of zeros.
+MOST_DENSE_CLASSES = 9
 # LIBSVM takes seconds for a whole scene, and the same time for every pixel.
 LIBSVM_PIXELS = 10_000
 
@@ -39,6 +44,27 @@ def train_libsvm(scene: Scene) -> Path:
     return path
 
 
+def pair_sums(model: SupportVectors) -> Callable[[Array], Array]:
+    """From kernel values to each pair's sum, times its slope."""
+    classes = len(model.labels)
+    if classes <= MOST_DENSE_CLASSES:
+        mixture = (model.slopes[:, None] * model.pair_coefficients()).astype(np.float32)
+        return partial(np.matmul, mixture)
+    first, second = np.triu_indices(classes, 1)
+    slopes = np.zeros((classes, classes - 1))
+    slopes[first, second - 1] = slopes[second, first] = model.slopes
+    weights = (model.coefficients * slopes[model.owners]).T.astype(np.float32)
+    members = [slice(*ends) for ends in pairwise(model.owners.searchsorted(range(classes + 1)))]
+
+    def by_class(values: Array) -> Array:
+        parts = np.empty((classes, classes - 1, values.shape[1]), np.float32)
+        for own, part in zip(members, parts, strict=True):
+            np.matmul(weights[:, own], values[own], out=part)
+        return np.asarray(parts[first, second - 1] + parts[second, first])
+
+    return by_class
+
+
 def classify(cube: Array, model: SupportVectors, valid: Array | None) -> Array:
     """One product gives the exponents: a pixel gains a 1 and its squared length as two bands."""
     bands = cube.shape[2]
@@ -47,8 +73,7 @@ def classify(cube: Array, model: SupportVectors, valid: Array | None) -> Array:
     squares = (vectors**2).sum(axis=1)
     columns = np.column_stack([2 * vectors, -squares, -np.ones_like(squares)])
     rows = (model.gamma * columns).astype(np.float32)
-    coefficients = model.pair_coefficients()
-    mixture = (model.slopes[:, None] * coefficients).astype(np.float32)
+    mix = pair_sums(model)
     biases = (model.offsets - model.slopes * model.rho)[:, None].astype(np.float32)
     result = np.empty((len(model.labels), count_pixels(cube, valid)), np.float32)
 
@@ -56,10 +81,10 @@ def classify(cube: Array, model: SupportVectors, valid: Array | None) -> Array:
         extended = np.ones((len(matrix), bands + 2), np.float32)
         centred = np.subtract(matrix, centre.astype(np.float32), out=extended[:, :bands])
         extended[:, -1] = np.einsum("ij,ij->i", centred, centred)
-        exponents = np.empty((len(mixture), len(matrix)), np.float32)
+        exponents = np.empty((len(biases), len(matrix)), np.float32)
         for start in range(0, len(matrix), RUN_PIXELS):
             values = rows @ extended[start : start + RUN_PIXELS].T
-            exponents[:, start : start + RUN_PIXELS] = mixture @ np.exp(values, out=values)
+            exponents[:, start : start + RUN_PIXELS] = mix(np.exp(values, out=values))
         exponents += biases
         finish(exponents, result[:, pixels])
 
