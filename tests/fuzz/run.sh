@@ -13,9 +13,9 @@ export TMPDIR
 
 # libFuzzer adds what it finds to the first folder that it is given.
 mkdir "$TMPDIR/found"
-# Stacks of allocations cost more than the parsers do. Running the program on a finding shows them.
+# Whole stacks of allocations are slow to keep, but with under two frames no leak is reported.
 # libFuzzer's own status for a failure is the one that CTest takes for a skipped test.
-ASAN_OPTIONS=malloc_context_size=0:quarantine_size_mb=16:${ASAN_OPTIONS-} \
+ASAN_OPTIONS=malloc_context_size=2:quarantine_size_mb=16:${ASAN_OPTIONS-} \
     "$program" -dict="$here/words/$name.dict" -artifact_prefix="$program-" -timeout=60 \
     -error_exitcode=1 -close_fd_mask=1 -print_final_stats=1 \
     "${@:2}" "$TMPDIR/found" "$here/seeds/$name"
