@@ -137,13 +137,15 @@ bw_status take_references(cli_job *job, const cli_preprocessing *options, const 
     for (int i = 0; i < REFERENCE_COUNT && patterns[i]; i++) {
         char path[PATH_MAX];
         TRY(expand_pattern(patterns[i], capture_path, path, error));
-        if (strcmp(path, references->paths[i]) != 0) {
+        /* A commit vouches for a mapped file only once, so one that serves again is copied. */
+        const bool again = strcmp(path, references->paths[i]) == 0;
+        if (!again || references->mapped[i]) {
             references->paths[i][0] = '\0'; /* until it has been read */
             bw_raster_release(&references->rasters[i]);
             TRY(bw_outputs_protect(job->outputs, path, error));
             /* The capture's variable and shape are not those of its references. */
             bw_read_options reading = bw_read_defaults();
-            reading.map = job->read_options.map;
+            reading.map = references->mapped[i] = job->read_options.map && !again;
             reading.outputs = job->outputs;
             reading.memory = job->read_options.memory;
             reading.stored_values = job->read_options.stored_values;

@@ -21,6 +21,7 @@ typedef struct cli_preprocessing {
 typedef struct cli_references {
     char paths[2][PATH_MAX];
     bw_raster rasters[2];
+    bool mapped[2];
     bw_references given;
 } cli_references;
 

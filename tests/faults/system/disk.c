@@ -7,6 +7,7 @@
  *               `cut`: FAULT_INPUT shrinks to FAULT_SIZE bytes.
  * FAULT_DISK    `nfs` has no files without a name, and `fat` no hard links either.
  * FAULT_INPUT   Mapping this file is step 0.
+ * FAULT_DAYS    time() is so many days ahead.
  * FAULT_USER    Permissions hold, even for root. */
 #undef _FILE_OFFSET_BITS
 #undef _FORTIFY_SOURCE
@@ -27,6 +28,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #define REAL(name) (__extension__(__typeof__(name) *) dlsym(RTLD_NEXT, #name))
@@ -83,7 +85,7 @@ static bool meets_fault(const char *call, long step)
     if (is("FAULT", "") || step < wanted || (step > wanted && !is("FAULT", "filled"))) {
         return false;
     }
-    if (step == wanted && symlink(call, setting("FAULT_MARK")) != 0) {
+    if (step == wanted && symlink(call, setting("FAULT_MARK")) != 0 && errno != EEXIST) {
         abort();
     }
     if (is("FAULT", "int") || is("FAULT", "kill")) {
@@ -224,6 +226,12 @@ void *mmap(void *place, size_t size, int access, int flags, int descriptor, off_
     return mapping;
 }
 ALSO(mmap64, mmap);
+
+time_t time(time_t *copy)
+{
+    const time_t now = REAL(time)(NULL) + strtol(setting("FAULT_DAYS"), NULL, 10) * 24 * 60 * 60;
+    return copy ? *copy = now : now;
+}
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 #pragma GCC visibility pop

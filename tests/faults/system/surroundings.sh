@@ -52,6 +52,32 @@ test_a_cut_cube_fails_alone_among_several() {
     [[ $status == 1 && $(ls -A out.d) == second.npy ]] || fail "status $status: $(ls -A out.d)"
 }
 
+test_a_cut_reference_fails_every_cube_that_shares_it() {
+    write_small_scene
+    cp cube.hdr second.hdr && cp cube.img second.img
+    write_raster white 1 4 2 10 10 10 10 10 10 10 10
+    write_raster dark 1 4 2 1 1 1 1 1 1 1 1
+    mkdir out.d
+    local classify=(classify cube.hdr second.hdr --model model.txt --filter none
+        --white white.hdr --dark dark.hdr -o 'out.d/{name}.npy')
+    bandwise "${classify[@]}"
+    cmp out.d/{cube,second}.npy
+    rm out.d/*
+    FAULT_INPUT=dark.img FAULT_SIZE=7 run_with cut 0 "${classify[@]}"
+    contains "$stderr" 'dark.img: it was cut short'
+    [[ $status == 1 && -z $(ls -A out.d) ]] || fail "status $status: $(ls -A out.d)"
+}
+
+# One that grows can be read again, but the guide that all share was made from the earlier one.
+test_a_changed_tile_fails_its_whole_mosaic() {
+    write_small_scene
+    write_raster second 2 4 2 9 1 8 1 9 2 8 2 9 1 8 1 9 2 8 2
+    mkdir earlier out.d
+    FAULT_INPUT=second.img FAULT_SIZE=17 run_with cut 0 \
+        classify cube.hdr second.hdr --mosaic --model model.txt -o 'out.d/{name}.npy'
+    expect_failure 1 'second.img: it was changed'
+}
+
 test_sigint_before_the_device_is_open() {
     write_small_scene
     mkdir earlier out.d

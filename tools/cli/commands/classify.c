@@ -371,6 +371,8 @@ static bw_status classify_many(classify_job *self, operand_list cubes, bw_error 
 {
     TRY(job_open_device(&self->job, error));
     TRY(self->mosaic ? share_guide(self, cubes, error) : BW_OK);
+    /* Nothing is written yet, but a tile that changed under the shared guide must stop them all. */
+    TRY(bw_outputs_commit(self->job.outputs, error));
     int failures = 0;
     for (int cube = self->world.ranks.rank; cube < cubes.count; cube += self->world.ranks.count) {
         const bw_status status = classify_listed(self, cube, error);
