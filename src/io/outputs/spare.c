@@ -9,7 +9,8 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <string.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -49,18 +50,20 @@ char *bw_spare_name(bw_arena **arena, const char *path, const void *owner, unsig
 
 static bool is_abandoned(int folder, const char *name)
 {
-    if (strncmp(name, PREFIX, strlen(PREFIX)) != 0 ||
-        strcmp(bw_path_extension(name), SUFFIX) != 0) {
+    char space_text[17], process_text[10];
+    int length = 0;
+    if (sscanf(name, PREFIX "%16[0-9a-f]-%9[0-9]-0x%*[0-9a-f]-%*[0-9]" SUFFIX "%n", space_text,
+               process_text, &length) != 2 ||
+        name[length]) {
         return false;
     }
-    char *end = NULL;
-    const uint64_t space = strtoull(name + strlen(PREFIX), &end, 16);
-    if (space && *end == '-' && space == process_space()) {
-        return kill((pid_t)strtol(end + 1, NULL, 10), 0) != 0 && errno == ESRCH;
+    const uint64_t space = strtoull(space_text, NULL, 16);
+    if (space && space == process_space()) {
+        return kill((pid_t)strtol(process_text, NULL, 10), 0) != 0 && errno == ESRCH;
     }
     /* Not the time of modification, which an earlier output keeps while it has a spare name. */
     struct stat facts;
-    return *end == '-' && fstatat(folder, name, &facts, AT_SYMLINK_NOFOLLOW) == 0 &&
+    return fstatat(folder, name, &facts, AT_SYMLINK_NOFOLLOW) == 0 &&
            time(NULL) - facts.st_ctime > ABANDONED_SECONDS;
 }
 

@@ -62,11 +62,15 @@ test_only_what_an_ended_process_left_is_removed() {
     FAULT_DISK=nfs run_with kill 2 convert map.hdr -o out.d/x.npy
     local left=(out.d/.bandwise-*) space
     IFS=- read -r _ space _ <<<"${left[0]}"
-    local kept=("out.d/.bandwise-$space-$$-0x1-0.tmp" out.d/.bandwise-1-{$$,$!}-0x1-0.tmp
-        out.d/.bandwise-notes.tmp "${left[0]}.txt")
-    touch --date 2001-01-01 "${kept[@]}"
+    local foreign=(out.d/.bandwise-1-{$$,$!}-0x1-0.tmp)
+    local kept=("out.d/.bandwise-$space-$$-0x1-0.tmp" "${left[0]}.txt"
+        out.d/.bandwise-{notes,2027-01-04,face-list}.tmp)
+    touch --date 2001-01-01 "${kept[@]}" "${foreign[@]}"
     bandwise convert map.hdr -o out.d/other.npy
     [[ ! -e ${left[0]} ]] || fail "${left[0]} is still there"
+    stat "${foreign[@]}" >/dev/null
+    FAULT_DAYS=2 run_with '' 0 convert map.hdr -o out.d/other.npy
+    [[ ! -e ${foreign[0]} && ! -e ${foreign[1]} ]] || fail "another machine's are still there"
     rm "${kept[@]}"
 }
 
