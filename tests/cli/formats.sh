@@ -84,6 +84,8 @@ test_a_newcomers_slips_are_named() {
     holds "$stdout" '.pixels == 8 and .wrong_pixels == 0'
     bandwise compare mask.png mask.png --palette helicoid --json
     holds "$stdout" '.pixels == 8'
+    bandwise compare mask.png mask.png --palette mask.png --json
+    holds "$stdout" '.pixels == 8'
     write_mask binary $white $black $black $black $white $black $black $black
     bandwise compare binary.png binary.png --json
     holds "$stdout" '.pixels == 8'

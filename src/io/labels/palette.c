@@ -29,9 +29,11 @@ bw_status bw_palette_read(const char *name, bw_raster *palette, bw_error *error)
         return BW_FAIL(error, BW_ERROR_ARGUMENT,
                        "there is no palette '%s'; give helicoid, a .csv file or a label map", name);
     }
+    bw_read_options options = bw_read_defaults();
+    options.unlabelled = "none"; /* a mask lends every colour, whatever its share */
     BW_TRY(strcasecmp(bw_path_extension(name), ".csv") == 0
                ? bw_palette_read_table(palette, error)
-               : bw_label_maps_read(&name, 1, NULL, palette, error));
+               : bw_label_maps_read(&name, 1, &options, palette, error));
     if (palette->metadata.class_count == 0) {
         return BW_FAIL(error, BW_ERROR_DATA,
                        "%s: it has no class names or colours; a palette is a .csv file of label, "

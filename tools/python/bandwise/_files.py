@@ -45,7 +45,7 @@ class ReadOptions(TypedDict, total=False):
     shape: tuple[int, int]  # of the image that a matrix of pixels and bands holds
     pixel_order: Literal["auto", "by_rows", "by_columns"]
     labels_variable: str
-    unlabelled: str  # colours that are not classes, such as "9B9B9B,black"
+    unlabelled: str  # colours that are not classes, such as "9B9B9B,black", or "none"
     palette: Literal["auto", "indices", "colours"]  # which are an indexed picture's classes
     palette_name: FileName  # "helicoid", or a file with names and colours for the classes
     label_field: str
