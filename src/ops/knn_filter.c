@@ -43,6 +43,15 @@ static int64_t tile_side(const bw_knn_filter *filter)
     return side;
 }
 
+/* Trees have spare points, and the tiles that cover an image are on average at least half full
+ * along each side, unless the image is narrower than that. */
+int64_t bw_knn_bytes_per_pixel(bw_rectangle image, int64_t bytes)
+{
+    const int64_t half = LEAST_TILE_SIDE / 2;
+    const int64_t tile = bw_min(image.rows, half) * bw_min(image.columns, half);
+    return bytes + bw_divide_up(bytes * BW_TREE_SPARE, tile);
+}
+
 /* The index has a point for each pixel, and `spare` more. */
 static bw_status prepare(bw_step *step, const char *file, bw_macros *macros, int64_t spare,
                          bw_error *error)

@@ -30,6 +30,9 @@ bw_status bw_knn_filter_create(bw_knn_filter *filter, bw_plan *plan, const bw_fi
 /* If guide values are spread over 0..1, a pixel's neighbours fill a ball of so many pixels. */
 double bw_knn_usual_radius(int32_t neighbours, double weight);
 
+/* The most that an array of the index takes for each pixel of an image, if a point has `bytes`. */
+int64_t bw_knn_bytes_per_pixel(bw_rectangle image, int64_t bytes);
+
 /* Sets `wanted` and `skip_self`, as a run does. */
 void bw_knn_filter_count(bw_knn_filter *filter, int64_t valid_pixels);
 

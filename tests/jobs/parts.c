@@ -193,6 +193,22 @@ TEST_CASE(a_device_too_small_for_the_image_needs_no_limit)
     }
 }
 
+TEST_CASE(a_buffer_that_just_holds_the_probabilities_leaves_room_for_the_trees)
+{
+    static const int32_t shapes[][2] = {{83, 83}, {2, 4000}};
+    bw_classify_options options = options_for(BW_FILTER_KNN);
+    options.knn_space = BW_KNN_PIXELS;
+    for (int32_t i = 0; i < BW_COUNT(shapes); i++) {
+        const scene made = make_scene(shapes[i][0], shapes[i][1], BANDS, 0);
+        const bw_model *model = make_model(&made, CLASSES);
+        use(whole);
+        const bw_classification expected = classify(model, &made.raster, &options);
+        job.context->info.max_allocation = made.pixels.count * CLASSES * (int64_t)sizeof(float);
+        const bw_classification actual = classify(model, &made.raster, &options);
+        assert_same_result(&actual, &expected);
+    }
+}
+
 TEST_CASE(a_mapped_file_is_read_in_strips_in_every_order)
 {
     const scene made = make_scene(ROWS, COLUMNS, BANDS, 0);
@@ -369,6 +385,7 @@ int main(void)
         JOB_TEST(the_variants_for_gpus_find_them_too),
         JOB_TEST(a_gpu_and_a_cpu_give_the_same_map_together),
         JOB_TEST(a_device_too_small_for_the_image_needs_no_limit),
+        JOB_TEST(a_buffer_that_just_holds_the_probabilities_leaves_room_for_the_trees),
         JOB_TEST(a_mapped_file_is_read_in_strips_in_every_order),
         JOB_TEST(the_gaussian_needs_no_stored_probabilities_where_its_tiles_are_tall),
         JOB_TEST(the_vote_is_the_same),

@@ -60,7 +60,8 @@ bw_status bw_chain_check_options(const bw_classify_options *options, bw_error *e
     return fault ? BW_FAIL(error, BW_ERROR_ARGUMENT, "%s", fault) : BW_OK;
 }
 
-static bw_footprint footprint_of(const bw_classify_options *options, int64_t classes)
+static bw_footprint footprint_of(const bw_classify_options *options, bw_rectangle image,
+                                 int64_t classes)
 {
     /* The winners, the map and a confidence; the guide, its outliers and bounds, and the index. */
     enum { RESULT_BYTES = 10, KNN_BYTES = 14 + sizeof(bw_knn_point) + 1 };
@@ -68,9 +69,12 @@ static bw_footprint footprint_of(const bw_classify_options *options, int64_t cla
     const bool filtered = options->probabilities || bw_chain_judges_confidence(options);
     const int64_t copies = (options->filter != BW_FILTER_NONE) + knn + 2 * filtered;
     const int64_t plane_bytes = classes * (int64_t)sizeof(float);
+    const int64_t index_bytes =
+        bw_knn_bytes_per_pixel(image, bw_max(plane_bytes, sizeof(bw_knn_point)));
     return (bw_footprint){.total = RESULT_BYTES + (knn ? KNN_BYTES : 0) + copies * plane_bytes,
-                          .widest =
-                              bw_max(copies ? plane_bytes : 1, knn ? sizeof(bw_knn_point) : 1),
+                          .widest = knn      ? index_bytes
+                                    : copies ? plane_bytes
+                                             : 1,
                           .least_pixels = bw_filtering_least_pixels(options)};
 }
 
@@ -122,7 +126,7 @@ bw_status bw_chain_create(bw_chain *chain, bw_cube *cube, const bw_model *model,
                        bw_model_name(model));
     }
     bw_division *division = &cube->source.division;
-    bw_division_fit(division, footprint_of(options, model->class_count));
+    bw_division_fit(division, footprint_of(options, division->image, model->class_count));
     BW_TRY(bw_sheet_create(&chain->winners, division, BW_UINT8, 1, BW_FOR_HOST, error));
     if (options->probabilities || bw_chain_judges_confidence(options)) {
         BW_TRY(bw_sheet_create(&chain->filtered, division, BW_FLOAT32, model->class_count,
