@@ -162,6 +162,39 @@ TEST_CASE(centres_without_pixels_are_drawn_again)
     assert_int_equal(cluster(&made.raster, &options).fit.clusters, 1);
 }
 
+static scene scaled(scene made, double factor)
+{
+    for (int32_t i = 0; i < PIXELS * BANDS; i++) {
+        set_value(&made, i / BANDS, i % BANDS, made.pixels.values[i] * factor);
+    }
+    return made;
+}
+
+TEST_CASE(tiny_values_have_the_clusters_of_ordinary_ones)
+{
+    enum { CLUSTERS = 6 };
+    for (bw_cluster_method method = 0; method <= BW_CLUSTER_KMEANS; method++) {
+        bw_cluster_options options = options_of(method, CLUSTERS);
+        scene made = make_blobs(CLUSTERS, 500, 1);
+        const clustering expected = cluster(&made.raster, &options);
+        clustering found;
+        for (int step = 0; step < 7; step++) {
+            made = scaled(made, 0x1p-16);
+            found = cluster(&made.raster, &options);
+            assert_consistent(&found, &made.pixels);
+            assert_int_equal(count_differences(found.labels, expected.labels, PIXELS), 0);
+        }
+        options.method = BW_CLUSTER_KMEANS;
+        options.start = found.fit.centres;
+        found = cluster(&made.raster, &options);
+        assert_int_equal(count_differences(found.labels, expected.labels, PIXELS), 0);
+
+        made = scaled(made, 0);
+        options.start = expected.fit.centres;
+        assert_int_equal(cluster(&made.raster, &options).fit.clusters, 1);
+    }
+}
+
 typedef struct split {
     int32_t label; /* of the leaf, and afterwards of its first half */
     int64_t pixel; /* one of the leaf's */
@@ -403,6 +436,7 @@ int main(void)
         JOB_TEST(kmeans_is_lloyds_algorithm_from_its_start),
         JOB_TEST(the_start_has_the_odds_of_kmeans_plus_plus),
         JOB_TEST(centres_without_pixels_are_drawn_again),
+        JOB_TEST(tiny_values_have_the_clusters_of_ordinary_ones),
         JOB_TEST(the_hierarchy_splits_the_leaf_that_gains_most),
         JOB_TEST(spectra_that_differ_only_in_brightness_are_split_evenly),
         JOB_TEST(few_distinct_spectra_give_a_cluster_each),

@@ -105,7 +105,7 @@ static bw_status take_start(bw_partition *partition, bw_error *error)
         float *centre = bw_sweep_table(&partition->assign.sweep, label);
         double squares = 0;
         for (int32_t band = 0; band < cube->bands; band++) {
-            const double value = *start++ - cube->centre[band];
+            const double value = *start++ * partition->magnification - cube->centre[band];
             centre[band] = (float)value;
             squares += value * value;
         }

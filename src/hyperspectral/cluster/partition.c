@@ -103,20 +103,18 @@ bw_status bw_partition_visit(bw_partition *partition, bw_member_visitor visit, v
     return BW_OK;
 }
 
-bw_status bw_partition_run(bw_partition *partition, const char *name, const double *typical,
-                           bw_error *error)
+static bw_status survey(bw_partition *partition, const double *centre, bw_error *error)
 {
-    bw_cube *cube = partition->cube;
-    const bw_draw *draw = &partition->draw;
-    partition->name = name;
-    partition->fit = (bw_cluster_fit){.band_count = cube->bands,
-                                      .band_indices = cube->band_indices,
-                                      .sizes = partition->sizes,
-                                      .centres = partition->centres};
-    BW_TRY(bw_cube_centre(cube, typical, error));
+    BW_TRY(bw_cube_centre(partition->cube, centre, error));
     BW_TRY(bw_pack_run(&partition->pack, error));
     BW_TRY(bw_draw_survey(&partition->draw, error));
-    BW_TRY(bw_partition_check_range(partition, draw->greatest, error));
+    return bw_partition_check_range(partition, partition->draw.greatest, error);
+}
+
+static bw_status divide(bw_partition *partition, bw_error *error)
+{
+    const bw_cube *cube = partition->cube;
+    const bw_draw *draw = &partition->draw;
     /* Squares below float32's range count as 0, so the reach has a floor. */
     partition->reach = sqrt(draw->greatest) + 1e-18;
     partition->fit.valid_pixels = draw->valid_pixels;
@@ -127,4 +125,49 @@ bw_status bw_partition_run(bw_partition *partition, const char *name, const doub
         partition->centres[i] += cube->centre[i % cube->bands];
     }
     return BW_OK;
+}
+
+/* A given start must bear the larger scale too: a dark frame may follow a bright one. */
+static bool is_too_faint(const bw_partition *partition)
+{
+    const bw_cube *cube = partition->cube;
+    const double *start = partition->options.start;
+    double greatest = partition->draw.greatest;
+    for (int64_t i = 0; start && i < (int64_t)partition->options.clusters * cube->bands; i++) {
+        const double offset = start[i] - cube->centre[i % cube->bands];
+        greatest = fmax(greatest, offset * offset);
+    }
+    return bw_cube_is_too_faint(cube, cube->centre, greatest);
+}
+
+static void magnify(bw_partition *partition, double factor)
+{
+    bw_cube *cube = partition->cube;
+    bw_cube_magnify(cube, cube->centre, factor);
+    for (int64_t i = 0; i < (int64_t)partition->fit.clusters * cube->bands; i++) {
+        partition->centres[i] *= factor;
+    }
+    partition->fit.inertia *= factor * factor;
+    partition->magnification *= factor;
+}
+
+bw_status bw_partition_run(bw_partition *partition, const char *name, const double *typical,
+                           bw_error *error)
+{
+    const bw_cube *cube = partition->cube;
+    partition->name = name;
+    partition->magnification = 1;
+    partition->fit = (bw_cluster_fit){.band_count = cube->bands,
+                                      .band_indices = cube->band_indices,
+                                      .sizes = partition->sizes,
+                                      .centres = partition->centres};
+    BW_TRY(survey(partition, typical, error));
+    if (!is_too_faint(partition)) {
+        return divide(partition, error);
+    }
+    magnify(partition, BW_MAGNIFICATION);
+    bw_status status = survey(partition, cube->centre, error);
+    status = status == BW_OK ? divide(partition, error) : status;
+    magnify(partition, 1 / BW_MAGNIFICATION);
+    return status;
 }

@@ -17,6 +17,7 @@ typedef struct bw_partition {
     struct bw_tree *tree; /* for the hierarchical method */
     uint64_t random;      /* for k-means */
     double reach;         /* the greatest distance of a pixel from the cube's centre */
+    double magnification; /* of the cube during a run, which the start lacks */
 
     bw_cluster_fit fit;
     int64_t *sizes;

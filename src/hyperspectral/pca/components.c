@@ -3,12 +3,8 @@
 #include "host/timing.h"
 #include "src/linear/eigen.h"
 
-#include <float.h>
 #include <math.h>
 #include <string.h>
-
-/* Kernels see a cube that is too faint so many times as large. */
-#define MAGNIFICATION 0x1p80
 
 static bool refines_first(const bw_components *components)
 {
@@ -120,17 +116,9 @@ bw_status bw_components_cover_all(bw_components *components, bw_error *error)
     return BW_OK;
 }
 
-/* Whether a pass saw values so small that their float32 squares may have lost digits. */
 static bool is_too_faint(const bw_cube *cube, const double *mean, double total_variance)
 {
-    bool near_zero = false; /* elsewhere no two samples are so close */
-    for (int32_t band = 0; band < cube->bands; band++) {
-        near_zero |= fabs(mean[band] - cube->offsets[band]) < 0x1p-10;
-        if (fabs(cube->gains[band]) * MAGNIFICATION > FLT_MAX) {
-            return false;
-        }
-    }
-    return near_zero && (total_variance + squared_offset(cube, mean)) * MAGNIFICATION < 1;
+    return bw_cube_is_too_faint(cube, mean, total_variance + squared_offset(cube, mean));
 }
 
 static bool needs_magnifying(const bw_components *components)
@@ -209,16 +197,6 @@ static bw_status fit(bw_components *components, const double *typical, const bw_
                   : BW_OK;
 }
 
-/* Changes the unit of a cube and of a spectrum by a power of two, which rounds nothing. */
-static void magnify_cube(bw_cube *cube, double *spectrum, double factor)
-{
-    for (int32_t band = 0; band < cube->bands; band++) {
-        cube->gains[band] *= factor;
-        cube->offsets[band] *= factor;
-        spectrum[band] *= factor;
-    }
-}
-
 bw_status bw_cover_at_any_scale(bw_covariance *covariance, const double *typical, bw_error *error)
 {
     bw_cube *cube = covariance->pass.cube;
@@ -227,19 +205,19 @@ bw_status bw_cover_at_any_scale(bw_covariance *covariance, const double *typical
     if (!is_too_faint(cube, covariance->mean, trace(covariance))) {
         return BW_OK;
     }
-    magnify_cube(cube, covariance->mean, MAGNIFICATION);
+    bw_cube_magnify(cube, covariance->mean, BW_MAGNIFICATION);
     bw_status status = bw_cube_centre(cube, covariance->mean, error);
     status = status == BW_OK ? bw_covariance_run(covariance, BW_EVERY_PIXEL, error) : status;
-    magnify_cube(cube, covariance->mean, 1 / MAGNIFICATION);
+    bw_cube_magnify(cube, covariance->mean, 1 / BW_MAGNIFICATION);
     for (int64_t i = 0; i < (int64_t)cube->bands * cube->bands; i++) {
-        covariance->matrix[i] /= MAGNIFICATION * MAGNIFICATION;
+        covariance->matrix[i] /= BW_MAGNIFICATION * BW_MAGNIFICATION;
     }
     return status;
 }
 
 static void magnify(bw_components *components, double factor)
 {
-    magnify_cube(components->cube, components->mean, factor);
+    bw_cube_magnify(components->cube, components->mean, factor);
     for (int32_t i = 0; i < components->count; i++) {
         components->variances[i] *= factor * factor;
     }
@@ -254,9 +232,9 @@ bw_status bw_components_fit(bw_components *components, const char *name, const d
     if (!needs_magnifying(components)) {
         return BW_OK;
     }
-    magnify(components, MAGNIFICATION);
+    magnify(components, BW_MAGNIFICATION);
     const bw_status status = fit(components, components->mean, NULL, error);
-    magnify(components, 1 / MAGNIFICATION);
+    magnify(components, 1 / BW_MAGNIFICATION);
     BW_TRY(status);
     return bw_components_score_about(components, components->mean, scores, error);
 }

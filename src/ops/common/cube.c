@@ -125,6 +125,27 @@ bw_status bw_cube_centre_scaled(bw_cube *cube, const double *centre, double scal
                          sizeof(float), error);
 }
 
+bool bw_cube_is_too_faint(const bw_cube *cube, const double *spectrum, double squared_distance)
+{
+    bool near_zero = false; /* elsewhere no two samples are so close */
+    for (int32_t band = 0; band < cube->bands; band++) {
+        near_zero |= fabs(spectrum[band] - cube->offsets[band]) < 0x1p-10;
+        if (fabs(cube->gains[band]) * BW_MAGNIFICATION > FLT_MAX) {
+            return false;
+        }
+    }
+    return near_zero && squared_distance * BW_MAGNIFICATION < 1;
+}
+
+void bw_cube_magnify(bw_cube *cube, double *spectrum, double factor)
+{
+    for (int32_t band = 0; band < cube->bands; band++) {
+        cube->gains[band] *= factor;
+        cube->offsets[band] *= factor;
+        spectrum[band] *= factor;
+    }
+}
+
 static int sample_kind(bw_sample_type type)
 {
     switch (type) {

@@ -63,6 +63,16 @@ bw_status bw_cube_centre(bw_cube *cube, const double *centre, bw_error *error);
 /* The same, but kernels see the distances times `scale`. */
 bw_status bw_cube_centre_scaled(bw_cube *cube, const double *centre, double scale, bw_error *error);
 
+/* Kernels should see a cube that is too faint so many times as large. */
+#define BW_MAGNIFICATION 0x1p80
+
+/* Whether squared distances of about this size, from a spectrum, may lose digits in float32. */
+bool bw_cube_is_too_faint(const bw_cube *cube, const double *spectrum, double squared_distance);
+
+/* Changes the unit of a cube and of a spectrum by a power of two, which rounds nothing. Kernels see
+ * the change from the next centre on. */
+void bw_cube_magnify(bw_cube *cube, double *spectrum, double factor);
+
 /* The macros that cl/cube/ needs. */
 bw_macros bw_cube_macros(const bw_cube *cube);
 
