@@ -6,6 +6,9 @@
 
 #include "network/adam.cl"
 
+#define LEAST_PAUSES 4096
+#define PRODUCTS_PER_PAUSE 32
+
 HELPER block block_of(__global float *matrix, bw_columns columns, int index)
 {
     return (block){matrix + columns.offset + (long)index * columns.block_stride, columns.pitch};
@@ -136,13 +139,21 @@ HELPER bool take_part(__global bw_batches *window, int part, int turn)
                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
 
-HELPER void await_turn(__global bw_batches *window, int turn)
+/* Gives up after some times as long as a part's `products` take: the awaited item has then lost its
+ * core, perhaps to this one. The item that ends a turn never waits, so one always goes on. */
+HELPER bool await_turn(__global bw_batches *window, int turn, long products)
 {
-    while (__atomic_load_n(&window->done, __ATOMIC_ACQUIRE) < turn * group_count()) {
-#ifdef __x86_64__
+    for (long pauses = LEAST_PAUSES + products / PRODUCTS_PER_PAUSE; pauses > 0; pauses--) {
+        if (__atomic_load_n(&window->done, __ATOMIC_ACQUIRE) >= turn * group_count()) {
+            return true;
+        }
+#if defined(__x86_64__)
         __builtin_ia32_pause();
+#elif defined(__aarch64__)
+        __builtin_arm_isb(15);
 #endif
     }
+    return false;
 }
 
 KERNEL(1)
@@ -154,7 +165,9 @@ run_stack(STACK_PARAMETERS, __global bw_batches *window, __global lanes *state,
     for (int i = 0; i < (window ? (2 * window->count - 1) * parts : 1); i++) {
         const int turn = i / parts, part = (group_index() + i) % parts;
         if (window) {
-            await_turn(window, turn);
+            if (!await_turn(window, turn, (long)parameter_count * (count / parts))) {
+                return;
+            }
             if (!take_part(window, part, turn)) {
                 continue;
             }

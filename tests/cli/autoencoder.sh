@@ -23,6 +23,17 @@ test_a_resumed_run_writes_the_file_of_one_long_run() {
     holds "$stdout" '.kind == "autoencoder" and .iterations == 70 and .code == 1'
 }
 
+# With more threads than cores, work-items give up waiting and leave their parts to the others.
+test_crowded_threads_write_the_model_of_one() {
+    local values
+    mapfile -t values < <(seq 2048 | awk '{ print $1 * $1 % 251 }')
+    write_raster cube 32 32 2 "${values[@]}"
+    export POCL_MAX_PTHREAD_COUNT=32 POCL_AFFINITY=0
+    bandwise "${train[@]}" --batch 1024 --iterations 300 --threads 1 -o alone
+    bandwise "${train[@]}" --batch 1024 --iterations 300 -o crowded
+    cmp alone crowded
+}
+
 test_a_cube_comes_back_with_its_units_wavelengths_and_no_data() {
     write_raster cube 2 4 2 90 10 80 20 70 30 255 255 50 50 40 60 30 70 20 80
     printf '%s\n' 'wavelength = {500, 600}' 'data ignore value = 255' \
