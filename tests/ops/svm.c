@@ -104,6 +104,10 @@ static void draw_vectors(trial *test, const kernel_case *which, bw_model *model)
     model->kernel = which->kernel;
     model->gamma = which->gamma / model->band_count;
     model->coef0 = 0.5;
+    /* Such a band still counts in the distance to a vector. */
+    if (model->band_count > 10) {
+        model->scale[model->band_count - 2] = 0;
+    }
     model->degree = which->kernel == BW_SVM_POLYNOMIAL ? 3 : 0;
     const int64_t values = (int64_t)model->vector_count * model->band_count, rivals = classes - 1;
     model->vectors = trial_doubles(test, values);

@@ -84,26 +84,29 @@ static void fill_rows(const folding *fold, float *rows)
     }
 }
 
-/* A vector's own part of the squared distances of cl/svm/winograd_cpu.cl. */
-static double winograd_square(const folding *fold, int64_t vector)
+/* As the rows hold it: a band with a scale of 0 counts only in a vector's first term. */
+static double row_part(const folding *fold, int64_t vector, int64_t band)
 {
-    const double *values = fold->model->vectors + vector * fold->model->band_count;
-    double sum = 0;
-    for (int64_t band = 0; band < fold->bands; band++) {
-        double part = values[fold->model_bands[band]] - fold->centre[band];
-        if ((fold->bands - band) % 3 == 0) {
-            band++;
-            part -= values[fold->model_bands[band]] - fold->centre[band];
-        }
-        sum += part * part;
+    const bw_model *model = fold->model;
+    const int32_t own = fold->model_bands[band];
+    const double value = model->vectors[vector * model->band_count + own];
+    return model->scale[own] != 0 ? value - fold->centre[band] : 0;
+}
+
+/* With a vector's own part of the squared distances of cl/svm/winograd_cpu.cl. */
+static double winograd_term(const folding *fold, int64_t vector)
+{
+    double products = 0;
+    for (int64_t band = fold->bands % 3; band < fold->bands; band += 3) {
+        products += row_part(fold, vector, band) * row_part(fold, vector, band + 1);
     }
-    return sum;
+    return fold->terms[vector] + 2 * fold->model->gamma * products;
 }
 
 static double second_term(const folding *fold, int64_t vector, double base)
 {
     switch (fold->model->kernel) {
-    case BW_SVM_RBF: return -fold->model->gamma * winograd_square(fold, vector);
+    case BW_SVM_RBF: return winograd_term(fold, vector);
     case BW_SVM_POLYNOMIAL: return (fold->terms[vector] - base) / fold->unit;
     default: return tanh(fold->terms[vector]);
     }
