@@ -2,7 +2,7 @@
 
 Its best form has the gradient written out by hand, and bandwise's first weights. Its usual form has
 autograd and, on the way to an error, its own first weights. Both get their fastest chunks, batch
-and rate.
+and rate. The scene's seed gives another view of Indian Pines, and other first weights.
 """
 
 import importlib
@@ -21,7 +21,7 @@ from peers.command import Arguments, Bandwise
 from peers.model import read_tensors
 from peers.race import Track, seconds_of
 from peers.results import Check, Outcome, Timing
-from peers.scene import SOURCE, Settings, make_cube
+from peers.scene import SOURCE, SOURCE_SIDE, Settings, make_origins, make_scene_cube
 
 PAPER_BANDS = 103
 DELTA_RATE = 0.1
@@ -59,9 +59,12 @@ class Training:
 def full_batch(rows: int, columns: int, updates: int, track: Track, usual: bool = False) -> Outcome:
     """One iteration of the delta rule: a run of `updates` less a run of none, over their number."""
     peer, folder = torch_peer(), track.bandwise.scene.folder
-    cube = make_cube(Settings(bands=PAPER_BANDS), rows, columns, np.random.default_rng(0))
+    seed = track.bandwise.scene.settings.seed
+    settings, random = Settings(rows, columns, PAPER_BANDS, seed=seed), np.random.default_rng(seed)
+    cube = make_scene_cube(settings, make_origins(settings, random), random)
     np.save(folder / "paper.npy", cube)
-    ours, spectra = Training(track.bandwise, folder / "paper.npy"), peer.scaled(cube)
+    ours = Training(track.bandwise, folder / "paper.npy", "--seed", str(seed))
+    spectra = peer.scaled(cube)
     form = fastest(
         list(peer.forms(len(spectra), usual)),
         lambda each: peer.Network(ours.start, each).gradient(spectra),
@@ -86,10 +89,12 @@ def full_batch(rows: int, columns: int, updates: int, track: Track, usual: bool 
 
 def time_to_error(track: Track, usual: bool = False) -> Outcome:
     """bandwise has its defaults. The peer has its best form for each batch, and its best rate."""
-    peer, cube = torch_peer(), np.ascontiguousarray(np.load(SOURCE / "cube.npy"))
+    peer, seed = torch_peer(), track.bandwise.scene.settings.seed
+    view = make_origins(Settings(SOURCE_SIDE, SOURCE_SIDE, seed=seed), np.random.default_rng(seed))
+    cube = np.load(SOURCE / "cube.npy").reshape(SOURCE_SIDE**2, -1).take(view, axis=0)
     cube_path = track.bandwise.scene.folder / "pines.npy"
     np.save(cube_path, cube)
-    ours = Training(track.bandwise, cube_path)
+    ours = Training(track.bandwise, cube_path, "--seed", str(seed))
 
     start = peer.usual_start(ours.start) if usual else ours.start
 
