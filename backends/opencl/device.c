@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_PLATFORMS = 16, MAX_DEVICES = 32 };
+enum { MAX_PLATFORMS = 16 };
 
 /* Zero if the driver doesn't answer. Devices are little-endian, so narrower answers fit. */
 static int64_t device_number(cl_device_id id, cl_device_info what)
@@ -17,7 +17,7 @@ static int64_t device_number(cl_device_id id, cl_device_info what)
     return number;
 }
 
-static void device_text(cl_device_id id, cl_device_info what, char *text, size_t room)
+void bw_opencl_device_text(cl_device_id id, cl_device_info what, char *text, size_t room)
 {
     char whole[1024] = "";
     clGetDeviceInfo(id, what, sizeof whole - 1, whole, NULL);
@@ -28,7 +28,7 @@ static void device_text(cl_device_id id, cl_device_info what, char *text, size_t
 }
 
 /* A platform that fails is passed over, so that one broken driver doesn't hide the others. */
-static int32_t find_devices(cl_device_id *ids)
+int32_t bw_opencl_find_all(cl_device_id *ids)
 {
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint platform_count = 0;
@@ -37,18 +37,33 @@ static int32_t find_devices(cl_device_id *ids)
     }
     int32_t count = 0;
     for (int64_t p = 0; p < bw_min(platform_count, MAX_PLATFORMS); p++) {
-        cl_device_id own[MAX_DEVICES];
+        cl_device_id own[BW_OPENCL_DEVICES];
         cl_uint own_count = 0;
-        if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MAX_DEVICES, own, &own_count) !=
+        if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, BW_OPENCL_DEVICES, own, &own_count) !=
             CL_SUCCESS) {
             continue;
         }
-        for (int64_t i = 0; i < bw_min(own_count, MAX_DEVICES) && count < MAX_DEVICES; i++) {
+        for (int64_t i = 0; i < bw_min(own_count, BW_OPENCL_DEVICES) && count < BW_OPENCL_DEVICES;
+             i++) {
             if (device_number(own[i], CL_DEVICE_AVAILABLE) &&
                 device_number(own[i], CL_DEVICE_COMPILER_AVAILABLE)) {
                 ids[count++] = own[i];
             }
         }
+    }
+    return count;
+}
+
+/* Leaves out a solo device, which PoCL lists just before the one that it serves. */
+static int32_t find_devices(cl_device_id *ids, cl_device_id *solos)
+{
+    cl_device_id all[BW_OPENCL_DEVICES];
+    const int32_t total = bw_opencl_find_all(all);
+    int32_t count = 0;
+    for (int32_t i = 0; i < total; i++) {
+        const bool paired = i + 1 < total && bw_solo_is_for(all[i], all[i + 1]);
+        solos[count] = paired ? all[i++] : NULL;
+        ids[count++] = all[i];
     }
     return count;
 }
@@ -73,19 +88,20 @@ static void describe(cl_device_id id, bw_device_info *info)
         .max_allocation = device_number(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
         .local_memory = device_number(id, CL_DEVICE_LOCAL_MEM_SIZE),
         .shares_host_memory = is_cpu(id)};
-    device_text(id, CL_DEVICE_NAME, info->name, sizeof info->name);
-    device_text(id, CL_DEVICE_VENDOR, info->vendor, sizeof info->vendor);
+    bw_opencl_device_text(id, CL_DEVICE_NAME, info->name, sizeof info->name);
+    bw_opencl_device_text(id, CL_DEVICE_VENDOR, info->vendor, sizeof info->vendor);
     char version[128], driver[120];
-    device_text(id, CL_DEVICE_VERSION, version, sizeof version);
-    device_text(id, CL_DRIVER_VERSION, driver, sizeof driver);
+    bw_opencl_device_text(id, CL_DEVICE_VERSION, version, sizeof version);
+    bw_opencl_device_text(id, CL_DRIVER_VERSION, driver, sizeof driver);
     snprintf(info->driver, sizeof info->driver, "%s (%s)", driver, version);
 }
 
 bw_status bw_opencl_list(bw_device_info *devices, int32_t room, int32_t *count, bw_error *error)
 {
-    cl_device_id ids[MAX_DEVICES];
+    cl_device_id ids[BW_OPENCL_DEVICES], solos[BW_OPENCL_DEVICES];
     bw_pocl_cache_place();
-    *count = (int32_t)bw_min(find_devices(ids), room);
+    bw_solo_ask();
+    *count = (int32_t)bw_min(find_devices(ids, solos), room);
     if (*count == 0) {
         return BW_FAIL(error, BW_ERROR_DEVICE, "no OpenCL driver offers a device (for the CPU, %s)",
                        bw_pocl_cache_is_usable()
@@ -116,8 +132,8 @@ static bw_status limit_cores(bw_device *device, int32_t threads, bw_error *error
 
 static bw_status start(bw_device *device, int32_t ordinal, int32_t threads, bw_error *error)
 {
-    cl_device_id ids[MAX_DEVICES];
-    if (ordinal >= find_devices(ids)) {
+    cl_device_id ids[BW_OPENCL_DEVICES], solos[BW_OPENCL_DEVICES];
+    if (ordinal >= find_devices(ids, solos)) {
         return BW_FAIL(error, BW_ERROR_DEVICE, "the OpenCL device has gone");
     }
     device->id = ids[ordinal];
@@ -126,6 +142,7 @@ static bw_status start(bw_device *device, int32_t ordinal, int32_t threads, bw_e
             (int32_t)bw_max(device_number(device->id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT), 1);
     }
     BW_TRY(limit_cores(device, threads, error));
+    device->cores = (int32_t)device_number(device->id, CL_DEVICE_MAX_COMPUTE_UNITS);
     cl_int code = CL_SUCCESS;
     device->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &code);
     for (int queue = 0; queue < BW_QUEUE_COUNT && code == CL_SUCCESS; queue++) {
@@ -134,6 +151,7 @@ static bw_status start(bw_device *device, int32_t ordinal, int32_t threads, bw_e
     }
     BW_TRY(bw_opencl_check(code, "open the device", error));
     device->in_place = device->cpu_lanes && bw_opencl_works_in_place(device);
+    device->solo.id = device->in_place ? solos[ordinal] : NULL;
     return BW_OK;
 }
 
@@ -159,6 +177,7 @@ void bw_opencl_close(bw_device *device)
     double unused = 0;
     bw_opencl_finish(device, &unused, NULL);
     bw_opencl_gemm_close(device);
+    bw_solo_close(&device->solo);
     for (int queue = 0; queue < BW_QUEUE_COUNT; queue++) {
         if (device->queues[queue]) {
             clReleaseCommandQueue(device->queues[queue]);

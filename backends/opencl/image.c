@@ -15,6 +15,7 @@ bw_status bw_opencl_image_create(bw_device *device, bw_image *image, bw_error *e
                                  .image_width = (size_t)image->columns,
                                  .image_height = (size_t)image->rows};
     cl_int code = CL_SUCCESS;
+    device->made_image = true;
     image->handle = clCreateImage(device->context, CL_MEM_READ_ONLY, &format, &shape, NULL, &code);
     return bw_opencl_check(code, "allocate an image", error);
 }

@@ -68,6 +68,13 @@ void bw_opencl_buffer_destroy(bw_device *device, bw_buffer *buffer)
     }
 }
 
+size_t bw_opencl_buffer_size(cl_mem buffer)
+{
+    size_t size = 0;
+    clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof size, &size, NULL);
+    return size;
+}
+
 /* OpenCL allows a driver to keep a copy of wrapped memory, and has no way to ask if it does. */
 bool bw_opencl_works_in_place(bw_device *device)
 {

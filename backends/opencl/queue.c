@@ -72,7 +72,11 @@ static cl_int collect_timers(bw_device *device)
         const cl_ulong start = timer.before ? nanoseconds(timer.before, CL_PROFILING_COMMAND_END)
                                             : nanoseconds(timer.last, CL_PROFILING_COMMAND_START);
         const cl_ulong end = nanoseconds(timer.last, CL_PROFILING_COMMAND_END);
-        device->kernel_seconds += start && end > start ? 1e-9 * (double)(end - start) : 0;
+        const double seconds = start && end > start ? 1e-9 * (double)(end - start) : 0;
+        device->kernel_seconds += seconds;
+        if (timer.pace) {
+            bw_pace_note(timer.pace, seconds, timer.solo);
+        }
         release_event(timer.before);
         release_event(timer.last);
     }
@@ -82,9 +86,9 @@ static cl_int collect_timers(bw_device *device)
 
 bw_status bw_opencl_time(bw_device *device, bw_opencl_timer timer, bw_error *error)
 {
-    device->busy[BW_QUEUE_COMPUTE] = true;
+    device->busy[BW_QUEUE_COMPUTE] |= !timer.solo;
     device->timers[device->timer_count++] = timer;
-    if (device->timer_count < BW_OPENCL_TIMERS) {
+    if (!timer.solo && device->timer_count < BW_OPENCL_TIMERS) {
         return BW_OK;
     }
     return bw_opencl_check(collect_timers(device), "run a kernel", error);

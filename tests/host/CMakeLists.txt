@@ -4,3 +4,10 @@ foreach(subject arena cache devices memory modules programs source variants)
 endforeach()
 target_compile_definitions(test_host_modules
                            PRIVATE BW_LIBRARY_FOLDER="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+
+if(TARGET opencl_module)
+  bandwise_glob(back_end ${PROJECT_SOURCE_DIR}/backends/opencl/*.c)
+  bandwise_test_program(host_solo solo.c ${back_end})
+  target_link_libraries(test_host_solo PRIVATE io_support OpenCL::OpenCL)
+  target_compile_definitions(test_host_solo PRIVATE BW_VERSION="${PROJECT_VERSION}")
+endif()

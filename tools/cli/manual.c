@@ -90,6 +90,7 @@ static const char *const variables[] = {
     "BANDWISE_DEVICE", "The device, if --device is not given.",
     "BANDWISE_CACHE_DIR", "Where compiled kernels are kept. Empty means nowhere.",
     "BANDWISE_TUNING", "The tuning file, if --tuning is not given. Empty means none.",
+    "BANDWISE_SOLO", "1 runs short kernels on the calling thread, as --repeat does, and 0 never does.",
     NULL};
 
 static const char *const files[] = {

@@ -1,0 +1,130 @@
+/* Short launches on the calling thread: which are chosen, and that PoCL runs them as its threads
+ * do. */
+#include "backends/opencl/opencl.h"
+#include "tests/io/support.h"
+
+#include <fenv.h>
+#include <pthread.h>
+#include <unistd.h>
+
+enum { CORES = 2, GROUPS = 8, BYTES = 4096 };
+
+/* How many launches are solo, if each takes `seconds` on one thread. */
+static int count_solo(bw_pace *pace, int launches, int64_t groups, int64_t bytes, double seconds)
+{
+    int count = 0;
+    for (int i = 0; i < launches; i++) {
+        const bool solo = bw_pace_expects_short(pace, groups, bytes, CORES);
+        bw_pace_note(pace, solo ? seconds : seconds / (double)bw_min(groups, CORES), solo);
+        count += solo;
+    }
+    return count;
+}
+
+TEST_CASE(a_launch_is_solo_only_if_threads_would_spare_less_than_their_waking)
+{
+    assert_int_equal(count_solo(&(bw_pace){0}, 100, GROUPS, BYTES, 40e-6), 100 - BW_LEAST_TRUST);
+    assert_in_range(count_solo(&(bw_pace){0}, 100, GROUPS, BYTES, 100e-6), 1, 10);
+    assert_int_equal(count_solo(&(bw_pace){0}, 100, GROUPS, BYTES, 200e-6), 0);
+    assert_int_equal(count_solo(&(bw_pace){0}, 100, 1, BYTES, 200e-6), 100 - BW_LEAST_TRUST);
+    assert_int_equal(count_solo(&(bw_pace){0}, 100, 1, BYTES, 0.1), 0);
+}
+
+TEST_CASE(a_larger_launch_is_not_judged_by_smaller_ones)
+{
+    bw_pace trusted = {0};
+    count_solo(&trusted, 100, GROUPS, BYTES, 1e-6);
+    bw_pace paces[] = {trusted, trusted, trusted};
+    assert_int_equal(count_solo(&paces[0], 100, INT64_C(3) * GROUPS, BYTES, 0.1), 0);
+    assert_int_equal(count_solo(&paces[1], 100, GROUPS, INT64_C(3) * BYTES, 0.1), 0);
+    assert_int_equal(count_solo(&paces[2], 100, GROUPS, BYTES, 0.1), 1);
+}
+
+static const char source[] =
+    "__kernel void divide(__global float *values, __global float *absent, float divisor)"
+    "{ values[get_global_id(0)] /= absent ? 0.0f : divisor; }";
+
+typedef struct trial {
+    bw_device *device;
+    cl_kernel copy;
+    bw_argument arguments[3];
+    cl_event done;
+} trial;
+
+static void *launch_solo(void *user)
+{
+    trial *own = user;
+    own->done = bw_solo_launch(&own->device->solo, own->copy, GROUPS, 1, own->arguments, 3);
+    return NULL;
+}
+
+static bw_device *open_pocl(void)
+{
+    bw_device_info *infos = test_calloc(BW_MAX_DEVICES, sizeof *infos);
+    bw_device *device = NULL;
+    int32_t count = 0;
+    unsetenv("POCL_DEVICES");
+    unsetenv("BANDWISE_SOLO");
+    bw_opencl_list(infos, BW_MAX_DEVICES, &count, NULL);
+    assert_null(getenv("POCL_DEVICES"));
+    for (int32_t i = 0; i < count && access("/dev/nvidiactl", F_OK) != 0; i++) {
+        if (infos[i].device_class == BW_DEVICE_CPU && strstr(infos[i].driver, "PoCL HSTR")) {
+            succeeds(bw_opencl_open(i, 0, &device, &fault));
+            break;
+        }
+    }
+    test_free(infos);
+    return device;
+}
+
+TEST_CASE(a_copy_works_on_the_same_memory_and_rounds_alike_unless_the_stack_is_shallow)
+{
+    static _Alignas(BYTES) float values[GROUPS];
+    static const float divisor = 3;
+    trial own = {open_pocl(), .arguments[2] = {&divisor, sizeof divisor, NULL}};
+    if (!own.device) {
+        skip();
+        return;
+    }
+    assert_non_null(own.device->solo.id);
+    bw_program *program = NULL;
+    succeeds(bw_opencl_compile(own.device, source, &program, NULL, NULL, &fault));
+    cl_kernel usual = clCreateKernel((cl_program)program, "divide", NULL);
+    own.copy = bw_solo_copy_kernel(own.device, usual);
+    assert_non_null(own.copy);
+    succeeds(bw_opencl_buffer_wrap(own.device, values, sizeof values, true,
+                                   &own.arguments[0].buffer, &(size_t){0}, &fault));
+
+    values[GROUPS - 1] = 1;
+    fesetround(FE_DOWNWARD);
+    launch_solo(&own);
+    assert_int_equal(fegetround(), FE_DOWNWARD);
+    fesetround(FE_TONEAREST);
+    assert_true(values[GROUPS - 1] == 1 / divisor);
+    clReleaseEvent(own.done);
+
+    pthread_t thread;
+    pthread_attr_t shallow;
+    pthread_attr_init(&shallow);
+    pthread_attr_setstacksize(&shallow, 1 << 20);
+    assert_int_equal(pthread_create(&thread, &shallow, launch_solo, &own), 0);
+    pthread_join(thread, NULL);
+    pthread_attr_destroy(&shallow);
+    assert_null(own.done);
+
+    bw_opencl_buffer_destroy(own.device, own.arguments[0].buffer);
+    clReleaseKernel(own.copy);
+    clReleaseKernel(usual);
+    bw_opencl_program_destroy(own.device, program);
+    bw_opencl_close(own.device);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(a_launch_is_solo_only_if_threads_would_spare_less_than_their_waking),
+        TEST(a_larger_launch_is_not_judged_by_smaller_ones),
+        TEST(a_copy_works_on_the_same_memory_and_rounds_alike_unless_the_stack_is_shallow),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
