@@ -19,8 +19,12 @@ static CUresult create_handle(bw_device *device, cublasStatus_t *code)
     cublasHandle_t handle = NULL;
     *code = device->cublas.create(&handle);
     if (*code == CUBLAS_STATUS_SUCCESS) {
-        device->blas = handle;
         *code = device->cublas.set_stream(handle, device->streams[BW_QUEUE_COMPUTE]);
+        if (*code == CUBLAS_STATUS_SUCCESS) {
+            device->blas = handle;
+        } else {
+            device->cublas.destroy(handle);
+        }
     }
     return CUDA_SUCCESS;
 }

@@ -200,6 +200,20 @@ static void the_gemm_is_row_major_in_every_form(void **state)
     }
 }
 
+/* It would multiply on the default stream, out of order with the kernels. */
+static void a_gemm_without_its_stream_stays_closed(void **state)
+{
+    (void)state;
+    const bw_context *context = open_cuda(NULL);
+    setenv("BW_STAND_IN_NO_BLAS_STREAM", "1", 1);
+    for (int attempt = 0; attempt < 2; attempt++) {
+        assert_failure(context->backend->gemm_open(context->device, &error), BW_ERROR_DEVICE,
+                       "cuBLAS failed to start");
+    }
+    unsetenv("BW_STAND_IN_NO_BLAS_STREAM");
+    SUCCEED(context->backend->gemm_open(context->device, &error));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -212,6 +226,7 @@ int main(void)
         CASE(the_watchdog_is_named),
         CASE(a_binary_loads_again_and_rubbish_does_not),
         CASE(the_gemm_is_row_major_in_every_form),
+        CASE(a_gemm_without_its_stream_stays_closed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

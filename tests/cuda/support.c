@@ -46,6 +46,7 @@ int close_cuda(void **state)
     bw_context_destroy(context);
     unsetenv("BW_STAND_IN_GPU");
     unsetenv("BW_STAND_IN_WATCHDOG");
+    unsetenv("BW_STAND_IN_NO_BLAS_STREAM");
     return 0;
 }
 

@@ -1,6 +1,8 @@
 /* cuBLAS's single-precision GEMM, on column-major matrices. */
 #include "tests/cuda/stand_in/stand_in.h"
 
+#include <stdlib.h>
+
 enum { CUBLAS_STATUS_INVALID_VALUE = 7, CUBLAS_STATUS_EXECUTION_FAILED = 13 };
 
 struct cublasContext {
@@ -34,6 +36,9 @@ cublasStatus_t cublasDestroy_v2(cublasHandle_t handle)
 
 cublasStatus_t cublasSetStream_v2(cublasHandle_t handle, CUstream stream)
 {
+    if (getenv("BW_STAND_IN_NO_BLAS_STREAM")) {
+        return CUBLAS_STATUS_INVALID_VALUE;
+    }
     handle->stream = stream;
     return CUBLAS_STATUS_SUCCESS;
 }

@@ -5,7 +5,8 @@
  * order gives wrong answers. It shows nothing about NVIDIA's compiler, true concurrency or speed.
  *
  * BW_STAND_IN_GPU="DRIVER_VERSION ARCHITECTURE" poses as another GPU, such as "13000 90".
- * BW_STAND_IN_WATCHDOG, if set, makes every kernel time out. */
+ * BW_STAND_IN_WATCHDOG, if set, makes every kernel time out.
+ * BW_STAND_IN_NO_BLAS_STREAM, if set, makes cuBLAS refuse a stream. */
 #ifndef BW_TESTS_STAND_IN_H
 #define BW_TESTS_STAND_IN_H
 
