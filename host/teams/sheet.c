@@ -132,7 +132,7 @@ static void copy_parcel(const bw_raster *part, char *parcel, bool packing)
     bw_raster_rest(part);
 }
 
-static bw_status trade(const bw_ranks *team, const consignment *given, const consignment *taken,
+static bw_status trade(const bw_plan *plan, const consignment *given, const consignment *taken,
                        bw_error *error)
 {
     for (int64_t index = 0;; index++) {
@@ -142,7 +142,7 @@ static bw_status trade(const bw_ranks *team, const consignment *given, const con
         }
         const bw_transfer sent = transfer_of(given, &out), received = transfer_of(taken, &in);
         copy_parcel(&out, given->parcel, true);
-        BW_TRY(team->exchange(team->user, &sent, &received, error));
+        BW_TRY(bw_team_exchange(plan, &sent, &received, error));
         copy_parcel(&in, taken->parcel, false);
     }
 }
@@ -163,15 +163,15 @@ bw_status bw_sheet_fetch(const bw_sheet *sheet, const bw_division *division, bw_
         const int32_t after = (team->rank + round) % team->count;
         const int32_t before = (team->rank + team->count - round) % team->count;
         bw_rectangle wanted;
-        BW_TRY(team->exchange(team->user, &(bw_transfer){before, &need, sizeof need},
-                              &(bw_transfer){after, &wanted, sizeof wanted}, error));
+        BW_TRY(bw_team_exchange(plan, &(bw_transfer){before, &need, sizeof need},
+                                &(bw_transfer){after, &wanted, sizeof wanted}, error));
         const consignment given = {&sheet->host,
                                    bw_overlap(wanted, bw_division_own_share(division)), after,
                                    plan->parcels, rows};
         const consignment taken = {&sheet->host,
                                    bw_overlap(need, bw_division_share(division, before)), before,
                                    plan->parcels + room, rows};
-        BW_TRY(trade(team, &given, &taken, error));
+        BW_TRY(trade(plan, &given, &taken, error));
     }
     return BW_OK;
 }

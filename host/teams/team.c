@@ -4,6 +4,19 @@
 
 #include <string.h>
 
+/* After a failed call the ranks are out of step, and another could meet the wrong one. */
+static bw_status note_outcome(bw_ranks *ranks, bw_status status)
+{
+    ranks->failure_known |= status != BW_OK;
+    return status;
+}
+
+static bw_status combine(bw_ranks *ranks, bw_combination how, double *values, int64_t count,
+                         bw_error *error)
+{
+    return note_outcome(ranks, ranks->combine(ranks->user, how, values, count, error));
+}
+
 static bw_status spread_failure(bw_ranks *ranks, bool own, bw_status status, bw_error *error)
 {
     bw_error failure = own && error ? *error : (bw_error){.message = ""};
@@ -11,7 +24,7 @@ static bw_status spread_failure(bw_ranks *ranks, bool own, bw_status status, bw_
     for (size_t i = 0; i < sizeof failure.message && failure.message[i]; i++) {
         letters[i + 1] = (unsigned char)failure.message[i];
     }
-    BW_TRY(ranks->combine(ranks->user, BW_COMBINE_MAXIMUM, letters, BW_COUNT(letters), error));
+    BW_TRY(combine(ranks, BW_COMBINE_MAXIMUM, letters, BW_COUNT(letters), error));
     for (size_t i = 0; i < sizeof failure.message; i++) {
         failure.message[i] = (char)(unsigned char)letters[i + 1];
     }
@@ -28,7 +41,7 @@ static bw_status agree(bw_ranks *ranks, bw_status status, int64_t count, bw_erro
     }
     const double own = status == BW_OK ? 0 : ranks->count - ranks->rank;
     double most[] = {own, (double)count, -(double)count};
-    BW_TRY(ranks->combine(ranks->user, BW_COMBINE_MAXIMUM, most, BW_COUNT(most), error));
+    BW_TRY(combine(ranks, BW_COMBINE_MAXIMUM, most, BW_COUNT(most), error));
     ranks->failure_known = most[0] > 0 || most[1] != -most[2];
     if (most[0] > 0) {
         return spread_failure(ranks, most[0] == own, status, error);
@@ -53,7 +66,14 @@ bw_status bw_team_combine(const bw_plan *plan, bw_combination how, double *value
                           bw_error *error)
 {
     BW_TRY(agree(plan->team, BW_OK, count, error));
-    return plan->team ? plan->team->combine(plan->team->user, how, values, count, error) : BW_OK;
+    return plan->team ? combine(plan->team, how, values, count, error) : BW_OK;
+}
+
+bw_status bw_team_exchange(const bw_plan *plan, const bw_transfer *sent,
+                           const bw_transfer *received, bw_error *error)
+{
+    bw_ranks *ranks = plan->team;
+    return note_outcome(ranks, ranks->exchange(ranks->user, sent, received, error));
 }
 
 bw_status bw_team_follow(const bw_plan *plan, double *values, int64_t count, bw_error *error)

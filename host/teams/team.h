@@ -33,4 +33,8 @@ bw_status bw_team_combine(const bw_plan *plan, bw_combination how, double *value
  * alone must pass through here before members act on it. */
 bw_status bw_team_follow(const bw_plan *plan, double *values, int64_t count, bw_error *error);
 
+/* Only for members that are apart, and after they have met. */
+bw_status bw_team_exchange(const bw_plan *plan, const bw_transfer *sent,
+                           const bw_transfer *received, bw_error *error);
+
 #endif

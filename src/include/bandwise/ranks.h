@@ -22,6 +22,8 @@ typedef struct bw_transfer {
     int64_t size;
 } bw_transfer;
 
+/* If either function fails, the job fails with that error and calls neither again. The function
+ * must then see to it that the other ranks' calls fail too, rather than wait. */
 typedef struct bw_ranks {
     int32_t rank, count;
     /* Replaces the values with their combination over all ranks, with the same bits on each. */
