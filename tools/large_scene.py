@@ -16,9 +16,10 @@ from statistics import median
 
 import numpy as np
 
+from peers import REPOSITORY
+from peers.scene import AXES
+
 BYTES = 4100 * 4100 * 128 * 4
-# The order in which each interleave stores the axes (row, column, band).
-AXES = {"bip": (0, 1, 2), "bil": (0, 2, 1), "bsq": (2, 0, 1)}
 RUNS = {
     "original": ([], ["--filter=knn", "--memory=1T"]),
     "original, 512M": ([], ["--filter=knn", "--memory=512M"]),
@@ -61,7 +62,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, metavar="FOLDER")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--bandwise", default=Path(__file__).parents[1] / "build/bin/bandwise")
+    parser.add_argument("--bandwise", default=REPOSITORY / "build/bin/bandwise")
     arguments = parser.parse_args()
     folder: Path = arguments.folder
     classify = [arguments.bandwise, "classify", enlarge(folder), "--quiet"]

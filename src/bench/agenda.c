@@ -20,8 +20,9 @@ typedef struct item {
 
 typedef struct agenda {
     bw_session *session;
-    item *items; /* from realloc() */
+    item *items; /* to free() */
     int32_t count;
+    int64_t room;
     /* Of the jobs that weren't named, those that have an operation which was. */
     const bw_tune_job *hosts[BW_MAX_OPERATIONS * BW_MAX_TUNE_JOBS];
     int32_t host_count;
@@ -171,12 +172,10 @@ static bool is_wanted(const agenda *plan, const bw_tune_job *job)
 
 static bw_status add(agenda *plan, item added, bw_error *error)
 {
-    item *items = realloc(plan->items, ((size_t)plan->count + 1) * sizeof *items);
-    if (!items) {
+    if (plan->count == plan->room && !BW_LIST_GROW(plan->items, plan->room)) {
         return BW_FAIL_MEMORY(error);
     }
-    plan->items = items;
-    items[plan->count++] = added;
+    plan->items[plan->count++] = added;
     return BW_OK;
 }
 

@@ -25,13 +25,12 @@ bw_status bw_session_add_case(bw_session *session, const bw_bench_case *measured
 {
     bw_ledger *ledger = session->ledger;
     bw_bench_results *results = &ledger->results;
-    bw_bench_case *cases =
-        realloc(ledger->cases, ((size_t)results->case_count + 1) * sizeof *cases);
-    if (!cases) {
+    if (results->case_count == ledger->case_room &&
+        !BW_LIST_GROW(ledger->cases, ledger->case_room)) {
         return BW_FAIL_MEMORY(error);
     }
-    results->cases = ledger->cases = cases;
-    bw_bench_case *added = &cases[results->case_count];
+    results->cases = ledger->cases;
+    bw_bench_case *added = &ledger->cases[results->case_count];
     *added = *measured;
     if (!bw_arena_keep_text(&results->owned, measured->input, &added->input) ||
         !bw_arena_keep_text(&results->owned, measured->check, &added->check)) {
@@ -49,12 +48,11 @@ bw_status bw_session_omit(bw_session *session, const char *what, const char *rea
 {
     bw_ledger *ledger = session->ledger;
     bw_bench_results *results = &ledger->results;
-    bw_bench_omission *omissions =
-        realloc(ledger->omissions, ((size_t)results->omission_count + 1) * sizeof *omissions);
-    if (!omissions) {
+    if (results->omission_count == ledger->omission_room &&
+        !BW_LIST_GROW(ledger->omissions, ledger->omission_room)) {
         return BW_FAIL_MEMORY(error);
     }
-    results->omissions = ledger->omissions = omissions;
+    results->omissions = ledger->omissions;
     const bw_device_info *device = &results->devices[session->device].info;
     const bool several = results->device_count > 1;
     char choice[32] = "";
@@ -71,7 +69,7 @@ bw_status bw_session_omit(bw_session *session, const char *what, const char *rea
                                            session->options->model ? " --model MODEL" : "",
                                            session->options->labels ? " --labels LABELS" : "")
                          : NULL};
-    omissions[results->omission_count++] = added;
+    ledger->omissions[results->omission_count++] = added;
     return added.what && added.reason && !added.remedy == !remedy ? BW_OK : BW_FAIL_MEMORY(error);
 }
 

@@ -6,11 +6,12 @@
 #include "src/bench/machine.h"
 #include "src/workloads/workload.h"
 
-/* Results as they grow. The two lists are from realloc(). */
+/* Results as they grow. The two lists are to free(). */
 typedef struct bw_ledger {
     bw_bench_results results;
     bw_bench_case *cases;
     bw_bench_omission *omissions;
+    int64_t case_room, omission_room;
 } bw_ledger;
 
 typedef struct bw_session {

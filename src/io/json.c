@@ -1,12 +1,11 @@
 #include "src/io/json.h"
 
 #include "host/numbers.h"
+#include "host/scroll.h"
 #include "src/io/text.h"
 
-#include "host/scroll.h"
-#include <math.h>
-
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 
 bw_status bw_json_parse(const char *text, size_t flags, json_t **root, json_error_t *problem,

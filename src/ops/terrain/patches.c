@@ -162,6 +162,18 @@ static bw_terrain_patches even_patches(const bw_terrain *terrain, int64_t rows, 
                                 (int32_t)bw_divide_up(columns, width)};
 }
 
+/* Halves their longer side, or their height if they can be no narrower. The least stay as they are.
+ */
+static bw_terrain_patches halved(const bw_terrain *terrain, int64_t rows, int64_t columns,
+                                 bw_terrain_patches patches)
+{
+    const int64_t down = patches.down, across = patches.across;
+    const bw_terrain_patches narrower = even_patches(terrain, rows, columns, down, 2 * across);
+    return patches.columns >= patches.rows && narrower.across > across
+               ? narrower
+               : even_patches(terrain, rows, columns, 2 * down, across);
+}
+
 /* Patches are made lower if there would be too few to share evenly among the cores, and smaller
  * still while half of the lanes would be idle. */
 static bw_terrain_patches shared_patches(const bw_terrain *terrain)
@@ -176,15 +188,12 @@ static bw_terrain_patches shared_patches(const bw_terrain *terrain)
         bw_round_up(in_row * bw_divide_up(places, PATCH_HEIGHT), at_once) / in_row;
     const int64_t down = bw_min(filling, bw_divide_up(places, LEAST_PATCH_HEIGHT));
     bw_terrain_patches patches = even_patches(terrain, rows, columns, down, across);
-    for (int64_t before = 0;
-         before < count_patches(patches) && 2 * count_patches(patches) <= at_once;) {
-        before = count_patches(patches);
-        const bw_terrain_patches narrower =
-            even_patches(terrain, rows, columns, patches.down, 2 * (int64_t)patches.across);
-        patches =
-            patches.columns >= patches.rows && narrower.across > patches.across
-                ? narrower
-                : even_patches(terrain, rows, columns, 2 * (int64_t)patches.down, patches.across);
+    while (2 * count_patches(patches) <= at_once) {
+        const bw_terrain_patches smaller = halved(terrain, rows, columns, patches);
+        if (count_patches(smaller) == count_patches(patches)) {
+            break;
+        }
+        patches = smaller;
     }
     return patches;
 }
