@@ -16,25 +16,20 @@
 #include <string.h>
 #include <strings.h>
 
-/* Those with signatures come first. ENVI's data files have none. */
+/* Of those that could claim a file, the first has it. */
 static const bw_format *const formats[] = {
     &bw_npy_format,    &bw_png_format,         &bw_jpeg_format,   &bw_geotiff_format,
     &bw_matlab_format, &bw_safetensors_format, &bw_libsvm_format, &bw_csv_format,
     &bw_gdal_format,   &bw_envi_format};
 
-static const bw_format *first_to_recognise(const bw_file *source, const bw_format *end)
+const bw_format *bw_format_by_signature(const bw_file *source)
 {
-    for (int32_t i = 0; i < BW_COUNT(formats) && formats[i] != end; i++) {
-        if (formats[i]->recognises(source)) {
+    for (int32_t i = 0; i < BW_COUNT(formats); i++) {
+        if (formats[i]->recognises && formats[i]->recognises(source)) {
             return formats[i];
         }
     }
     return NULL;
-}
-
-const bw_format *bw_format_by_signature(const bw_file *source)
-{
-    return first_to_recognise(source, &bw_gdal_format);
 }
 
 const bw_format *bw_format_by_extension(const char *path)
@@ -94,18 +89,29 @@ static const char *advice_on_unknown(const bw_file *source)
            "gdal_translate to make a GeoTIFF";
 }
 
+static bw_status find_format(const bw_file *source, const bw_format **format, bw_error *error)
+{
+    *format = bw_format_by_signature(source);
+    for (int32_t i = 0; !*format && i < BW_COUNT(formats); i++) {
+        bool recognised = false;
+        BW_TRY(formats[i]->examine ? formats[i]->examine(source, &recognised, error) : BW_OK);
+        *format = recognised ? formats[i] : NULL;
+    }
+    return *format ? BW_OK
+                   : BW_FAIL(error, BW_ERROR_FORMAT, "%s: not a format that bandwise reads: %s",
+                             source->path, advice_on_unknown(source));
+}
+
 /* After a success the source is open. */
 static bw_status open_input(const char *path, bw_file *source, const bw_format **format,
                             bw_error *error)
 {
     BW_TRY(bw_file_open(path, source, error));
-    *format = first_to_recognise(source, NULL);
-    if (*format) {
-        return BW_OK;
+    const bw_status status = find_format(source, format, error);
+    if (status != BW_OK) {
+        bw_file_close(source);
     }
-    bw_file_close(source);
-    return BW_FAIL(error, BW_ERROR_FORMAT, "%s: not a format that bandwise reads: %s", path,
-                   advice_on_unknown(source));
+    return status;
 }
 
 bw_status bw_file_identify(const char *path, bw_file_kind *kind, const char **format,

@@ -38,7 +38,9 @@ typedef enum bw_side_car {
  * whatever it left there, and `scratch` in any case. */
 typedef struct bw_format {
     const char *name;
+    /* It has one of these: by the file's name and first bytes, or by a search that needs memory. */
     bool (*recognises)(const bw_file *source);
+    bw_status (*examine)(const bw_file *source, bool *recognised, bw_error *error);
     bw_status (*read_raster)(const bw_file *source, const bw_read_options *options,
                              bw_arena **scratch, bw_raster *raster, bw_error *error);
     bw_status (*read_model)(const bw_file *source, bw_arena **scratch, bw_model **model,

@@ -10,7 +10,7 @@
 /* The functions are those of a bw_format. */
 typedef struct bw_format_module {
     const char *version;
-    bool (*recognises)(const bw_file *source);
+    bw_status (*examine)(const bw_file *source, bool *recognised, bw_error *error);
     bw_status (*read_raster)(const bw_file *source, const bw_read_options *options,
                              bw_arena **scratch, bw_raster *raster, bw_error *error);
     bw_status (*write_raster)(const bw_sink *sink, const bw_raster *raster, bw_error *error);

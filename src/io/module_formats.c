@@ -50,25 +50,33 @@ static bool is_matlab(const bw_file *source)
 }
 
 /* A .hdr beside a file may be ESRI's, or describe another file or a container. */
-static bool belongs_to_envi(const bw_file *source)
+static bw_status belongs_to_envi(const bw_file *source, bool *belongs, bw_error *error)
 {
+    *belongs = bw_envi_is_header(source);
+    if (*belongs) {
+        return BW_OK;
+    }
     bw_arena *scratch = NULL;
     bw_envi_header header;
     const char *data_path = NULL;
-    const bool belongs = bw_envi_is_header(source) ||
-                         (bw_envi_locate(source, &scratch, &header, &data_path, NULL) == BW_OK &&
-                          !bw_envi_describes_container(&header));
+    const bw_status status = bw_envi_locate(source, &scratch, &header, &data_path, NULL);
+    *belongs = status == BW_OK && !bw_envi_describes_container(&header);
     bw_arena_release(&scratch);
-    return belongs;
+    return status == BW_ERROR_MEMORY ? BW_FAIL_MEMORY(error) : BW_OK;
 }
 
-static bool gdal_recognises(const bw_file *source)
+static bw_status examine_by_gdal(const bw_file *source, bool *recognised, bw_error *error)
 {
+    *recognised = strncmp(source->head, "EHFA_HEADER_TAG", strlen("EHFA_HEADER_TAG")) == 0;
+    if (*recognised) {
+        return BW_OK;
+    }
+    bool is_envi = false;
     const bw_format_module *module = NULL;
-    return strncmp(source->head, "EHFA_HEADER_TAG", strlen("EHFA_HEADER_TAG")) == 0 ||
-           (!belongs_to_envi(source) &&
-            load(&bw_gdal_format, source->path, &module, NULL) == BW_OK &&
-            module->recognises(source));
+    BW_TRY(belongs_to_envi(source, &is_envi, error));
+    return !is_envi && load(&bw_gdal_format, source->path, &module, NULL) == BW_OK
+               ? module->examine(source, recognised, error)
+               : BW_OK;
 }
 
 static bw_status read_by_module(const bw_file *source, const bw_read_options *options,
@@ -164,7 +172,7 @@ const bw_format bw_geotiff_format = {.name = "geotiff",
                                      .write_raster = write_by_module};
 
 const bw_format bw_gdal_format = {
-    .name = "gdal", .recognises = gdal_recognises, .read_raster = read_by_gdal};
+    .name = "gdal", .examine = examine_by_gdal, .read_raster = read_by_gdal};
 
 /* HDF5, which takes over for large arrays, opens no file that lacks a name. */
 const bw_format bw_matlab_format = {.name = "matlab",

@@ -153,6 +153,18 @@ TEST_CASE(complex_and_damaged_arrays_are_refused)
     }
 }
 
+TEST_CASE(overlong_metadata_is_refused)
+{
+    size_t size[] = {1, (64 << 20) + 1};
+    char *text = calloc(size[1], 1);
+    SAVE(1, array("cube", 2, 3, 4, NULL),
+         Mat_VarCreate("bandwise", MAT_C_CHAR, MAT_T_UTF8, 2, size, text, MAT_F_DONT_COPY_DATA));
+    free(text);
+    bw_raster raster;
+    fails_with(bw_raster_read("x.mat", &(bw_read_options){.metadata_only = true}, &raster, &fault),
+               BW_ERROR_FORMAT, "past the limit");
+}
+
 TEST_CASE(only_version_7_3_is_read_past_the_memory_limit)
 {
     size_t size[] = {37, 29, 5};
@@ -191,6 +203,7 @@ int main(void)
         TEST(a_matrix_of_bands_by_pixels_needs_its_shape),
         TEST(a_file_from_python_reads),
         TEST(complex_and_damaged_arrays_are_refused),
+        TEST(overlong_metadata_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,6 +4,7 @@
 #include "src/io/text.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -64,10 +65,15 @@ typedef struct search {
     int best_rank;
 } search;
 
+enum { NO_MEMORY = -1 }; /* in place of a rank */
+
 typedef int ranking(const search *state, const char *name);
 
 static bw_status consider(search *state, const char *name, int rank, bw_error *error)
 {
+    if (rank == NO_MEMORY) {
+        return BW_FAIL_MEMORY(error);
+    }
     if (rank == 0 || rank < state->best_rank) {
         return BW_OK;
     }
@@ -92,7 +98,8 @@ static bw_status search_folder(search *state, ranking *rank, bw_error *error)
     }
     DIR *folder = opendir(path);
     if (!folder) {
-        return BW_FAIL_ERRNO(error, state->path, "cannot list its folder");
+        return errno == ENOMEM ? BW_FAIL_MEMORY(error)
+                               : BW_FAIL_ERRNO(error, state->path, "cannot list its folder");
     }
     bw_status status = BW_OK;
     for (const struct dirent *entry; status == BW_OK && (entry = readdir(folder));) {
@@ -130,8 +137,12 @@ static int rank_data(const search *state, const char *name)
         return 0;
     }
     const char *path = bw_path_beside(state->scratch, state->path, name), *own = NULL;
-    const bool taken = path && bw_envi_find_header(path, state->scratch, &own, NULL) == BW_OK &&
-                       own && strcmp(bw_path_name(own), header_name) != 0;
+    const bw_status status =
+        path ? bw_envi_find_header(path, state->scratch, &own, NULL) : BW_ERROR_MEMORY;
+    if (status == BW_ERROR_MEMORY) {
+        return NO_MEMORY;
+    }
+    const bool taken = status == BW_OK && own && strcmp(bw_path_name(own), header_name) != 0;
     const bool same_case = strncmp(header_name, name, (size_t)(suffix - name)) == 0;
     const bool declared = state->extension && strcasecmp(suffix, state->extension) == 0;
     return taken && !same_case ? 0 : 1 + same_case + 2 * !taken + 4 * declared;
@@ -149,8 +160,11 @@ static bw_status check_named_data(const bw_envi_header *header, const char *path
 {
     search state;
     const char *name = bw_path_name(path);
-    if (find_data(header, &state, NULL) != BW_OK || !state.best ||
-        strcmp(bw_path_name(state.best), name) == 0) {
+    const bw_status status = find_data(header, &state, NULL);
+    if (status == BW_ERROR_MEMORY) {
+        return BW_FAIL_MEMORY(error);
+    }
+    if (status != BW_OK || !state.best || strcmp(bw_path_name(state.best), name) == 0) {
         return BW_OK;
     }
     if (state.extension || !bw_envi_names_pair(bw_path_name(header->path), name)) {

@@ -20,17 +20,19 @@ int bw_envi_type_code(bw_sample_type type)
     return codes[type];
 }
 
-static bool recognises(const bw_file *source)
+static bw_status examine(const bw_file *source, bool *recognised, bw_error *error)
 {
-    if (bw_envi_is_header(source) || strcasecmp(bw_path_extension(source->path), ".hdr") == 0) {
-        return true;
+    *recognised =
+        bw_envi_is_header(source) || strcasecmp(bw_path_extension(source->path), ".hdr") == 0;
+    if (*recognised) {
+        return BW_OK;
     }
     bw_arena *scratch = NULL;
     const char *header = NULL;
-    bw_envi_find_header(source->path, &scratch, &header, NULL);
-    const bool found = header != NULL;
+    const bw_status status = bw_envi_find_header(source->path, &scratch, &header, NULL);
+    *recognised = header != NULL;
     bw_arena_release(&scratch);
-    return found;
+    return status == BW_ERROR_MEMORY ? BW_FAIL_MEMORY(error) : BW_OK;
 }
 
 static bw_status fail_missing(const bw_envi_header *header, const char *key, bw_error *error)
@@ -226,7 +228,7 @@ static bw_status read_raster(const bw_file *source, const bw_read_options *optio
 }
 
 const bw_format bw_envi_format = {.name = "envi",
-                                  .recognises = recognises,
+                                  .examine = examine,
                                   .read_raster = read_raster,
                                   .extensions = {".hdr"},
                                   .holds = BW_HOLDS_ALL,

@@ -19,14 +19,14 @@ static bw_status read_no_data(const char *path, GDALDatasetH dataset, bw_raster 
     for (int64_t band = 0; band < raster->bands; band++) {
         int declared = 0;
         const double value = GDALGetRasterNoDataValue(band_of(dataset, band), &declared);
-        const bool differs = metadata->has_no_data && isfinite(metadata->no_data);
-        if (declared && differs && isfinite(value) && value != metadata->no_data) {
+        const bool has_number = metadata->has_no_data && isfinite(metadata->no_data);
+        if (declared && has_number && isfinite(value) && value != metadata->no_data) {
             return BW_FAIL(error, BW_ERROR_FORMAT,
                            "%s: its bands have different no-data values, %g and %g; give them one "
                            "with gdalwarp -dstnodata",
                            path, metadata->no_data, value);
         }
-        if (declared && !differs) {
+        if (declared && !has_number) {
             metadata->has_no_data = true;
             metadata->no_data = value;
         }
@@ -104,8 +104,7 @@ static bool read_named_wavelengths(const bw_raster *raster, double *values, char
         complete = values[band] > 0;
         fractional |= values[band] != floor(values[band]);
     }
-    /* Whole numbers with no unit are as likely to be years or counts, and "10 m" is a resolution.
-     */
+    /* Bare whole numbers are as likely to be years or counts, and "10 m" is a resolution. */
     return complete && (*unit ? !EQUAL(unit, "m") && !STARTS_WITH_CI(unit, "met") : fractional);
 }
 

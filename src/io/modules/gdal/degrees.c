@@ -9,6 +9,7 @@
 static bool transform(OGRSpatialReferenceH system, bw_degrees_way way, bw_point *points,
                       int64_t count)
 {
+    const bool downloads = bw_gdal_allow_grid_downloads(false);
     OGRSpatialReferenceH globe = bw_gdal_system(WGS_84);
     OGRCoordinateTransformationH projection = way == BW_TO_DEGREES
                                                   ? OCTNewCoordinateTransformation(system, globe)
@@ -21,6 +22,7 @@ static bool transform(OGRSpatialReferenceH system, bw_degrees_way way, bw_point 
         OCTDestroyCoordinateTransformation(projection);
     }
     OSRRelease(globe);
+    bw_gdal_allow_grid_downloads(downloads);
     return done;
 }
 

@@ -13,8 +13,9 @@ typedef struct bw_feature {
 } bw_feature;
 
 typedef struct bw_features {
-    bw_feature *items; /* from malloc(), in the file's order */
-    int32_t count, capacity;
+    bw_feature *items; /* to free(), in the file's order */
+    int32_t count;
+    int64_t room;
 } bw_features;
 
 /* Finds the one layer that the options mean, and the index of their field in it. */

@@ -30,6 +30,10 @@ typedef struct bw_gdal_guard {
 void bw_gdal_enter(bw_gdal_guard *guard, const char *path, bool writing);
 void bw_gdal_leave(bw_gdal_guard *guard);
 
+/* PROJ fetches a datum's grid by itself if its own settings allow that, so whatever reprojects
+ * forbids it for a while. Gives the setting before. */
+bool bw_gdal_allow_grid_downloads(bool allowed);
+
 /* Says "PATH: ACTION: <GDAL's words>". */
 bw_status bw_gdal_fail(const bw_gdal_guard *guard, bw_status status, const char *action,
                        bw_error *error);
@@ -50,7 +54,7 @@ CPLErr bw_gdal_transfer(GDALDatasetH dataset, GDALRWFlag direction, GDALDataType
 CPLErr bw_gdal_read_band(GDALDatasetH dataset, GDALRasterBandH band, GDALDataType type,
                          const bw_raster *raster, int64_t index);
 
-bool bw_gdal_recognises(const bw_file *source);
+bw_status bw_gdal_examine(const bw_file *source, bool *recognised, bw_error *error);
 bw_status bw_gdal_read(const bw_file *source, const bw_read_options *options, bw_arena **scratch,
                        bw_raster *raster, bw_error *error);
 bw_status bw_gdal_write(const bw_sink *sink, const bw_raster *raster, bw_error *error);
@@ -70,8 +74,7 @@ bw_status bw_gdal_read_legend(const char *path, GDALDatasetH dataset, bw_raster 
 bw_status bw_gdal_read_place(GDALDatasetH dataset, bw_raster *raster, bw_error *error);
 void bw_gdal_write_place(GDALDatasetH dataset, const bw_georeference *place);
 
-/* A raster's system from its well-known text, to OSRRelease(); NULL if the text is NULL or empty.
- */
+/* A raster's system from its well-known text, to OSRRelease(); NULL without any text. */
 OGRSpatialReferenceH bw_gdal_system(const char *text);
 
 #endif

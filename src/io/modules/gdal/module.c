@@ -79,6 +79,19 @@ void bw_gdal_leave(bw_gdal_guard *guard)
     CPLPopErrorHandler();
 }
 
+bool bw_gdal_allow_grid_downloads(bool allowed)
+{
+#if GDAL_VERSION_NUM >= 3040000
+    const bool before = OSRGetPROJEnableNetwork();
+    if (allowed != before) {
+        OSRSetPROJEnableNetwork(allowed);
+    }
+    return before;
+#else
+    return allowed;
+#endif
+}
+
 bw_status bw_gdal_fail(const bw_gdal_guard *guard, bw_status status, const char *action,
                        bw_error *error)
 {
@@ -106,7 +119,7 @@ GDALDataType bw_gdal_type(bw_sample_type type)
 }
 
 BW_API const bw_format_module bw_module = {.version = BW_VERSION,
-                                           .recognises = bw_gdal_recognises,
+                                           .examine = bw_gdal_examine,
                                            .read_raster = bw_gdal_read,
                                            .write_raster = bw_gdal_write,
                                            .read_vectors = bw_gdal_read_vectors,

@@ -5,7 +5,6 @@
 
 #include <cpl_vsi.h>
 #include <math.h>
-#include <ogr_srs_api.h>
 #include <string.h>
 
 static const char *envi_datum(OGRSpatialReferenceH system)

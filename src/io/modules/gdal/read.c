@@ -11,17 +11,17 @@ static const char *const drivers[] = {
     "AAIGrid", "RST",  "SAGA", "RRASTER",   "GSBG",        "GS7BG",   "GIF",    "BMP",
     "PNM",     "WEBP", "TGA",  "SGI",       "DTED",        "USGSDEM", NULL};
 
-bool bw_gdal_recognises(const bw_file *source)
+bw_status bw_gdal_examine(const bw_file *source, bool *recognised, bw_error *error)
 {
     bw_arena *scratch = NULL;
     const char *name = NULL;
     bw_gdal_guard guard;
     bw_gdal_enter(&guard, source->path, false);
-    const bool known = bw_gdal_local_name(source->path, &scratch, &name, NULL) == BW_OK &&
-                       GDALIdentifyDriverEx(name, GDAL_OF_RASTER, drivers, NULL);
+    const bw_status status = bw_gdal_local_name(source->path, &scratch, &name, error);
+    *recognised = status == BW_OK && GDALIdentifyDriverEx(name, GDAL_OF_RASTER, drivers, NULL);
     bw_gdal_leave(&guard);
     bw_arena_release(&scratch);
-    return known;
+    return status;
 }
 
 static bw_status open_dataset(bw_gdal_guard *guard, const char *name, GDALDatasetH *dataset,

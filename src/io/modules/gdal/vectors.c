@@ -2,7 +2,6 @@
 #include "src/io/modules/gdal/features.h"
 
 #include <gdal_alg.h>
-#include <ogr_srs_api.h>
 #include <string.h>
 
 /* Services, databases on servers and VRT, which names other datasets, are left out. */
@@ -72,14 +71,9 @@ static bw_status find_projection(drawing *self, OGRLayerH layer, bw_error *error
 static bw_status keep_feature(drawing *self, OGRFeatureH feature, int field, bw_error *error)
 {
     bw_features *features = &self->features;
-    if (features->count == features->capacity) {
-        const int64_t capacity = 2 * (int64_t)features->capacity + 1;
-        bw_feature *items =
-            capacity < INT32_MAX ? realloc(features->items, capacity * sizeof *items) : NULL;
-        if (!items) {
-            return BW_FAIL_MEMORY(error);
-        }
-        *features = (bw_features){items, features->count, (int32_t)capacity};
+    if (features->count == INT32_MAX - 1 ||
+        (features->count == features->room && !BW_LIST_GROW(features->items, features->room))) {
+        return BW_FAIL_MEMORY(error);
     }
     bw_feature *item = &features->items[features->count++];
     OGRGeometryH shape = OGR_F_GetGeometryRef(feature);
@@ -246,20 +240,10 @@ bw_status bw_gdal_read_vectors(const char *path, const bw_read_options *options,
 {
     drawing self = {.grid = grid};
     bw_gdal_enter(&self.guard, path, false);
-#if GDAL_VERSION_NUM >= 3040000
-    /* PROJ would download a datum's grid by itself, if its own settings allow that. */
-    const int proj_was_online = OSRGetPROJEnableNetwork();
-    if (proj_was_online) {
-        OSRSetPROJEnableNetwork(FALSE);
-    }
-#endif
+    const bool downloads = bw_gdal_allow_grid_downloads(false);
     const bw_status status = read_file(&self, options, map, facts, error);
     release(&self);
-#if GDAL_VERSION_NUM >= 3040000
-    if (proj_was_online) {
-        OSRSetPROJEnableNetwork(TRUE);
-    }
-#endif
+    bw_gdal_allow_grid_downloads(downloads);
     bw_gdal_leave(&self.guard);
     return status;
 }

@@ -49,8 +49,8 @@ bw_status bw_matlab_list(bw_matlab_file *file, bw_error *error)
     return file->version->list(file, error);
 }
 
-bw_status bw_matlab_load(const bw_matlab_file *file, const bw_matlab_array *array,
-                         bw_raster *raster, bw_error *error)
+bw_status bw_matlab_describe(const bw_matlab_file *file, const bw_matlab_array *array,
+                             bw_raster *raster, bw_error *error)
 {
     const char *path = file->source->path;
     if (array->is_complex || array->rank > 3) {
@@ -62,16 +62,24 @@ bw_status bw_matlab_load(const bw_matlab_file *file, const bw_matlab_array *arra
     const int64_t *size = array->size;
     BW_TRY(bw_raster_check_size(path, size[0], size[1], size[2], error));
     *raster = bw_raster_view(NULL, array->type, size[0], size[1], size[2], BW_COLUMN_MAJOR);
-    /* The arrays that hold the metadata are smaller. */
-    if (file->options->metadata_only && bw_raster_bytes(raster) > BW_MAX_HEADER_BYTES) {
-        return BW_OK;
-    }
+    return BW_OK;
+}
+
+bw_status bw_matlab_load(const bw_matlab_file *file, const bw_matlab_array *array,
+                         bw_raster *raster, bw_error *error)
+{
+    BW_TRY(bw_matlab_describe(file, array, raster, error));
     char *name = bw_arena_format(file->scratch, "%s", array->name);
     return name ? file->version->load(file, name, raster, error) : BW_FAIL_MEMORY(error);
 }
 
 bw_status bw_matlab_load_metadata(const bw_matlab_file *file, bw_raster *raster, bw_error *error)
 {
+    if (file->metadata->size[1] > BW_MAX_HEADER_BYTES) {
+        return BW_FAIL(error, BW_ERROR_FORMAT,
+                       "%s: its text " BW_MATLAB_METADATA " is past the limit of 64 MiB",
+                       file->source->path);
+    }
     bw_raster letters = {0};
     const bw_status status = bw_matlab_load(file, file->metadata, &letters, error);
     char *text = status == BW_OK ? bw_arena_zeroed(file->scratch, letters.columns + 1, 1) : NULL;

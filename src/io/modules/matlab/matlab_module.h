@@ -12,8 +12,7 @@
 
 enum { BW_MATLAB_DEEPEST_FIELD = 4 };
 
-/* matio has one log for the process, and HDF5 beneath it is not thread-safe, so calls take turns.
- */
+/* matio has one log for the process, and HDF5 is not thread-safe, so calls take turns. */
 void bw_matlab_enter(void);
 void bw_matlab_leave(void);
 
@@ -69,6 +68,10 @@ bw_status bw_matlab_fail_damaged(const bw_matlab_file *file, const char *cause, 
 
 /* Lists the arrays. Nothing stays open. */
 bw_status bw_matlab_list(bw_matlab_file *file, bw_error *error);
+
+/* Gives a raster the array's type and size, but no samples. */
+bw_status bw_matlab_describe(const bw_matlab_file *file, const bw_matlab_array *array,
+                             bw_raster *raster, bw_error *error);
 
 /* Reads an array as a raster, which starts zeroed. */
 bw_status bw_matlab_load(const bw_matlab_file *file, const bw_matlab_array *array,

@@ -36,19 +36,18 @@ static bool is_matrix(const bw_matlab_array *array, const bw_read_options *optio
                : !is_vector && bw_image_shape_fits_matrix(shape, rows, columns);
 }
 
-/* Gives the count of arrays that pass, the last of them, and their names and sizes. */
+/* The arrays that pass a test: their count, the last of them, and their names and sizes. */
 typedef struct selection {
     int32_t count;
     const bw_matlab_array *array;
     char list[600];
 } selection;
 
-static selection select_arrays(const bw_matlab_file *file, array_test *test,
-                               const bw_read_options *options)
+static selection select_arrays(const bw_matlab_file *file, array_test *test)
 {
     selection found = {0};
     for (const bw_matlab_array *array = file->arrays; array; array = array->next) {
-        if (test(array, options)) {
+        if (test(array, file->options)) {
             char entry[160], bands[32] = "";
             if (array->rank > 2) {
                 snprintf(bands, sizeof bands, " x %" PRId64, array->size[2]);
@@ -72,28 +71,37 @@ static const bw_matlab_array *find_named(const bw_matlab_file *file, const char 
     return array;
 }
 
-/* 0 if there is no such scalar. */
-static int32_t read_length(const bw_matlab_file *file, const char *name)
+/* The length is 0 if there is no such scalar. */
+static bw_status read_length(const bw_matlab_file *file, const char *name, int32_t *length,
+                             bw_error *error)
 {
     const bw_matlab_array *array = find_named(file, name);
+    *length = 0;
+    if (!array || array->is_complex || array->rank != 2 || array->size[0] != 1 ||
+        array->size[1] != 1) {
+        return BW_OK;
+    }
     bw_raster scalar = {0};
-    const bool read = array && array->size[0] == 1 && array->size[1] == 1 &&
-                      bw_matlab_load(file, array, &scalar, NULL) == BW_OK;
-    const double value = read ? bw_raster_sample(&scalar, 0, 0, 0) : 0;
+    const bw_status status = bw_matlab_load(file, array, &scalar, error);
+    const double value = status == BW_OK ? bw_raster_sample(&scalar, 0, 0, 0) : 0;
+    *length = value >= 1 && value <= INT32_MAX ? (int32_t)value : 0;
     bw_raster_release(&scalar);
-    return value >= 1 && value <= INT32_MAX ? (int32_t)value : 0;
+    return status;
 }
 
 /* A matrix may be a grey picture or the spectra of a cube. Unmixing data sets, which are the
  * latter, state their shape but not the order of their pixels. */
 static bw_status check_matrix(const bw_matlab_file *file, const bw_matlab_array *array,
-                              const bw_read_options *options, bw_error *error)
+                              bw_error *error)
 {
+    const bw_read_options *options = file->options;
     if (array->rank != 2 || options->shape.rows || options->role == BW_READ_LABELS ||
         file->metadata) {
         return BW_OK;
     }
-    const bw_image_shape stated = {read_length(file, "nRow"), read_length(file, "nCol")};
+    bw_image_shape stated;
+    BW_TRY(read_length(file, "nRow", &stated.rows, error));
+    BW_TRY(read_length(file, "nCol", &stated.columns, error));
     const bool lists_pixels = bw_image_shape_fits_matrix(stated, array->size[0], array->size[1]);
     if (options->role == BW_READ_ANYTHING && (!lists_pixels || options->variable)) {
         return BW_OK;
@@ -109,15 +117,15 @@ static bw_status check_matrix(const bw_matlab_file *file, const bw_matlab_array 
                    file->source->path, array->name, array->size[0], array->size[1], shape);
 }
 
-static bw_status choose(const bw_matlab_file *file, const bw_read_options *options,
-                        const bw_matlab_array **chosen, bw_error *error)
+static bw_status choose(const bw_matlab_file *file, const bw_matlab_array **chosen, bw_error *error)
 {
+    const bw_read_options *options = file->options;
     const char *path = file->source->path;
     const bool labels = options->role == BW_READ_LABELS;
     const char *name = labels ? options->labels_variable : options->variable;
-    const selection all = select_arrays(file, is_anything, options);
-    selection found = labels ? (selection){0} : select_arrays(file, is_cube, options);
-    found = found.count ? found : select_arrays(file, is_matrix, options);
+    const selection all = select_arrays(file, is_anything);
+    selection found = labels ? (selection){0} : select_arrays(file, is_cube);
+    found = found.count ? found : select_arrays(file, is_matrix);
     found = found.count || all.count != 1 ? found : all;
 
     /* One name serves all the label maps of a run, so one without a choice need not have it. */
@@ -127,7 +135,7 @@ static bw_status choose(const bw_matlab_file *file, const bw_read_options *optio
     }
     if (*chosen || (found.count == 1 && (!name || labels))) {
         *chosen = *chosen ? *chosen : found.array;
-        return check_matrix(file, *chosen, options, error);
+        return check_matrix(file, *chosen, error);
     }
     if (!all.count) {
         return BW_FAIL(error, BW_ERROR_DATA,
@@ -178,13 +186,14 @@ static bw_status read_wavelengths(const bw_matlab_file *file, bw_raster *cube, b
     return status;
 }
 
-static bw_status read_file(bw_matlab_file *file, const bw_read_options *options, bw_raster *raster,
-                           bw_error *error)
+static bw_status read_file(bw_matlab_file *file, bw_raster *raster, bw_error *error)
 {
+    const bw_read_options *options = file->options;
     const bw_matlab_array *array = NULL;
     BW_TRY(bw_matlab_list(file, error));
-    BW_TRY(choose(file, options, &array, error));
-    BW_TRY(bw_matlab_load(file, array, raster, error));
+    BW_TRY(choose(file, &array, error));
+    BW_TRY(
+        (options->metadata_only ? bw_matlab_describe : bw_matlab_load)(file, array, raster, error));
     BW_TRY(bw_image_shape_apply(file->source->path, options->shape,
                                 options->pixel_order != BW_PIXELS_BY_ROWS, raster, error));
     BW_TRY(read_wavelengths(file, raster, error));
@@ -198,7 +207,7 @@ bw_status bw_matlab_read(const bw_file *source, const bw_read_options *options, 
 {
     bw_matlab_file file = {.source = source, .scratch = scratch, .options = options};
     bw_matlab_enter();
-    const bw_status status = read_file(&file, options, raster, error);
+    const bw_status status = read_file(&file, raster, error);
     bw_matlab_leave();
     return status;
 }
