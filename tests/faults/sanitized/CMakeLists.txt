@@ -1,13 +1,14 @@
 # These need clang's sanitizers. Other builds have the targets only for the linter.
 add_library(fault_jobs STATIC EXCLUDE_FROM_ALL jobs.c inputs.c scene_jobs.c other_jobs.c file_jobs.c
-            measuring_jobs.c)
+            module_jobs.c measuring_jobs.c ranks.c)
+target_compile_definitions(fault_jobs PRIVATE BW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(fault_jobs PUBLIC fixtures report_machines)
 
 add_library(fault_injector OBJECT EXCLUDE_FROM_ALL faults.c backend.c clock.c)
 target_include_directories(fault_injector PRIVATE ${PROJECT_SOURCE_DIR}
                                                   ${PROJECT_SOURCE_DIR}/src/include)
-foreach(function mmap munmap pthread_create pthread_join pthread_timedjoin_np bw_module_load
-                 json_loads clock_gettime)
+foreach(function pthread_create pthread_join pthread_timedjoin_np bw_module_load json_loads
+                 clock_gettime)
   list(APPEND wrapped -Wl,--wrap=${function})
 endforeach()
 
@@ -23,6 +24,13 @@ target_link_libraries(test_faults PRIVATE fault_jobs io_support ${wrapped}
                       -Wl,--wrap=posix_spawnp,--wrap=posix_spawn_file_actions_adddup2,--wrap=waitpid)
 target_link_libraries(test_frames PRIVATE fault_jobs ${wrapped})
 target_link_libraries(test_threads PRIVATE fault_jobs)
+# ASan looks for C++'s runtime only as it starts, and GDAL throws exceptions.
+target_link_libraries(test_faults PRIVATE -Wl,--no-as-needed -l:libstdc++.so.6)
+foreach(module gdal matlab)
+  if(TARGET ${module}_module)
+    add_dependencies(test_faults ${module}_module)
+  endif()
+endforeach()
 
 if(BANDWISE_SANITIZE STREQUAL address AND TARGET opencl_module)
   bandwise_test(faults_frames test_frames 10000)

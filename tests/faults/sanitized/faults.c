@@ -11,6 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 enum { MOST_SEGMENTS = 32 };
 
@@ -120,19 +122,27 @@ WRAPPER(void *, json_loads, (const char *text, size_t flags, void *problem))
     return root;
 }
 
+static bool is_own_code(const void *caller)
+{
+    bool own = false;
+    for (int i = 0; i < own_segments; i++) {
+        own |= (uintptr_t)caller - own_code[i].start < own_code[i].size;
+    }
+    return own;
+}
+
 static bool allocation_fails(const void *caller, size_t size)
 {
-    bool reached = thread_reach == ALL_CODE && !(parsing && size >= 32 && !(size & (size - 1)));
-    for (int i = 0; thread_reach == OWN_CODE && i < own_segments; i++) {
-        reached |= (uintptr_t)caller - own_code[i].start < own_code[i].size;
-    }
+    const bool reached = thread_reach == ALL_CODE ? !(parsing && size >= 32 && !(size & (size - 1)))
+                                                  : thread_reach == OWN_CODE && is_own_code(caller);
     return reached && fault_strikes(ALLOCATION, true);
 }
 
 /* Defined here, these serve every library of the process. The memory is still ASan's. */
+#define REPLACEMENT __attribute__((visibility("default"), noinline, no_sanitize("address")))
 #define ALLOCATOR(type, name, parameters, arguments, bytes, failure)                               \
     type __interceptor_##name parameters;                                                          \
-    __attribute__((visibility("default"), noinline, no_sanitize("address"))) type name parameters  \
+    REPLACEMENT type name parameters                                                               \
     {                                                                                              \
         return order.reach && allocation_fails(__builtin_return_address(0), bytes)                 \
                    ? (failure)                                                                     \
@@ -146,22 +156,25 @@ ALLOCATOR(void *, realloc, (void *block, size_t size), (block, size), size, NULL
 ALLOCATOR(int, posix_memalign, (void **block, size_t unit, size_t size), (block, unit, size), size,
           ENOMEM)
 ALLOCATOR(char *, strdup, (const char *text), (text), 0, NULL)
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
-WRAPPER(void *, mmap, (void *place, size_t size, int access, int flags, int file, off_t offset))
+void *__interceptor_mmap(void *place, size_t size, int access, int flags, int file, off_t offset);
+
+REPLACEMENT void *mmap(void *place, size_t size, int access, int flags, int file, off_t offset)
 {
-    void *mapping = fault_strikes(MAPPING, true)
+    const bool own = is_own_code(__builtin_return_address(0));
+    void *mapping = own && fault_strikes(MAPPING, true)
                         ? MAP_FAILED
-                        : __real_mmap(place, size, access, flags, file, offset);
-    live_objects += mapping != MAP_FAILED && !(flags & MAP_FIXED);
+                        : __interceptor_mmap(place, size, access, flags, file, offset);
+    live_objects += own && mapping != MAP_FAILED && !(flags & MAP_FIXED);
     return mapping;
 }
 
-WRAPPER(int, munmap, (void *mapping, size_t size))
+REPLACEMENT int munmap(void *mapping, size_t size)
 {
-    live_objects--;
-    return __real_munmap(mapping, size);
+    live_objects -= is_own_code(__builtin_return_address(0));
+    return (int)syscall(SYS_munmap, mapping, size);
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 typedef struct errand {
     void *(*work)(void *);

@@ -1,12 +1,19 @@
-/* Makes one chosen call fail. The library has no hooks for it: this program replaces malloc(), and
- * the linker sends it the library's calls for threads, mappings and back ends. */
+/* Makes one chosen call fail. The library has no hooks for it: this program replaces malloc() and
+ * mmap(), and the linker sends it the library's calls for threads and back ends. */
 #ifndef BW_TESTS_FAULTS_FAULTS_H
 #define BW_TESTS_FAULTS_FAULTS_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef enum fault_kind { ALLOCATION, MAPPING, THREAD, DEVICE_CALL, FAULT_KINDS } fault_kind;
+typedef enum fault_kind {
+    ALLOCATION,
+    MAPPING,
+    THREAD,
+    DEVICE_CALL,
+    RANK_CALL,
+    FAULT_KINDS
+} fault_kind;
 
 /* Whose calls on a thread may fail. A driver's own threads have the first. */
 typedef enum fault_reach {

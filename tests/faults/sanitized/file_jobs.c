@@ -51,6 +51,14 @@ static bw_status convert(workspace *w, bw_error *error)
     return bw_file_convert("large.hdr", OUT("a.hdr"), &options, NULL, error);
 }
 
+/* Its header must be found. */
+static bw_status read_data_file(workspace *w, bw_error *error)
+{
+    BW_TRY(bw_raster_read("labels.img", NULL, w->made.rasters, error));
+    note_raster(w, w->made.rasters);
+    return BW_OK;
+}
+
 static bw_status read_label_maps(workspace *w, bw_error *error)
 {
     const char *const paths[] = {"labels.hdr", "mask.png"};
@@ -217,6 +225,7 @@ const job file_jobs[] = {
     {"file npy map", NULL, store_map, WRITES, NPY},
     {"file envi cube", NULL, store_cube, WRITES, ENVI},
     {"file envi map", NULL, store_map, WRITES, ENVI},
+    {"file envi data", NULL, read_data_file, READS, 0},
     {"file csv map", NULL, store_map, WRITES, CSV},
     {"file png map", NULL, store_map, WRITES, PNG},
     {"file png photo", NULL, store_photo, WRITES, PNG},

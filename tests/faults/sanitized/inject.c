@@ -1,10 +1,12 @@
-/* Fails each allocation, mapping, new thread and back-end call of each job in turn.
+/* Fails each allocation, mapping, new thread, back-end call and call between ranks of each job in
+ * turn.
  *
  * Usage: test_faults [--all] [--lasting] [--gpu] [--part I/N] [START OF A JOB'S NAME]
  * docs/testing.md explains them. */
 #include "tests/faults/sanitized/faults.h"
 #include "tests/faults/sanitized/jobs.h"
 #include "tests/faults/sanitized/planted.h"
+#include "tests/faults/sanitized/ranks.h"
 
 #include <fcntl.h>
 #include <glob.h>
@@ -14,6 +16,7 @@
 #include <unistd.h>
 
 enum { MOST_COMPLAINTS = 8, MOST_SAMPLED = 500, PATIENCE_SECONDS = 600, DESCRIPTORS = 64 };
+enum { EXIT_SKIPPED = 77 };
 
 void __sanitizer_set_death_callback(void (*callback)(void));
 void __sanitizer_symbolize_pc(void *place, const char *format, char *text, size_t room);
@@ -33,6 +36,12 @@ typedef struct expectation {
 static const char *current_job;
 static fault_log met;
 static int64_t current_call, injected[FAULT_KINDS], absorbed;
+static bool skipped;
+
+static bool strikes_between_ranks(void)
+{
+    return fault_strikes(RANK_CALL, false);
+}
 
 static void describe_fault(void)
 {
@@ -123,7 +132,7 @@ static const char *judge_failure(const workspace *w, const expectation *clean, b
     if (devices_are_busy()) {
         return "it returned while the device was at work";
     }
-    static const char *const causes[] = {"memory", "memory", "thread", "injected"};
+    static const char *const causes[] = {"memory", "memory", "thread", "injected", "injected"};
     return strcasestr(error->message, causes[met.kind]) ? NULL : "it blamed something else";
 }
 
@@ -204,7 +213,13 @@ static int try_job(job own)
     current_call = 0;
     measuring_is_simulated = own.traits & MEASURES;
     alarm(PATIENCE_SECONDS);
-    if (run_clean(&own, &clean, places, &error) != BW_OK || !met.calls || met.calls > MOST_CALLS) {
+    const bw_status status = run_clean(&own, &clean, places, &error);
+    if (status != BW_OK && strstr(error.message, "install lib")) {
+        printf("Skipped: \"%s\": %s\n", own.name, error.message);
+        skipped = true;
+        return 0;
+    }
+    if (status != BW_OK || !met.calls || met.calls > MOST_CALLS) {
         printf("FAILED: \"%s\" with no fault: %s\n", own.name, error.message);
         return 1;
     }
@@ -250,6 +265,7 @@ int main(int count, char **words)
     (void)count;
     read_arguments(words + 1);
     inputs_create();
+    rank_call_fails = strikes_between_ranks;
     __sanitizer_set_death_callback(describe_fault);
     int complaints = 0, jobs = 0;
     for (const job *own = planted_jobs; own->name; own++) {
@@ -264,9 +280,10 @@ int main(int count, char **words)
     __sanitizer_set_death_callback(NULL);
     inputs_release();
     printf("Faults injected: %" PRId64 " allocations, %" PRId64 " mappings, %" PRId64
-           " threads, %" PRId64 " back-end calls. Harmless: %" PRId64 ". Mishandled: %d.\n",
+           " threads, %" PRId64 " back-end calls, %" PRId64
+           " calls between ranks. Harmless: %" PRId64 ". Mishandled: %d.\n",
            injected[ALLOCATION], injected[MAPPING], injected[THREAD], injected[DEVICE_CALL],
-           absorbed, complaints);
+           injected[RANK_CALL], absorbed, complaints);
     fflush(stdout);
-    return complaints || !current_job;
+    return complaints || !current_job ? EXIT_FAILURE : skipped ? EXIT_SKIPPED : EXIT_SUCCESS;
 }

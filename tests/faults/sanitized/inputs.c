@@ -152,6 +152,11 @@ static const struct {
     {"queries.csv", "id,y,x\nq1,2,1\n=q2,5,5\n"},
     {"palette.csv", "label,name,colour\n1,sea,#0000ff\n2,wood,#00ff00\n3,dune,#ffff00\n"},
     {"scenes.csv", "cube,labels,patient\na.hdr,a.png,One\nb.hdr,b.png,one\n"},
+    {"grid.asc", "ncols 2\nnrows 1\nxllcorner 5\nyllcorner 5\ncellsize 1\n1 2\n"},
+    {"fields.geojson",
+     "{\"type\":\"FeatureCollection\",\"crs\":{\"type\":\"name\",\"properties\":{\"name\":"
+     "\"EPSG:32630\"}},\"features\":[{\"type\":\"Feature\",\"properties\":{\"kind\":\"oats\"},"
+     "\"geometry\":{\"type\":\"Point\",\"coordinates\":[500003,3999997]}}]}"},
     {"sys/class/powercap/intel-rapl:0/name", "package-0\n"},
     {"sys/class/powercap/intel-rapl:0/energy_uj", "1000\n"},
     {"sys/class/powercap/intel-rapl:0/max_energy_range_uj", "50000000\n"},

@@ -1,6 +1,7 @@
 #include "tests/faults/sanitized/jobs.h"
 
 #include "host/context.h"
+#include "tests/faults/sanitized/ranks.h"
 #include "tests/ops/pose.h"
 
 #include <math.h>
@@ -8,7 +9,8 @@
 
 const job *job_at(int index)
 {
-    static const job *const lists[] = {scene_jobs, other_jobs, file_jobs, measuring_jobs};
+    static const job *const lists[] = {scene_jobs, other_jobs, file_jobs, module_jobs,
+                                       measuring_jobs};
     for (int list = 0; list < BW_COUNT(lists); list++) {
         for (const job *found = lists[list]; found->name; found++) {
             if (index-- == 0) {
@@ -19,12 +21,15 @@ const job *job_at(int index)
     return NULL;
 }
 
-bw_status job_open(workspace *w, const char *cache_directory, bw_error *error)
+static bw_status open_context(workspace *w, const char *cache_directory, bw_error *error)
 {
     const unsigned traits = w->job->traits;
     const bw_context_options options = {.device = traits & TEAM ? "opencl,opencl" : "opencl",
                                         .host_only = traits & HOST_ONLY,
                                         .memory = traits & LIMITED ? 1 : 0,
+                                        .variants =
+                                            traits & BLAS ? "blas,terrain=blas-texture" : NULL,
+                                        .ranks = traits & RANKS ? ranks_of(w) : NULL,
                                         .cache_directory = cache_directory,
                                         .tuning_file = ""};
     BW_TRY(bw_context_create(&options, &w->context, error));
@@ -39,15 +44,28 @@ bw_status job_open(workspace *w, const char *cache_directory, bw_error *error)
     return BW_OK;
 }
 
+bw_status job_open(workspace *w, const char *cache_directory, bw_error *error)
+{
+    if (w->job->traits & RANKS) {
+        partner_create(w);
+        BW_TRY(open_context(w->partner, cache_directory, error));
+    }
+    return open_context(w, cache_directory, error);
+}
+
+static bw_status take_step(workspace *w, job_step *step, bw_error *error)
+{
+    return w->partner ? step_together(w, step, error) : step(w, error);
+}
+
 bw_status job_plan(workspace *w, bw_error *error)
 {
     w->in = &inputs.frames[0];
-    return w->job->plan ? w->job->plan(w, error) : BW_OK;
+    return w->job->plan ? take_step(w, w->job->plan, error) : BW_OK;
 }
 
-bw_status job_run(workspace *w, int frame, bw_error *error)
+static bw_status run_and_release(workspace *w, bw_error *error)
 {
-    w->in = &inputs.frames[frame];
     w->result = (job_result){0};
     const bw_status status = w->job->run(w, error);
     struct run_products *made = &w->made;
@@ -76,7 +94,13 @@ bw_status job_run(workspace *w, int frame, bw_error *error)
     return status;
 }
 
-void job_release_plan(workspace *w)
+bw_status job_run(workspace *w, int frame, bw_error *error)
+{
+    w->in = &inputs.frames[frame];
+    return take_step(w, run_and_release, error);
+}
+
+static void release_plan(workspace *w)
 {
     bw_calibrator_destroy(w->calibrator);
     bw_classifier_destroy(w->classifier);
@@ -96,7 +120,16 @@ void job_release_plan(workspace *w)
     bw_raster_release(&w->planes);
     bw_raster_release(&w->codes);
     bw_host_memory_release(w->context, &w->memory);
-    *w = (workspace){.job = w->job, .folder = w->folder, .context = w->context};
+    *w = (workspace){
+        .job = w->job, .folder = w->folder, .context = w->context, .partner = w->partner};
+}
+
+void job_release_plan(workspace *w)
+{
+    release_plan(w);
+    if (w->partner) {
+        release_plan(w->partner);
+    }
 }
 
 void job_close(workspace *w)
@@ -104,6 +137,10 @@ void job_close(workspace *w)
     job_release_plan(w);
     bw_context_destroy(w->context);
     w->context = NULL;
+    if (w->partner) {
+        bw_context_destroy(w->partner->context);
+        partner_destroy(w);
+    }
 }
 
 bool same_result(const job_result *a, const job_result *b)

@@ -52,6 +52,7 @@ typedef struct workspace {
     const frame_inputs *in;
     bw_context *context;
     job_result result;
+    struct workspace *partner; /* the other rank's */
 
     /* From frame to frame. */
     bw_calibrator *calibrator;
@@ -102,11 +103,15 @@ enum job_trait {
     LIMITED = 1 << 4,    /* by the least memory */
     HOST_ONLY = 1 << 5,
     FILES = 1 << 6,      /* it writes outputs, with one commit */
-    FOREIGN = 1 << 7,    /* it calls GLib, which aborts when its memory runs out */
+    FOREIGN = 1 << 7,    /* it calls GLib, GDAL or matio, which can't run out of memory safely */
     MEASURES = 1 << 8,   /* a failure may be one of its findings */
     REPETITIVE = 1 << 9, /* it makes thousands of calls from a few places */
     DRAWS = 1 << 10,     /* with gnuplot */
-    CAMERA = 1 << 11     /* it runs on frame after frame, and makes nothing but threads */
+    CAMERA = 1 << 11,    /* it runs on frame after frame, and makes nothing but threads */
+    BLAS = 1 << 12,      /* it takes the variants with a GEMM, and with textures */
+    RANK_0 = 1 << 13,    /* it is the first of two ranks; the other meets no fault */
+    RANK_1 = 1 << 14,
+    RANKS = RANK_0 | RANK_1
 };
 
 typedef bw_status job_step(workspace *w, bw_error *error);
@@ -120,7 +125,7 @@ typedef struct job {
 } job;
 
 /* Each ends with a zeroed one. */
-extern const job scene_jobs[], other_jobs[], file_jobs[], measuring_jobs[];
+extern const job scene_jobs[], other_jobs[], file_jobs[], module_jobs[], measuring_jobs[];
 
 /* All of those; NULL past the last. */
 const job *job_at(int index);

@@ -17,9 +17,9 @@ enum classifying_form {
 
 static const bw_raster *cube_of(const workspace *w)
 {
-    return w->job->form & RAW                             ? &w->in->capture
-           : w->job->traits & (TEAM | LIMITED | STREAMED) ? &w->in->large_cube
-                                                          : &w->in->cube;
+    return w->job->form & RAW                                     ? &w->in->capture
+           : w->job->traits & (TEAM | RANKS | LIMITED | STREAMED) ? &w->in->large_cube
+                                                                  : &w->in->cube;
 }
 
 static bw_pca_method pca_method(const workspace *w)
@@ -223,11 +223,16 @@ const job scene_jobs[] = {
     {"classify streamed", plan_classifier, classify, STREAMED, GAUSSIAN},
     {"classify divided", plan_classifier, classify, LIMITED | REPETITIVE, 0},
     {"classify team", plan_classifier, classify, TEAM | OWN_MEMORY | REPETITIVE, 0},
+    {"classify rank 0", plan_classifier, classify, RANK_0 | REPETITIVE, 0},
+    {"classify rank 1", plan_classifier, classify, RANK_1 | REPETITIVE, GAUSSIAN},
+    {"classify blas", plan_classifier, classify, BLAS, UNFILTERED | RBF},
     {"mosaic", NULL, fit_mosaic, 0, 0},
     {"calibrate", plan_calibrator, calibrate, CAMERA, RAW},
     {"calibrate hysime", plan_calibrator, calibrate, OWN_MEMORY, RAW | HYSIME},
     {"pca", plan_pca, run_pca, CAMERA, 0},
     {"pca jacobi team", plan_pca, run_pca, TEAM, JACOBI},
+    {"pca rank 1", plan_pca, run_pca, RANK_1, 0},
+    {"pca blas", plan_pca, run_pca, BLAS, 0},
     {"pca nipals", plan_pca, run_pca, OWN_MEMORY | REPETITIVE, NIPALS},
     {"cluster hierarchical", plan_clusterer, cluster, OWN_MEMORY, BW_CLUSTER_HIERARCHICAL},
     {"cluster kmeans", plan_clusterer, cluster, CAMERA, BW_CLUSTER_KMEANS},

@@ -8,8 +8,9 @@
 
 enum { THREADS = 2 };
 
-/* GLib's locks are hidden from TSan, and so are a GPU's kernels. The rest take too long. */
-enum { UNWATCHED = FOREIGN | GPU | MEASURES | DRAWS };
+/* The locks of other libraries are hidden from TSan, and so are a GPU's kernels. Ranks have threads
+ * of their own. The rest take too long. */
+enum { UNWATCHED = FOREIGN | BLAS | GPU | RANKS | MEASURES | DRAWS };
 
 typedef struct runner {
     pthread_t thread;
