@@ -15,7 +15,6 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-
 from peers import REPOSITORY
 from peers.scene import AXES
 

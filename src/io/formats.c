@@ -18,9 +18,12 @@
 
 /* Of those that could claim a file, the first has it. */
 static const bw_format *const formats[] = {
-    &bw_npy_format,    &bw_png_format,         &bw_jpeg_format,   &bw_geotiff_format,
-    &bw_matlab_format, &bw_safetensors_format, &bw_libsvm_format, &bw_csv_format,
-    &bw_gdal_format,   &bw_envi_format};
+    &bw_npy_format,     &bw_png_format,    &bw_jpeg_format,
+    &bw_geotiff_format, &bw_matlab_format, &bw_safetensors_format,
+    &bw_libsvm_format,  &bw_csv_format,    &bw_envi_format};
+
+/* These have no signature. */
+static const bw_format *const searched_formats[] = {&bw_gdal_format, &bw_envi_format};
 
 const bw_format *bw_format_by_signature(const bw_file *source)
 {
@@ -91,15 +94,19 @@ static const char *advice_on_unknown(const bw_file *source)
 
 static bw_status find_format(const bw_file *source, const bw_format **format, bw_error *error)
 {
-    *format = bw_format_by_signature(source);
-    for (int32_t i = 0; !*format && i < BW_COUNT(formats); i++) {
-        bool recognised = false;
-        BW_TRY(formats[i]->examine ? formats[i]->examine(source, &recognised, error) : BW_OK);
-        *format = recognised ? formats[i] : NULL;
+    if ((*format = bw_format_by_signature(source))) {
+        return BW_OK;
     }
-    return *format ? BW_OK
-                   : BW_FAIL(error, BW_ERROR_FORMAT, "%s: not a format that bandwise reads: %s",
-                             source->path, advice_on_unknown(source));
+    for (int32_t i = 0; i < BW_COUNT(searched_formats); i++) {
+        bool recognised = false;
+        *format = searched_formats[i];
+        BW_TRY((*format)->examine(source, &recognised, error));
+        if (recognised) {
+            return BW_OK;
+        }
+    }
+    return BW_FAIL(error, BW_ERROR_FORMAT, "%s: not a format that bandwise reads: %s", source->path,
+                   advice_on_unknown(source));
 }
 
 /* After a success the source is open. */

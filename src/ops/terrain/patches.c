@@ -162,8 +162,7 @@ static bw_terrain_patches even_patches(const bw_terrain *terrain, int64_t rows, 
                                 (int32_t)bw_divide_up(columns, width)};
 }
 
-/* Halves their longer side, or their height if they can be no narrower. The least stay as they are.
- */
+/* Halves their longer side, or their height if they can be no narrower. The least are unchanged. */
 static bw_terrain_patches halved(const bw_terrain *terrain, int64_t rows, int64_t columns,
                                  bw_terrain_patches patches)
 {
@@ -190,7 +189,7 @@ static bw_terrain_patches shared_patches(const bw_terrain *terrain)
     bw_terrain_patches patches = even_patches(terrain, rows, columns, down, across);
     while (2 * count_patches(patches) <= at_once) {
         const bw_terrain_patches smaller = halved(terrain, rows, columns, patches);
-        if (count_patches(smaller) == count_patches(patches)) {
+        if (count_patches(smaller) <= count_patches(patches)) {
             break;
         }
         patches = smaller;
