@@ -149,6 +149,16 @@ static char *address_of(const bw_device *device, const bw_copy *copy)
     return wrapped ? wrapped + copy->offset : NULL;
 }
 
+static void copy_directly(const bw_copy *copy, char *address)
+{
+    for (size_t run = 0; run < copy->height; run++) {
+        char *in_buffer = address + run * copy->buffer_pitch;
+        char *on_host = (char *)copy->host + run * copy->host_pitch;
+        memcpy(copy->to_device ? in_buffer : on_host, copy->to_device ? on_host : in_buffer,
+               copy->width);
+    }
+}
+
 bw_status bw_opencl_copy(bw_device *device, bw_queue queue, const bw_copy *copy, bw_error *error)
 {
     /* The driver would move nothing either, but would wake its threads to find that out. */
@@ -157,13 +167,12 @@ bw_status bw_opencl_copy(bw_device *device, bw_queue queue, const bw_copy *copy,
         return BW_OK;
     }
     /* Whoever reads is about to wait anyway. */
-    if (address && copy->height == 1 && copy->width <= MOST_DIRECT_BYTES &&
+    if (address && copy->width * copy->height <= MOST_DIRECT_BYTES &&
         !(copy->to_device && device->busy[queue])) {
         const cl_int code = device->busy[queue] ? clFinish(device->queues[queue]) : CL_SUCCESS;
         BW_TRY(bw_opencl_check(code, "run a kernel", error));
         device->busy[queue] = false;
-        memcpy(copy->to_device ? address : copy->host, copy->to_device ? copy->host : address,
-               copy->width);
+        copy_directly(copy, address);
         return BW_OK;
     }
     device->busy[queue] = true;
