@@ -62,6 +62,10 @@ static bool sharing_pays(const bw_step *step)
     .tunables = {{"GROUP", {128}}, {"PLACES", {4, 2}}}
 
 static const bw_variant variants[] = {
+    {"dense-small", BW_DENSE, .runs_on = BW_CPU, .default_on = BW_CPU,
+     .suits = bw_terrain_suits_units, .default_for = bw_terrain_units_pay,
+     .prepare = bw_terrain_prepare_units, .launch = bw_terrain_launch_units,
+     .tunables = {{"MOST_LANES", {16, 8}}}},
     {"dense", BW_DENSE, BY_PATCHES, .default_on = BW_CPU, .default_for = sharing_pays},
     {"dense", BW_DENSE, BY_GPU_LAYERS, .default_on = BW_GPU, .default_for = sharing_pays},
     {"task", BW_TASK, BY_PATCHES, .default_on = BW_CPU},

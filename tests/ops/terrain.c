@@ -55,6 +55,8 @@ static const terrain_case cases[] = {
      &odd,
      false},
     {{"largest network", DEFAULT}, RGB(9, 22), 4, &most, false},
+    {{"largest network, apart", DEFAULT}, RGB(9, 22), 5, &most, false},
+    {{"small map, holes", DEFAULT}, FOUR(45, 70, BW_BSQ), 4, &odd, false},
     {{"least network", TINY}, {2, 3, 4, BW_UINT16, BW_BIP, NO_DATA | HOLES}, 2, &least, false},
 };
 

@@ -59,10 +59,9 @@ HELPER corners corners_of(int first_patch, const bw_terrain_patches patches)
 {
     corners cells;
     for (int lane = 0; lane < LANES; lane++) {
-        const int patch = first_patch + lane, phases = patches.phases;
-        const int block = patch / (phases * phases);
-        cells.row[lane] = patch / phases % phases + block / patches.across * patches.rows * phases;
-        cells.column[lane] = patch % phases + block % patches.across * patches.columns * phases;
+        const tile_cell corner = corner_of(first_patch + lane, patches);
+        cells.row[lane] = corner.row;
+        cells.column[lane] = corner.column;
     }
     return cells;
 }

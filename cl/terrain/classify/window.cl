@@ -9,6 +9,20 @@
 #define window_pixel(row, column) window[(row)*tile.window_pitch + (column)]
 #endif
 
+typedef struct tile_cell {
+    int row, column;
+} tile_cell;
+
+/* A patch's first cell. One past the last patch is below the tile. */
+HELPER tile_cell corner_of(int patch, const bw_terrain_patches patches)
+{
+    const int phases = patches.phases, block = patch / (phases * phases);
+    tile_cell corner;
+    corner.row = patch / phases % phases + block / patches.across * patches.rows * phases;
+    corner.column = patch % phases + block % patches.across * patches.columns * phases;
+    return corner;
+}
+
 /* Stores a pixel's CHANNELS so many floats apart. */
 HELPER void spread_pixel(float4 pixel, __global float *to, int apart)
 {

@@ -111,6 +111,16 @@ bw_macros bw_terrain_window_macros(const bw_terrain *terrain)
     return macros;
 }
 
+bw_macros bw_terrain_network_macros(const bw_terrain *terrain)
+{
+    bw_macros macros = bw_terrain_window_macros(terrain);
+    bw_macros_set(&macros, "FIRST_MAPS", terrain->sizes.first_maps);
+    bw_macros_set(&macros, "SECOND_MAPS", terrain->sizes.second_maps);
+    bw_macros_set(&macros, "HIDDEN", terrain->sizes.hidden);
+    bw_macros_set(&macros, "CLASSES", terrain->sizes.classes);
+    return macros;
+}
+
 bw_argument bw_terrain_window_argument(const bw_terrain *terrain)
 {
     return bw_terrain_reads_textures(terrain) ? BW_STRUCT(terrain->window.handle)

@@ -49,6 +49,9 @@ bw_status bw_terrain_prepare_tiles(bw_terrain *terrain, bw_terrain_estimate esti
 bw_macros bw_terrain_window_macros(const bw_terrain *terrain);
 bw_argument bw_terrain_window_argument(const bw_terrain *terrain);
 
+/* Those macros, and the sizes of the layers. */
+bw_macros bw_terrain_network_macros(const bw_terrain *terrain);
+
 bool bw_terrain_reads_textures(const bw_terrain *terrain);
 
 /* The multiplications of one pattern: if it shares none, and if it shares as a CPU's dense does. */
@@ -60,11 +63,29 @@ int64_t bw_terrain_shared_work(const bw_terrain *terrain);
 bw_status bw_terrain_pack(bw_terrain *terrain, int32_t layer, int32_t chunk, bool winograd,
                           bw_error *error);
 
+static inline int64_t bw_terrain_patch_count(bw_terrain_patches patches)
+{
+    return (int64_t)patches.phases * patches.phases * patches.down * patches.across;
+}
+
+/* The first arguments of a kernel that runs the whole network. */
+#define BW_PATCH_ARGUMENTS(terrain, patches)                                                       \
+    bw_terrain_window_argument(terrain), BW_STRUCT((terrain)->tile), BW_STRUCT(patches),           \
+        BW_BUFFER((terrain)->weights[0]), BW_BUFFER((terrain)->weights[1]),                        \
+        BW_BUFFER((terrain)->weights[2]), BW_BUFFER((terrain)->weights[3]),                        \
+        BW_BUFFER((terrain)->scratch), BW_BUFFER((terrain)->outputs)
+
 /* patches.c: a work-item runs the whole network. */
 bw_status bw_terrain_prepare_task(bw_step *step, bw_error *error);
 bw_status bw_terrain_launch_task(bw_step *step, const bw_region *region, bw_error *error);
 bw_status bw_terrain_prepare_patches(bw_step *step, bw_error *error);
 bw_status bw_terrain_launch_patches(bw_step *step, const bw_region *region, bw_error *error);
+
+/* units.c: the same for a small map, with a layer's units in a CPU's lanes. */
+bool bw_terrain_suits_units(const bw_step *step);
+bool bw_terrain_units_pay(const bw_step *step);
+bw_status bw_terrain_prepare_units(bw_step *step, bw_error *error);
+bw_status bw_terrain_launch_units(bw_step *step, const bw_region *region, bw_error *error);
 
 /* layers.c: a launch computes one layer. */
 bw_status bw_terrain_prepare_layers(bw_step *step, bw_error *error);
