@@ -101,8 +101,7 @@ bw_status bw_opencl_enqueue(cl_command_queue queue, cl_kernel kernel, int64_t gr
                             int32_t group_size, const bw_argument *arguments, int32_t count,
                             cl_event *done, bw_error *error);
 
-/* Before devices are listed: starts PoCL with a solo device, unless the user has chosen its
- * devices. */
+/* Before devices are listed: starts PoCL with a solo device, if $BANDWISE_SOLO is 1. */
 void bw_solo_ask(void);
 bool bw_solo_is_for(cl_device_id solo, cl_device_id usual);
 /* NULL if it can't be had. */

@@ -19,18 +19,18 @@ static bool asked_for;
 /* With two threads in that device, one may run the other's kernel, whose wait then ends early. */
 static pthread_mutex_t in_use = PTHREAD_MUTEX_INITIALIZER;
 
-/* PoCL offers only the devices that are named, so naming any would hide an NVIDIA GPU. */
+/* Only if the user agrees, since the whole process shares PoCL's devices. PoCL offers only those
+ * that are named, so naming any would hide an NVIDIA GPU. */
 static void ask(void)
 {
     const char *wanted = getenv("BANDWISE_SOLO");
-    if ((wanted && strcmp(wanted, "0") == 0) || getenv("POCL_DEVICES") ||
-        access("/dev/nvidiactl", F_OK) == 0) {
-        return;
+    asked_for = wanted && strcmp(wanted, "1") == 0;
+    if (asked_for && !getenv("POCL_DEVICES") && access("/dev/nvidiactl", F_OK) != 0 &&
+        setenv("POCL_DEVICES", "basic pthread", 0) == 0) {
+        cl_device_id ids[BW_OPENCL_DEVICES];
+        bw_opencl_find_all(ids);
+        unsetenv("POCL_DEVICES");
     }
-    asked_for = setenv("POCL_DEVICES", "basic pthread", 0) == 0;
-    cl_device_id ids[BW_OPENCL_DEVICES];
-    bw_opencl_find_all(ids);
-    unsetenv("POCL_DEVICES");
 }
 
 void bw_solo_ask(void)

@@ -64,7 +64,7 @@ static bw_device *open_pocl(void)
     bw_device *device = NULL;
     int32_t count = 0;
     unsetenv("POCL_DEVICES");
-    unsetenv("BANDWISE_SOLO");
+    setenv("BANDWISE_SOLO", "1", 1);
     bw_opencl_list(infos, BW_MAX_DEVICES, &count, NULL);
     assert_null(getenv("POCL_DEVICES"));
     for (int32_t i = 0; i < count && access("/dev/nvidiactl", F_OK) != 0; i++) {

@@ -136,8 +136,8 @@ const bw_context_options *job_context_options(cli_job *job)
 bw_status job_open_device(cli_job *job, bw_error *error)
 {
     /* One run seldom has enough short launches to repay starting a device for them. */
-    if (job->repeat == 1) {
-        setenv("BANDWISE_SOLO", "0", 0);
+    if (job->repeat > 1 && !getenv("POCL_DEVICES")) {
+        setenv("BANDWISE_SOLO", "1", 0);
     }
     TRY(bw_context_create(job_context_options(job), &job->context, error));
     defer_interruption();

@@ -143,6 +143,7 @@ def run_scene(
 def run(jobs: list[str], scenes: dict[int, Settings], prepare: Prepare, as_json: bool) -> bool:
     """Tells whether every case ran and agreed. JSON has a line for the machine and each case."""
     os.environ.setdefault("POCL_AFFINITY", "1")
+    os.environ.setdefault("BANDWISE_SOLO", "1")
     limits, rows = measure(), []
     print(json.dumps(asdict(limits)) if as_json else limits, flush=True)
     for number, settings in scenes.items():
