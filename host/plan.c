@@ -89,16 +89,31 @@ bw_status bw_plan_bulk_buffer(bw_plan *plan, int64_t count, size_t size, bw_buff
     return pages ? add_buffer(plan, count, size, pages, buffer, error) : BW_FAIL_MEMORY(error);
 }
 
-bw_status bw_plan_mirrored_buffer(bw_plan *plan, int64_t count, size_t size, void *host,
-                                  bw_buffer **buffer, bw_error *error)
+/* `block` has a page to spare, or is NULL. */
+static bw_status mirror(bw_plan *plan, void *block, int64_t count, size_t size, void *host,
+                        bw_buffer **buffer, bw_error *error)
 {
-    char *pages = first_page(bw_arena_zeroed(&plan->arena, count * (int64_t)size + PAGE_BYTES, 1));
+    char *pages = first_page(block);
     memcpy(host, (void *)&pages, sizeof pages);
     if (!pages) {
         return BW_FAIL_MEMORY(error);
     }
     return add_buffer(plan, count, size, plan->context->info.shares_host_memory ? pages : NULL,
                       buffer, error);
+}
+
+bw_status bw_plan_mirrored_buffer(bw_plan *plan, int64_t count, size_t size, void *host,
+                                  bw_buffer **buffer, bw_error *error)
+{
+    void *block = bw_arena_zeroed(&plan->arena, count * (int64_t)size + PAGE_BYTES, 1);
+    return mirror(plan, block, count, size, host, buffer, error);
+}
+
+bw_status bw_plan_mirrored_bulk(bw_plan *plan, int64_t count, size_t size, void *host,
+                                bw_buffer **buffer, bw_error *error)
+{
+    void *block = bw_arena_bulk(&plan->arena, count * (int64_t)size + PAGE_BYTES, 1);
+    return mirror(plan, block, count, size, host, buffer, error);
 }
 
 bw_status bw_plan_raster(bw_plan *plan, bw_raster *raster, bw_error *error)

@@ -50,6 +50,10 @@ bw_status bw_plan_bulk_buffer(bw_plan *plan, int64_t count, size_t size, bw_buff
 bw_status bw_plan_mirrored_buffer(bw_plan *plan, int64_t count, size_t size, void *host,
                                   bw_buffer **buffer, bw_error *error);
 
+/* The same without the zeros, for a large one of which a run may use little. */
+bw_status bw_plan_mirrored_bulk(bw_plan *plan, int64_t count, size_t size, void *host,
+                                bw_buffer **buffer, bw_error *error);
+
 /* A buffer that starts with a copy of `values`, which the caller may free afterwards. */
 bw_status bw_plan_table(bw_plan *plan, const void *values, int64_t count, size_t size,
                         bw_buffer **buffer, bw_error *error);
