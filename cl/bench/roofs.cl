@@ -12,12 +12,7 @@ HELPER void write_count(lanes count, __global float *counts)
 #if LANES == 1
     counts[group_index() * GROUP + item_index()] = count;
 #else
-    const lanes_array each = {count};
-    float total = 0.0f;
-    for (int lane = 0; lane < LANES; lane++) {
-        total += each.lane[lane];
-    }
-    counts[group_index()] = total;
+    counts[group_index()] = lanes_sum(count);
 #endif
 }
 

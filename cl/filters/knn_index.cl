@@ -25,16 +25,13 @@ KERNEL(INDEX_GROUP) build_index(INDEX_PARAMETERS)
 {
     LOCAL_ARRAY(float, values, BW_CELL_PIXELS);
     LOCAL_ARRAY(int, keys, BW_CELL_PIXELS);
-    const int across = cells_along(columns);
-    const int top = group_index() / across * BW_CELL_SIDE;
-    const int left = group_index() % across * BW_CELL_SIDE;
-    const int height = min(BW_CELL_SIDE, rows - top), width = min(BW_CELL_SIDE, columns - left);
-    const int corner = top * columns + left, first = top * columns + left * height;
+    const square own = square_at(group_index(), rows, columns, BW_CELL_SIDE);
+    const int corner = own.top * columns + own.left, first = (int)own.first;
     const long plane = (long)rows * columns;
 
     for (int code = item_index(); code < BW_CELL_PIXELS; code += INDEX_GROUP) {
         const int row = even_bits(code >> 1), column = even_bits(code);
-        const bool inside = row < height && column < width;
+        const bool inside = row < own.height && column < own.width;
         const float value = inside ? guide[corner + row * columns + column] : NAN;
         values[code] = value;
         if (inside && value != value) {

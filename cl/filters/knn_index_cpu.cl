@@ -4,10 +4,7 @@
 
 KERNEL(1) build_index(INDEX_PARAMETERS)
 {
-    const int across = cells_along(columns);
-    const int top = group_index() / across * BW_CELL_SIDE;
-    const int left = group_index() % across * BW_CELL_SIDE;
-    const int height = min(BW_CELL_SIDE, rows - top), width = min(BW_CELL_SIDE, columns - left);
+    const square own = square_at(group_index(), rows, columns, BW_CELL_SIDE);
     const long plane = (long)rows * columns;
 
     bw_knn_point found[BW_CELL_PIXELS];
@@ -15,10 +12,10 @@ KERNEL(1) build_index(INDEX_PARAMETERS)
     float least = INFINITY, greatest = -INFINITY;
     for (int code = 0; code < BW_CELL_PIXELS; code++) {
         const int row = even_bits(code >> 1), column = even_bits(code);
-        if (row >= height || column >= width) {
+        if (row >= own.height || column >= own.width) {
             continue;
         }
-        const int place = (top + row) * columns + left + column;
+        const int place = (own.top + row) * columns + own.left + column;
         const float value = guide[place];
         if (value == value) {
             found[count++] = (bw_knn_point){value, row, column, place};
@@ -30,8 +27,7 @@ KERNEL(1) build_index(INDEX_PARAMETERS)
     }
 
     __global bw_knn_cell *cell = cells + group_index();
-    const int first = top * columns + left * height;
-    describe_cell(cell, least, greatest, weight, first);
+    describe_cell(cell, least, greatest, weight, own.first);
     int next[BW_CELL_BUCKETS] = {0};
     uchar buckets[BW_CELL_PIXELS];
 #pragma nounroll
@@ -47,7 +43,7 @@ KERNEL(1) build_index(INDEX_PARAMETERS)
     }
     cell->before[BW_CELL_BUCKETS] = count;
     for (int i = 0; i < count; i++) {
-        write_point(found[i], first + next[buckets[i]]++, probabilities, plane, wanted, points,
+        write_point(found[i], own.first + next[buckets[i]]++, probabilities, plane, wanted, points,
                     sorted);
     }
 }

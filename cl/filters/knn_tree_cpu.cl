@@ -120,7 +120,7 @@ filter(const __global bw_knn_box *restrict boxes, const __global bw_knn_point *r
                     side,  weight, wanted};
     const averaging results = {points,   sorted,  wanted, skip_self, (long)rows * columns,
                                filtered, winners, bounds};
-    const tile own = tile_at(home, rows, columns, side);
+    const square own = tile_at(home, rows, columns, side);
     const int count = boxes[home].points, start = item % items_per_tile * BW_TREE_QUERIES;
     /* Some four times the wanted points, in a run that is likely to be a branch or part of one. */
     const int run = max(1 << (32 - clz(4 * wanted - 1)), LANES);

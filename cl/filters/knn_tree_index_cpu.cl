@@ -13,24 +13,18 @@
 typedef uint __attribute__((may_alias)) spot;
 typedef lanes_uint __attribute__((may_alias, aligned(4))) spot_lanes;
 
-typedef struct {
-    int top, left, height, width;
-    long first; /* point */
-} tile;
-
 /* A tile's guide values. */
 typedef struct {
     const __global float *corner;
     int columns;
 } patch;
 
-HELPER tile tile_at(int index, int rows, int columns, int side)
+/* Its `first` is a point, after the spare ones of the tiles before. */
+HELPER square tile_at(int index, int rows, int columns, int side)
 {
-    const int across = (columns - 1) / side + 1;
-    const int top = index / across * side, left = index % across * side;
-    const int height = min(side, rows - top);
-    return (tile){top, left, height, min(side, columns - left),
-                  (long)top * columns + (long)left * height + (long)index * BW_TREE_SPARE};
+    square tile = square_at(index, rows, columns, side);
+    tile.first += (long)index * BW_TREE_SPARE;
+    return tile;
 }
 
 HELPER int spot_offset(spot at, int columns)
@@ -223,7 +217,7 @@ HELPER bw_knn_box measure_boxes(const __global bw_knn_point *points, long first,
 }
 
 /* Lists a tile's valid pixels in order of guide value, and returns their number. */
-HELPER int list_by_guide(patch guide, tile own, __global spot *list, __global spot *spare,
+HELPER int list_by_guide(patch guide, square own, __global spot *list, __global spot *spare,
                          float step)
 {
     int count = 0;
@@ -250,7 +244,7 @@ build_index(const __global float *restrict guide, const __global float *restrict
             int tiles, int first_group)
 {
     const int index = first_group + group_index();
-    const tile own = tile_at(index, rows, columns, side);
+    const square own = tile_at(index, rows, columns, side);
     const int corner = own.top * columns + own.left, area = own.height * own.width;
     const long plane = (long)rows * columns;
     const patch values = {guide + corner, columns};
