@@ -1,5 +1,6 @@
 """Threads, signals, forks, failures and limits."""
 
+import gc
 import multiprocessing
 import os
 import pickle
@@ -7,6 +8,7 @@ import signal
 import subprocess
 import sys
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import bandwise as bw
@@ -105,9 +107,21 @@ def test_plans_are_kept(cube, model):
         bw.classify(cube + 1, model, context=context)
         assert list(context._plans.values()) == [plan]
         report = context.report()
+        context.reset_report()
+        assert context.report().runs == 0
     assert report.runs == 2
     assert "svm" in [stage.name for stage in report.stages]
     assert report.device.name in [device.name for device in bw.devices()]
+
+
+def test_a_warm_start_lets_go_of_the_earlier_model():
+    labels = np.repeat(np.array([[1, 2]], np.uint8), 8, 1).repeat(16, 0)
+    photo = np.dstack([labels * 100] * 3)
+    terrain = bw.TerrainClassifier(patterns=64, warm_start=True).fit(photo, labels)
+    earlier = weakref.ref(terrain.model_)
+    terrain.fit(photo, labels)
+    gc.collect()
+    assert earlier() is None
 
 
 def test_a_memory_limit_and_a_list_of_devices_change_no_map(scene, model):

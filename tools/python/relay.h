@@ -17,9 +17,7 @@ typedef struct bw_relay {
 /* A bw_progress_callback whose `user` is a bw_relay. */
 BW_API bool bw_relay_progress(void *user, const bw_progress *progress);
 
-/* Unless SIGBUS has a handler, makes it say that a mapped file was cut short as it ends the
- * process.
- */
+/* Unless SIGBUS has a handler, makes it say why it ends the process: a mapped file was cut. */
 BW_API void bw_relay_explain_bus_errors(void);
 
 #endif

@@ -20,7 +20,8 @@ from ._classify import (
 )
 from ._cluster import AutoencoderClustering, HierarchicalKMeans, KMeans
 from ._compare import Comparison, ScoredMap, compare, compare_scenes, differences
-from ._context import Context, Progress, default_context, devices
+from ._context import Context, default_context
+from ._devices import devices
 from ._energy import Energy, Usage
 from ._estimator import NotFittedError
 from ._faces import Cascade, Face, detect_faces, draw_faces
@@ -39,6 +40,7 @@ from ._measure import Benchmark, bench, report, tune
 from ._metadata import Class, Georeference, Metadata
 from ._pca import PCA
 from ._pictures import PictureOptions, paint
+from ._progress import Progress
 from ._raster import Raster
 from ._record import Record
 from ._route import Route, find_route, locate

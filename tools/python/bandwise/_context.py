@@ -1,109 +1,33 @@
-"""Devices, and the context in which jobs run on them."""
+"""The context in which jobs run, and the plans that it keeps."""
 
 import copy
-import os
 import threading
 import weakref
-from collections.abc import Callable, Sequence
-from functools import cache, partial
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
 
+from . import _devices
+from ._devices import DeviceChoice, device_text, start_drivers
 from ._library import (
     ArgumentError,
     CData,
-    DeviceError,
     FileName,
     OutOfMemoryError,
     call,
     create,
-    decode,
     encode,
     ffi,
     lib,
-    produce,
-    relay,
 )
 from ._options import Struct, check_type, whole_bytes
 from ._plan import Job, Plan
+from ._progress import Progress, Watcher
 from ._record import Record
 from ._result import Lease
 from ._view import View
 
-DeviceChoice: TypeAlias = int | str | Sequence[int | str] | None
 _Answer = TypeVar("_Answer")
-
-_SIGNAL_INTERVAL = 0.05
-_is_forked = False
-
-
-class Progress(NamedTuple):
-    activity: str
-    fraction: float | None  # of this activity, if it can be known
-    compiling: bool  # so this run is slower than later ones
-
-
-class Watcher:
-    """Lets Python run during a job, and ends the job if that raises, as Ctrl-C does."""
-
-    def __init__(self, progress: Callable[[Progress], object] | None) -> None:
-        self._progress = progress
-        self._raised: BaseException | None = None
-        self._callback = self.callback("bw_progress_callback", self._report, failure=False)
-        interval = 0 if progress else _SIGNAL_INTERVAL
-        self._relay = ffi.new("bw_relay *", {"callback": self._callback, "interval": interval})
-        self.options = {"progress": relay.bw_relay_progress, "progress_user": self._relay}
-
-    def callback(self, kind: CData, function: Callable[..., object], failure: object) -> CData:
-        """A C function that returns `failure` if it raises. The exception follows the job."""
-        return ffi.callback(kind, function, error=failure, onerror=self._note)
-
-    def _report(self, _: CData, report: CData) -> bool:
-        if self._progress:
-            fraction = report.fraction if report.fraction >= 0 else None
-            self._progress(Progress(decode(report.activity), fraction, report.compiling))
-        return True
-
-    def _note(self, _: type, exception: BaseException, traceback: Any) -> None:
-        self._raised = exception.with_traceback(traceback)
-
-    def finish(self) -> None:
-        """After each job."""
-        self._relay.due = 0
-        if raised := self._raised:
-            self._raised, self._relay.stopped = None, False
-            raise raised from None
-
-
-def _note_fork() -> None:
-    global _is_forked
-    _is_forked = True
-
-
-def start_drivers() -> None:
-    """A driver's threads don't survive a fork, so a child that used it would wait for ever."""
-    if _is_forked:
-        raise DeviceError(
-            "this process was forked after bandwise had opened a device: use threads, or"
-            ' multiprocessing.get_context("spawn")'
-        )
-    _watch_forks()
-
-
-@cache
-def _watch_forks() -> None:
-    os.register_at_fork(after_in_child=_note_fork)
-
-
-def device_text(device: DeviceChoice) -> str | None:
-    if device is None or isinstance(device, str):
-        return device
-    return ",".join(map(str, device)) if isinstance(device, Sequence) else str(device)
-
-
-def devices() -> list[Record]:
-    """Every device, with its `index`, `name`, `backend`, `device_class`, `memory` and more."""
-    start_drivers()
-    return list(Record(produce("bw_device_list", lib.bw_device_list_create)).devices)
 
 
 def _forget(plans: dict[object, Plan], keep: int = 0) -> None:
@@ -112,7 +36,7 @@ def _forget(plans: dict[object, Plan], keep: int = 0) -> None:
 
 
 def _destroy(pointer: CData, plans: dict[object, Plan]) -> None:
-    if not _is_forked:
+    if not _devices.is_forked:
         _forget(plans)
         lib.bw_context_destroy(pointer)
 
@@ -170,7 +94,7 @@ class Context:
 
     def _work(self, work: Callable[[CData], _Answer]) -> _Answer:
         """Calls `work` with the C context, which is this thread's alone meanwhile."""
-        if _is_forked:
+        if _devices.is_forked:
             start_drivers()
         with self._lock:
             if not self._is_open:

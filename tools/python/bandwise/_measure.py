@@ -6,10 +6,12 @@ from pathlib import Path
 
 from numpy.typing import ArrayLike
 
-from ._context import Context, DeviceChoice, Progress, Watcher, choose, device_text, start_drivers
+from ._context import Context, choose
+from ._devices import DeviceChoice, device_text, start_drivers
 from ._files import outputs
 from ._library import CData, FileName, call, encode, ffi, lib, produce, text
 from ._options import Struct
+from ._progress import Progress, Watcher
 from ._record import Record
 from ._train import Model
 from ._view import spectra

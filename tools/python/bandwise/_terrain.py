@@ -69,9 +69,12 @@ class TerrainClassifier(Classifier):
             "batch": self.batch_size,
             "rate": self.learning_rate,
             "seed": self.random_state,
-            "resume": vars(self).get("model_") if self.warm_start else None,
         }
-        struct = remembered("bw_terrain_train_options", *options.items())
+        if self.warm_start and (earlier := vars(self).get("model_")):
+            # Remembered options would keep each earlier model alive.
+            struct = Struct("bw_terrain_train_options", {**options, "resume": earlier})
+        else:
+            struct = remembered("bw_terrain_train_options", *options.items())
         fit = ffi.new("bw_terrain_fit *")
 
         def work(device: CData) -> TerrainModel:
