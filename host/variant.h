@@ -14,12 +14,11 @@ typedef struct bw_step bw_step;
 typedef struct bw_region bw_region;
 
 typedef enum bw_strategy {
-    BW_TASK,    /* a work-item does a whole task: a run of pixels, a tile */
-    BW_DATA,    /* a work-group cooperates on one task through local memory */
-    BW_BLAS,    /* the library GEMM */
-    BW_DENSE,   /* overlapping tasks share their work */
-    BW_ON_HOST, /* no kernel at all */
-    BW_STRATEGY_COUNT
+    BW_TASK,   /* a work-item does a whole task: a run of pixels, a tile */
+    BW_DATA,   /* a work-group cooperates on one task through local memory */
+    BW_BLAS,   /* the library GEMM */
+    BW_DENSE,  /* overlapping tasks share their work */
+    BW_ON_HOST /* no kernel at all */
 } bw_strategy;
 
 /* Sets of device classes. */

@@ -26,10 +26,6 @@ extern const char *const class_metric_keys[BW_CLASS_METRICS];
 /* With `by_scene`, each scene's classes too. */
 void print_accuracy_tables(accuracy_list list, bool by_scene);
 
-/* Names the classes that were missed entirely, or are absent from either side. The tables include
- * these lines. */
-void print_accuracy_warnings(accuracy_list list);
-
 void print_confusion_matrix(const bw_comparison *comparison);
 
 void print_accuracy_csv(accuracy_list list);

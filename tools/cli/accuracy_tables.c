@@ -230,7 +230,8 @@ static void warn_of_class(accuracy_list list, class_place place)
     fputs(begun ? "\n" : "", stdout);
 }
 
-void print_accuracy_warnings(accuracy_list list)
+/* Names the classes that were missed entirely, or are absent from either side. */
+static void print_warnings(accuracy_list list)
 {
     for (class_place place = {0}; next_class(list, &place);) {
         warn_of_class(list, place);
@@ -258,7 +259,7 @@ void print_accuracy_tables(accuracy_list list, bool by_scene)
     } else {
         print_summary(&list.results->pooled);
     }
-    print_accuracy_warnings(list);
+    print_warnings(list);
     puts(scenes ? "\nAll scenes pooled:" : "");
     print_classes(list, POOL, metrics);
     if (scenes && !list.filters) {
