@@ -16,7 +16,7 @@ static void is_refused(const char *path, const char *words)
 {
     bw_bench_results results;
     fails_with(bw_bench_results_read(path, &results, &fault), BW_ERROR_FORMAT, words);
-    assert_non_null(strstr(fault.message, path));
+    assert_contains(fault.message, path);
     assert_null(results.owned);
 }
 

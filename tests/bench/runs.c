@@ -168,16 +168,16 @@ TEST_CASE(variants_are_warmed_up_and_then_sampled_in_turn)
     const bw_bench_options options = usual_options();
     bench(&options, BW_COUNT(workloads));
     /* The reference, two warm-ups of each, and three rounds. */
-    assert_non_null(strstr(world.runs, "h"
-                                       "hhdd"
-                                       "hdhdhd"));
+    assert_contains(world.runs, "h"
+                                "hhdd"
+                                "hdhdhd");
     const bw_bench_case *device = find("main", "exact", BW_CASE_VARIANT, "device");
     assert_true(device->verdict == BW_CASE_CORRECT && device->sample_count == 3);
     assert_true(device->items == 2 && fabs(device->seconds - 1000) < 50);
     const bw_bench_stage *stage = bw_bench_case_stage(device, "jacobi");
     assert_string_equal(stage->variant, "device");
     assert_string_equal(stage->strategy, "data");
-    assert_non_null(strstr(stage->parameters, "GROUP="));
+    assert_contains(stage->parameters, "GROUP=");
     assert_true(stage->flops == 6 * 24 && stage->bytes == 20 && stage->sample_count == 3);
     const double *samples = stage->samples;
     assert_true(stage->seconds ==
@@ -229,10 +229,10 @@ TEST_CASE(a_slow_variant_runs_only_twice)
     bw_bench_options options = usual_options();
     options.samples = 0;
     bench(&options, 1);
-    assert_non_null(strstr(world.runs, "h"
-                                       "hhdd"
-                                       "h"
-                                       "dd"));
+    assert_contains(world.runs, "h"
+                                "hhdd"
+                                "h"
+                                "dd");
     assert_int_equal(find("main", "exact", BW_CASE_VARIANT, "device")->sample_count, 1);
     assert_int_equal(find("main", "exact", BW_CASE_DEFAULT, NULL)->sample_count, 2);
 }
@@ -307,7 +307,7 @@ TEST_CASE(a_cpu_is_not_given_the_energy_of_a_graphics_card)
     world.cases_before_cancelling = 1;
     bench(&options, 1);
     assert_true(isnan(results.cases[0].energy.joules));
-    assert_non_null(strstr(results.cases[0].energy.note, "make RAPL readable"));
+    assert_contains(results.cases[0].energy.note, "make RAPL readable");
 }
 
 TEST_CASE(a_limit_on_memory_is_kept_and_recorded)
@@ -317,7 +317,7 @@ TEST_CASE(a_limit_on_memory_is_kept_and_recorded)
     world.cases_before_cancelling = 1;
     bench(&options, 1);
     assert_true(results.memory_limit == 16 << 20 && isnan(results.devices[0].bytes_per_second));
-    assert_non_null(strstr(results.omissions[0].reason, "more than the limit on memory"));
+    assert_contains(results.omissions[0].reason, "more than the limit on memory");
 }
 
 /* The kernels count their own additions, and a wrong count fails. */

@@ -120,10 +120,7 @@ test_one_empty_label_file_among_several_is_refused() {
 }
 
 test_named_polygons_train_a_model_and_score_its_map() {
-    if [[ ! -f $(dirname "$program")/../lib/bandwise/gdal.so ]]; then
-        echo "Skipped: vector files, since this build lacks their module"
-        return
-    fi
+    has_module gdal || return 0
     write_small_scene
     place cube 500000
     # shellcheck disable=SC2016  # the variables are jq's

@@ -6,11 +6,7 @@ source "$(dirname "$0")/harness.sh"
 # The extensions that this build writes cubes in.
 extensions=(npy hdr csv)
 for module in gdal:tif matlab:mat; do
-    if [[ -f $(dirname "$program")/../lib/bandwise/${module%:*}.so ]]; then
-        extensions+=("${module#*:}")
-    else
-        echo "Skipped: .${module#*:} files, since this build lacks their module"
-    fi
+    ! has_module "${module%:*}" || extensions+=("${module#*:}")
 done
 
 # write_mask NAME COLOUR...: a PNG of 2 x 4 pixels, with each colour given as R,G,B.

@@ -33,6 +33,16 @@ holds() {
     [[ $(jq "$2" "$1") == true ]] || fail "not true of $(basename "$1"): $2"
 }
 
+same_maps() {
+    bandwise compare "$1" "$2" --json
+    holds "$stdout" '.overall_accuracy >= 0.9999'
+}
+
+# has_module NAME: if not, it says that something is skipped.
+has_module() {
+    [[ -e $(dirname "$program")/../lib/bandwise/$1.so ]] || ! echo "skipped: there is no $1 module"
+}
+
 folder_contents() {
     find . -type f -exec cksum {} + | sort
 }

@@ -3,7 +3,7 @@
 # shellcheck source=tests/cli/harness.sh
 source "$(dirname "$0")/harness.sh"
 
-if ! command -v mpirun >/dev/null || [[ ! -e $(dirname "$program")/../lib/bandwise/mpi.so ]]; then
+if ! command -v mpirun >/dev/null || ! has_module mpi; then
     echo "Skipped: Open MPI is not installed"
     exit 77
 fi
@@ -16,11 +16,6 @@ small=(--model model.txt --filter knn)
 # ranks COUNT ARGUMENT...: must succeed.
 ranks() {
     mpirun -n "$1" "$program" "${@:2}" >"$stdout" 2>"$stderr" || fail "exit status $? from: $*"
-}
-
-same_maps() {
-    bandwise compare "$1" "$2" --json
-    holds "$stdout" '.overall_accuracy >= 0.9999'
 }
 
 # same_with_ranks COUNTS ARGUMENT...

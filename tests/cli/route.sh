@@ -38,7 +38,7 @@ test_map_coordinates_go_in_and_come_out() {
 
 test_geojson_is_in_longitude_and_latitude() {
     write_costs placed
-    if [[ ! -e $(dirname "$program")/../lib/bandwise/gdal.so ]]; then
+    if ! has_module gdal; then
         refuses 1 'needs GDAL' "${across[@]}" -o route.geojson
         return
     fi

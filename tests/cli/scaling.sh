@@ -6,11 +6,6 @@ source "$(dirname "$0")/harness.sh"
 classify=(classify "$scene/cube.npy" --model "$scene/linear.safetensors" --filter knn)
 small=(--model model.txt --filter none)
 
-same_maps() {
-    bandwise compare "$1" "$2" --json
-    holds "$stdout" '.overall_accuracy >= 0.9999'
-}
-
 test_a_limit_changes_nothing_and_leaves_no_temporary_file() {
     mkdir temporary
     bandwise "${classify[@]}" -o whole.npy

@@ -24,7 +24,7 @@ set(simulated env LD_LIBRARY_PATH=${driver}:${toolkit})
 
 foreach(subject device transfers launches toolkit)
   add_executable(test_cuda_${subject} ${subject}.c support.c)
-  target_link_libraries(test_cuda_${subject} PRIVATE bandwise_internals PkgConfig::CMOCKA)
+  target_link_libraries(test_cuda_${subject} PRIVATE io_support)
 endforeach()
 foreach(subject device transfers launches)
   bandwise_test(cuda_${subject} ${simulated} $<TARGET_FILE:test_cuda_${subject}>)

@@ -7,9 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void a_tx1_is_described_with_its_limits(void **state)
+TEST_CASE(a_tx1_is_described_with_its_limits)
 {
-    (void)state;
     const bw_device_info *info = &open_cuda(NULL)->info;
     assert_string_equal(info->name, "Simulation of a Jetson TX1 on the CPU (not a GPU)");
     assert_string_equal(info->driver, "CUDA 10.2 (NVRTC 10.2, sm_53)");
@@ -20,48 +19,42 @@ static void a_tx1_is_described_with_its_limits(void **state)
     assert_false(info->shares_host_memory);
 }
 
-static void cuda_is_the_default(void **state)
+TEST_CASE(cuda_is_the_default)
 {
-    (void)state;
     unsetenv("BANDWISE_DEVICE");
-    SUCCEED(bw_context_create(NULL, &plan.context, &error));
+    succeeds(bw_context_create(NULL, &plan.context, &fault));
     assert_string_equal(plan.context->info.backend, "cuda");
 }
 
-static void a_driver_that_is_too_old_is_named(void **state)
+TEST_CASE(a_driver_that_is_too_old_is_named)
 {
-    (void)state;
-    assert_failure(try_cuda("9000 53"), BW_ERROR_DEVICE, "driver (9.0) or GPU (sm_53) is too old");
+    fails_with(try_cuda("9000 53"), BW_ERROR_DEVICE, "driver (9.0) or GPU (sm_53) is too old");
 }
 
 /* The stand-in's NVRTC refuses any architecture but the newest that it knows. */
-static void a_gpu_newer_than_nvrtc_gets_its_newest_ptx(void **state)
+TEST_CASE(a_gpu_newer_than_nvrtc_gets_its_newest_ptx)
 {
-    (void)state;
     open_cuda("10020 86");
     bw_program *program = NULL;
-    SUCCEED(compile_source("KERNEL(1) nothing() {}", &program, NULL, NULL));
+    succeeds(compile_source("KERNEL(1) nothing() {}", &program, NULL, NULL));
 }
 
-static void running_out_of_memory_is_told_and_survived(void **state)
+TEST_CASE(running_out_of_memory_is_told_and_survived)
 {
-    (void)state;
     const bw_context *context = open_cuda(NULL);
     bw_buffer *buffer = NULL;
-    assert_failure(
-        context->backend->buffer_create(context->device, (size_t)5 << 30, &buffer, &error),
-        BW_ERROR_MEMORY, "CUDA_ERROR_OUT_OF_MEMORY");
+    fails_with(context->backend->buffer_create(context->device, (size_t)5 << 30, &buffer, &fault),
+               BW_ERROR_MEMORY, "CUDA_ERROR_OUT_OF_MEMORY");
     assert_null(buffer);
-    SUCCEED(bw_plan_buffer(&plan, 1, 1, &buffer, &error));
+    succeeds(bw_plan_buffer(&plan, 1, 1, &buffer, &fault));
 }
 
 static void check_host_memory(const char *gpu, bool page_locked)
 {
     bw_context *context = open_cuda(gpu);
     bw_host_memory memory;
-    assert_failure(bw_host_memory_create(context, 0, &memory, &error), BW_ERROR_ARGUMENT,
-                   "no bytes");
-    SUCCEED(bw_host_memory_create(context, 1000, &memory, &error));
+    fails_with(bw_host_memory_create(context, 0, &memory, &fault), BW_ERROR_ARGUMENT, "no bytes");
+    succeeds(bw_host_memory_create(context, 1000, &memory, &fault));
     assert_int_equal(memory.page_locked, page_locked);
     memset(memory.data, 1, 1000);
     bw_host_memory_release(context, &memory);
@@ -69,27 +62,24 @@ static void check_host_memory(const char *gpu, bool page_locked)
     bw_host_memory_release(context, &memory);
 }
 
-static void host_memory_is_locked_for_a_card(void **state)
+TEST_CASE(host_memory_is_locked_for_a_card)
 {
-    (void)state;
     check_host_memory("10020 75", true);
 }
 
-static void host_memory_is_ordinary_for_a_tx1(void **state)
+TEST_CASE(host_memory_is_ordinary_for_a_tx1)
 {
-    (void)state;
     check_host_memory(NULL, false);
 }
 
 static void *make_table(void *buffer)
 {
     const int32_t value = 42;
-    return bw_plan_table(&plan, &value, 1, sizeof value, buffer, &error) == BW_OK ? buffer : NULL;
+    return bw_plan_table(&plan, &value, 1, sizeof value, buffer, &fault) == BW_OK ? buffer : NULL;
 }
 
-static void a_context_may_move_between_threads(void **state)
+TEST_CASE(a_context_may_move_between_threads)
 {
-    (void)state;
     open_cuda(NULL);
     bw_buffer *buffer = NULL;
     pthread_t thread;
@@ -98,26 +88,24 @@ static void a_context_may_move_between_threads(void **state)
     assert_int_equal(pthread_join(thread, &made), 0);
     assert_non_null(made);
     int32_t value = 0;
-    SUCCEED(bw_plan_read(&plan, buffer, &value, 1, sizeof value, &error));
+    succeeds(bw_plan_read(&plan, buffer, &value, 1, sizeof value, &fault));
     assert_int_equal(value, 42);
 }
 
-static void no_context_is_left_current(void **state)
+TEST_CASE(no_context_is_left_current)
 {
-    (void)state;
     open_cuda(NULL);
     bw_buffer *buffer = NULL;
     assert_non_null(make_table(&buffer));
     CUresult (*allocate)(CUdeviceptr *, size_t) = NULL;
-    SUCCEED(bw_library_load((const char *[]){"libcuda.so.1", NULL},
-                            &(bw_symbol){"cuMemAlloc_v2", 0}, 1, &allocate, &error));
+    succeeds(bw_library_load((const char *[]){"libcuda.so.1", NULL},
+                             &(bw_symbol){"cuMemAlloc_v2", 0}, 1, &allocate, &fault));
     CUdeviceptr address = 0;
     assert_int_not_equal(allocate(&address, 1), CUDA_SUCCESS);
 }
 
-static void a_context_outlives_another_on_its_device(void **state)
+TEST_CASE(a_context_outlives_another_on_its_device)
 {
-    (void)state;
     bw_context *first = open_cuda(NULL);
     open_cuda(NULL);
     bw_context_destroy(first);

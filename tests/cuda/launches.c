@@ -37,13 +37,13 @@ static struct {
 static void prepare(const char *name)
 {
     const bw_context *context = open_cuda(NULL);
-    SUCCEED(compile_source(source, &run.program, NULL, NULL));
-    SUCCEED(context->backend->entry_create(context->device, run.program, name, &run.entry,
-                                           &run.limits, &error));
+    succeeds(compile_source(source, &run.program, NULL, NULL));
+    succeeds(context->backend->entry_create(context->device, run.program, name, &run.entry,
+                                            &run.limits, &fault));
     for (int32_t i = 0; i < BW_COUNT(run.values); i++) {
         run.values[i] = i;
     }
-    SUCCEED(bw_plan_table(&plan, run.values, sizeof run.values, 1, &run.buffer, &error));
+    succeeds(bw_plan_table(&plan, run.values, sizeof run.values, 1, &run.buffer, &fault));
 }
 
 static bw_status launch(int64_t groups, int32_t argument_count)
@@ -52,111 +52,103 @@ static bw_status launch(int64_t groups, int32_t argument_count)
     const bw_argument arguments[] = {BW_BUFFER(run.buffer), BW_STRUCT(small),
                                      BW_LONG(INT64_C(100) << 40)};
     return plan.context->backend->launch(plan.context->device, run.entry, groups, GROUP, arguments,
-                                         argument_count, &error);
+                                         argument_count, &fault);
 }
 
 static bw_status read_values(void)
 {
-    return bw_plan_read(&plan, run.buffer, run.values, sizeof run.values, 1, &error);
+    return bw_plan_read(&plan, run.buffer, run.values, sizeof run.values, 1, &fault);
 }
 
-static void arguments_barriers_and_local_memory_work(void **state)
+TEST_CASE(arguments_barriers_and_local_memory_work)
 {
-    (void)state;
     prepare("reverse");
     assert_int_equal(run.limits.max_group_size, GROUP);
     assert_int_equal(run.limits.local_memory, GROUP * 6);
-    SUCCEED(launch(2, 3));
-    SUCCEED(read_values());
+    succeeds(launch(2, 3));
+    succeeds(read_values());
     for (int32_t i = 0; i < BW_COUNT(run.values); i++) {
         assert_int_equal(run.values[i], (i ^ (GROUP - 1)) + 103);
     }
 }
 
-static void shuffles_work(void **state)
+TEST_CASE(shuffles_work)
 {
-    (void)state;
     prepare("swap");
-    SUCCEED(launch(1, 1));
-    SUCCEED(read_values());
+    succeeds(launch(1, 1));
+    succeeds(read_values());
     for (int32_t i = 0; i < GROUP; i++) {
         assert_int_equal(run.values[i], i ^ 5);
     }
 }
 
 /* Each copy ends a run of launches, so the ring of timers goes round several times. */
-static void many_launches_are_timed(void **state)
+TEST_CASE(many_launches_are_timed)
 {
-    (void)state;
     enum { ROUNDS = 200 };
     prepare("count");
     bw_buffer *other = NULL;
-    SUCCEED(bw_plan_buffer(&plan, 1, 1, &other, &error));
+    succeeds(bw_plan_buffer(&plan, 1, 1, &other, &fault));
     for (int32_t round = 0; round < ROUNDS; round++) {
-        SUCCEED(launch(1, 1));
-        SUCCEED(launch(1, 1));
-        SUCCEED(bw_plan_write(&plan, other, "", 1, 1, &error));
+        succeeds(launch(1, 1));
+        succeeds(launch(1, 1));
+        succeeds(bw_plan_write(&plan, other, "", 1, 1, &fault));
     }
-    SUCCEED(read_values());
+    succeeds(read_values());
     assert_int_equal(run.values[0], 2 * ROUNDS * GROUP);
     const double seconds = plan.context->clock.kernel_seconds;
     assert_true(seconds > 0);
-    SUCCEED(read_values());
+    succeeds(read_values());
     assert_true(plan.context->clock.kernel_seconds == seconds);
 }
 
-static void a_refused_launch_leaves_the_device_usable(void **state)
+TEST_CASE(a_refused_launch_leaves_the_device_usable)
 {
-    (void)state;
     prepare("count");
-    assert_failure(launch(1, 0), BW_ERROR_DEVICE, "launch a kernel: CUDA_ERROR_INVALID_VALUE");
-    assert_failure(launch(1, 2), BW_ERROR_DEVICE, "launch a kernel: CUDA_ERROR_INVALID_VALUE");
-    SUCCEED(read_values());
-    SUCCEED(launch(1, 1));
-    SUCCEED(read_values());
+    fails_with(launch(1, 0), BW_ERROR_DEVICE, "launch a kernel: CUDA_ERROR_INVALID_VALUE");
+    fails_with(launch(1, 2), BW_ERROR_DEVICE, "launch a kernel: CUDA_ERROR_INVALID_VALUE");
+    succeeds(read_values());
+    succeeds(launch(1, 1));
+    succeeds(read_values());
     assert_int_equal(run.values[0], GROUP);
 }
 
-static void too_much_local_memory_is_refused(void **state)
+TEST_CASE(too_much_local_memory_is_refused)
 {
-    (void)state;
     prepare("hoard");
     assert_true(run.limits.local_memory > plan.context->info.local_memory);
-    assert_failure(launch(1, 1), BW_ERROR_DEVICE, "launch a kernel");
+    fails_with(launch(1, 1), BW_ERROR_DEVICE, "launch a kernel");
 }
 
-static void a_barrier_that_some_threads_miss_is_a_failure(void **state)
+TEST_CASE(a_barrier_that_some_threads_miss_is_a_failure)
 {
-    (void)state;
     prepare("diverge");
-    SUCCEED(launch(1, 1));
-    assert_failure(bw_context_wait(plan.context, &error), BW_ERROR_DEVICE, "LAUNCH_FAILED");
+    succeeds(launch(1, 1));
+    fails_with(bw_context_wait(plan.context, &fault), BW_ERROR_DEVICE, "LAUNCH_FAILED");
 }
 
-static void the_watchdog_is_named(void **state)
+TEST_CASE(the_watchdog_is_named)
 {
-    (void)state;
     prepare("count");
     setenv("BW_STAND_IN_WATCHDOG", "1", 1);
-    SUCCEED(launch(1, 1));
-    assert_failure(read_values(), BW_ERROR_DEVICE, "watchdog");
+    succeeds(launch(1, 1));
+    fails_with(read_values(), BW_ERROR_DEVICE, "watchdog");
 }
 
-static void a_binary_loads_again_and_rubbish_does_not(void **state)
+TEST_CASE(a_binary_loads_again_and_rubbish_does_not)
 {
-    (void)state;
     const bw_context *context = open_cuda(NULL);
     void *binary = NULL;
     size_t size = 0;
     bw_program *loaded = NULL;
-    SUCCEED(compile_source(source, &run.program, &binary, &size));
-    SUCCEED(context->backend->load(context->device, binary, size, &loaded, &error));
+    succeeds(compile_source(source, &run.program, &binary, &size));
+    succeeds(context->backend->load(context->device, binary, size, &loaded, &fault));
     free(binary);
-    SUCCEED(context->backend->entry_create(context->device, loaded, "count", &run.entry,
-                                           &run.limits, &error));
+    succeeds(context->backend->entry_create(context->device, loaded, "count", &run.entry,
+                                            &run.limits, &fault));
     context->backend->program_destroy(context->device, loaded);
-    assert_failure(context->backend->load(context->device, "rubbish", 8, &loaded, &error),
-                   BW_ERROR_DEVICE, "CUDA_ERROR_INVALID_PTX (218): not an image for this device");
+    fails_with(context->backend->load(context->device, "rubbish", 8, &loaded, &fault),
+               BW_ERROR_DEVICE, "CUDA_ERROR_INVALID_PTX (218): not an image for this device");
 }
 
 /* `values` holds 0, 1, 2, ..., so an element's value is its place. */
@@ -166,9 +158,8 @@ static int64_t element(const bw_matrix *matrix, int64_t row, int64_t column)
            (matrix->transposed ? column * matrix->pitch + row : row * matrix->pitch + column);
 }
 
-static void the_gemm_is_row_major_in_every_form(void **state)
+TEST_CASE(the_gemm_is_row_major_in_every_form)
 {
-    (void)state;
     const bw_context *context = open_cuda(NULL);
     float values[64], product[64];
     for (int32_t i = 0; i < BW_COUNT(values); i++) {
@@ -180,15 +171,15 @@ static void the_gemm_is_row_major_in_every_form(void **state)
                     .left = {.offset = 1, .pitch = 5},
                     .right = {.offset = 2, .pitch = 6},
                     .product = {.offset = 3, .pitch = 7}};
-    SUCCEED(bw_plan_table(&plan, values, sizeof values, 1, &gemm.left.buffer, &error));
-    SUCCEED(bw_plan_buffer(&plan, sizeof product, 1, &gemm.product.buffer, &error));
+    succeeds(bw_plan_table(&plan, values, sizeof values, 1, &gemm.left.buffer, &fault));
+    succeeds(bw_plan_buffer(&plan, sizeof product, 1, &gemm.product.buffer, &fault));
     gemm.right.buffer = gemm.left.buffer;
-    SUCCEED(context->backend->gemm_open(context->device, &error));
+    succeeds(context->backend->gemm_open(context->device, &fault));
     for (int form = 0; form < 4; form++) {
         gemm.left.transposed = form & 1;
         gemm.right.transposed = form & 2;
-        SUCCEED(context->backend->gemm(context->device, &gemm, &error));
-        SUCCEED(bw_plan_read(&plan, gemm.product.buffer, product, sizeof product, 1, &error));
+        succeeds(context->backend->gemm(context->device, &gemm, &fault));
+        succeeds(bw_plan_read(&plan, gemm.product.buffer, product, sizeof product, 1, &fault));
         for (int64_t i = 0; i < gemm.rows * gemm.columns; i++) {
             const int64_t row = i / gemm.columns, column = i % gemm.columns;
             int64_t sum = 0;
@@ -201,17 +192,16 @@ static void the_gemm_is_row_major_in_every_form(void **state)
 }
 
 /* It would multiply on the default stream, out of order with the kernels. */
-static void a_gemm_without_its_stream_stays_closed(void **state)
+TEST_CASE(a_gemm_without_its_stream_stays_closed)
 {
-    (void)state;
     const bw_context *context = open_cuda(NULL);
     setenv("BW_STAND_IN_NO_BLAS_STREAM", "1", 1);
     for (int attempt = 0; attempt < 2; attempt++) {
-        assert_failure(context->backend->gemm_open(context->device, &error), BW_ERROR_DEVICE,
-                       "cuBLAS failed to start");
+        fails_with(context->backend->gemm_open(context->device, &fault), BW_ERROR_DEVICE,
+                   "cuBLAS failed to start");
     }
     unsetenv("BW_STAND_IN_NO_BLAS_STREAM");
-    SUCCEED(context->backend->gemm_open(context->device, &error));
+    succeeds(context->backend->gemm_open(context->device, &fault));
 }
 
 int main(void)

@@ -7,7 +7,6 @@
 #include <string.h>
 
 bw_plan plan;
-bw_error error;
 
 static bw_program *latest_program;
 
@@ -18,14 +17,14 @@ bw_status try_cuda(const char *gpu)
     }
     bw_context_options options = bw_context_defaults();
     options.device = "cuda";
-    BW_TRY(bw_context_create(&options, &plan.context, &error));
+    BW_TRY(bw_context_create(&options, &plan.context, &fault));
     assert_contains(plan.context->info.name, "Simulation");
     return BW_OK;
 }
 
 bw_context *open_cuda(const char *gpu)
 {
-    SUCCEED(try_cuda(gpu));
+    succeeds(try_cuda(gpu));
     return plan.context;
 }
 
@@ -50,29 +49,16 @@ int close_cuda(void **state)
     return 0;
 }
 
-void assert_contains(const char *text, const char *part)
-{
-    if (!strstr(text, part)) {
-        fail_msg("\"%s\" lacks \"%s\"", text, part);
-    }
-}
-
-void assert_failure(bw_status status, bw_status expected, const char *part)
-{
-    assert_int_equal(status, expected);
-    assert_contains(error.message, part);
-}
-
 bw_status compile_source(const char *source, bw_program **program, void **binary, size_t *size)
 {
     const bw_context *context = plan.context;
     const char *prelude = context->backend->prelude;
     char *start = NULL, *text = NULL;
-    SUCCEED(bw_kernel_text(prelude, "", prelude, &start, &error));
+    succeeds(bw_kernel_text(prelude, "", prelude, &start, &fault));
     assert_true(asprintf(&text, "%s#line 1 \"test.cl\"\n%s\n", start, source) > 0);
     drop_program(context);
     const bw_status status =
-        context->backend->compile(context->device, text, &latest_program, binary, size, &error);
+        context->backend->compile(context->device, text, &latest_program, binary, size, &fault);
     *program = latest_program;
     free(start);
     free(text);

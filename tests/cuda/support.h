@@ -4,32 +4,17 @@
 
 #include "host/context.h"
 #include "host/step.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-
-#include <cmocka.h>
+#include "tests/io/support.h"
 
 #define CASE(function) cmocka_unit_test_teardown(function, close_cuda)
 
 extern bw_plan plan;
-extern bw_error error;
 
 /* Opens the CUDA device, which must be the stand-in, and gives `plan` its context. `gpu` is a
  * value for BW_STAND_IN_GPU, or NULL for the TX1. */
 bw_status try_cuda(const char *gpu);
 bw_context *open_cuda(const char *gpu);
 int close_cuda(void **state);
-
-#define SUCCEED(call)                                                                              \
-    do {                                                                                           \
-        if ((call) != BW_OK) {                                                                     \
-            fail_msg("%s", error.message);                                                         \
-        }                                                                                          \
-    } while (0)
-
-void assert_contains(const char *text, const char *part);
-void assert_failure(bw_status status, bw_status expected, const char *part);
 
 /* Compiles source after the prelude. The program lasts until the next one, or the case's end. */
 bw_status compile_source(const char *source, bw_program **program, void **binary, size_t *size);

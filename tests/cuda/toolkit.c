@@ -17,13 +17,13 @@ static char *image_for(const char *posed)
     bw_program *program = NULL;
     void *image = NULL;
     size_t size = 0;
-    SUCCEED(compile_source("KERNEL(1) root(float *x) { *x = sqrt(*x); }", &program, &image, &size));
+    succeeds(
+        compile_source("KERNEL(1) root(float *x) { *x = sqrt(*x); }", &program, &image, &size));
     return image;
 }
 
-static void it_compiles_for_the_devices_own_architecture(void **state)
+TEST_CASE(it_compiles_for_the_devices_own_architecture)
 {
-    (void)state;
     char *image = image_for(gpu), target[64];
     snprintf(target, sizeof target, ".target sm_%s\n", architecture);
     if (strcmp(major, "10") == 0) {
@@ -34,9 +34,8 @@ static void it_compiles_for_the_devices_own_architecture(void **state)
     free(image);
 }
 
-static void a_gpu_that_it_does_not_know_gets_ptx(void **state)
+TEST_CASE(a_gpu_that_it_does_not_know_gets_ptx)
 {
-    (void)state;
     char future[64];
     snprintf(future, sizeof future, "%s020 990", major);
     char *image = image_for(future);
@@ -44,13 +43,12 @@ static void a_gpu_that_it_does_not_know_gets_ptx(void **state)
     free(image);
 }
 
-static void an_error_names_its_file_and_line(void **state)
+TEST_CASE(an_error_names_its_file_and_line)
 {
-    (void)state;
     open_cuda(gpu);
     bw_program *program = NULL;
-    assert_failure(compile_source("\nKERNEL(1) wrong() { missing(); }", &program, NULL, NULL),
-                   BW_ERROR_DEVICE, "test.cl(2): error: identifier \"missing\" is undefined");
+    fails_with(compile_source("\nKERNEL(1) wrong() { missing(); }", &program, NULL, NULL),
+               BW_ERROR_DEVICE, "test.cl(2): error: identifier \"missing\" is undefined");
 }
 
 int main(int count, char **arguments)
@@ -68,7 +66,7 @@ int main(int count, char **arguments)
     close_cuda(NULL);
     if (!installed) {
         printf("Skipped: NVRTC %s is not installed\n", major);
-        const bool says_what_to_install = opened || strstr(error.message, "toolkit's libnvrtc.so.");
+        const bool says_what_to_install = opened || strstr(fault.message, "toolkit's libnvrtc.so.");
         return says_what_to_install ? SKIPPED : EXIT_FAILURE;
     }
     const struct CMUnitTest tests[] = {

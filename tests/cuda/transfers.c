@@ -23,7 +23,7 @@ static const shape shapes[] = {
 
 static void enqueue(bw_queue queue, bw_copy copy)
 {
-    SUCCEED(plan.context->backend->copy(plan.context->device, queue, &copy, &error));
+    succeeds(plan.context->backend->copy(plan.context->device, queue, &copy, &fault));
 }
 
 static void *zeroed(size_t size)
@@ -55,16 +55,16 @@ static void check_shape(shape size, uint8_t *host)
     }
     bw_copy copy = {
         host, NULL, true, OFFSET, size.width, size.height, size.host_pitch, size.buffer_pitch};
-    SUCCEED(bw_plan_buffer(&plan, (int64_t)buffer_bytes, 1, &copy.buffer, &error));
+    succeeds(bw_plan_buffer(&plan, (int64_t)buffer_bytes, 1, &copy.buffer, &fault));
     enqueue(BW_QUEUE_TRANSFER, copy);
-    SUCCEED(bw_context_wait(plan.context, &error));
-    SUCCEED(bw_plan_read(&plan, copy.buffer, actual, (int64_t)buffer_bytes, 1, &error));
+    succeeds(bw_context_wait(plan.context, &fault));
+    succeeds(bw_plan_read(&plan, copy.buffer, actual, (int64_t)buffer_bytes, 1, &fault));
     assert_int_equal(memcmp(actual, expected, buffer_bytes), 0);
 
     memset(host, 0, host_bytes);
     copy.to_device = false;
     enqueue(BW_QUEUE_TRANSFER, copy);
-    SUCCEED(bw_context_wait(plan.context, &error));
+    succeeds(bw_context_wait(plan.context, &fault));
     assert_int_equal(memcmp(host, expected_back, host_bytes), 0);
 }
 
@@ -73,38 +73,35 @@ static void check_shapes(const char *gpu)
     bw_context *context = open_cuda(gpu);
     for (int32_t i = 0; i < BW_COUNT(shapes); i++) {
         bw_host_memory memory;
-        SUCCEED(
-            bw_host_memory_create(context, span(shapes[i], shapes[i].host_pitch), &memory, &error));
+        succeeds(
+            bw_host_memory_create(context, span(shapes[i], shapes[i].host_pitch), &memory, &fault));
         check_shape(shapes[i], memory.data);
         bw_host_memory_release(context, &memory);
     }
 }
 
-static void pageable_memory_is_copied(void **state)
+TEST_CASE(pageable_memory_is_copied)
 {
-    (void)state;
     check_shapes(NULL);
 }
 
-static void page_locked_memory_is_copied(void **state)
+TEST_CASE(page_locked_memory_is_copied)
 {
-    (void)state;
     check_shapes("10020 75");
 }
 
 /* As between the bands of a very large cube. Only the runs' own pages are ever touched. */
-static void a_pitch_may_exceed_the_drivers_limit(void **state)
+TEST_CASE(a_pitch_may_exceed_the_drivers_limit)
 {
-    (void)state;
     open_cuda("10020 75");
     const size_t pitch = (size_t)INT32_MAX + 1;
     char *host = malloc(2 * pitch + 1), runs[4] = "";
     assert_non_null(host);
     host[0] = 'a', host[pitch] = 'b', host[2 * pitch] = 'c';
     bw_buffer *buffer = NULL;
-    SUCCEED(bw_plan_buffer(&plan, 3, 1, &buffer, &error));
+    succeeds(bw_plan_buffer(&plan, 3, 1, &buffer, &fault));
     enqueue(BW_QUEUE_COMPUTE, (bw_copy){host, buffer, true, 0, 1, 3, pitch, 1});
-    SUCCEED(bw_plan_read(&plan, buffer, runs, 3, 1, &error));
+    succeeds(bw_plan_read(&plan, buffer, runs, 3, 1, &fault));
     assert_string_equal(runs, "abc");
     free(host);
 }
@@ -115,38 +112,35 @@ static uint8_t read_after_upload(bool ordered)
     bw_buffer *buffer = NULL;
     bw_event *event = NULL;
     uint8_t sent = 5, received = 0;
-    SUCCEED(bw_plan_buffer(&plan, 1, 1, &buffer, &error));
-    SUCCEED(bw_plan_event(&plan, &event, &error));
+    succeeds(bw_plan_buffer(&plan, 1, 1, &buffer, &fault));
+    succeeds(bw_plan_event(&plan, &event, &fault));
     enqueue(BW_QUEUE_TRANSFER, (bw_copy){&sent, buffer, true, 0, 1, 1, 1, 1});
     if (ordered) {
-        SUCCEED(context->backend->event_record(context->device, BW_QUEUE_TRANSFER, event, &error));
+        succeeds(context->backend->event_record(context->device, BW_QUEUE_TRANSFER, event, &fault));
     }
-    SUCCEED(context->backend->event_await(context->device, BW_QUEUE_COMPUTE, event, &error));
-    SUCCEED(bw_plan_read(&plan, buffer, &received, 1, 1, &error));
+    succeeds(context->backend->event_await(context->device, BW_QUEUE_COMPUTE, event, &fault));
+    succeeds(bw_plan_read(&plan, buffer, &received, 1, 1, &fault));
     return received;
 }
 
-static void an_event_orders_the_streams(void **state)
+TEST_CASE(an_event_orders_the_streams)
 {
-    (void)state;
     assert_int_equal(read_after_upload(true), 5);
 }
 
 /* This is what lets the stand-in catch a missing event. */
-static void an_event_never_recorded_orders_nothing(void **state)
+TEST_CASE(an_event_never_recorded_orders_nothing)
 {
-    (void)state;
     assert_int_equal(read_after_upload(false), UNWRITTEN);
 }
 
-static void a_copy_past_the_end_fails(void **state)
+TEST_CASE(a_copy_past_the_end_fails)
 {
-    (void)state;
     open_cuda(NULL);
     bw_buffer *buffer = NULL;
-    SUCCEED(bw_plan_buffer(&plan, 3, 1, &buffer, &error));
-    assert_failure(bw_plan_write(&plan, buffer, "abcd", 4, 1, &error), BW_ERROR_DEVICE,
-                   "copy to the device: CUDA_ERROR_INVALID_VALUE");
+    succeeds(bw_plan_buffer(&plan, 3, 1, &buffer, &fault));
+    fails_with(bw_plan_write(&plan, buffer, "abcd", 4, 1, &fault), BW_ERROR_DEVICE,
+               "copy to the device: CUDA_ERROR_INVALID_VALUE");
 }
 
 int main(void)

@@ -205,7 +205,6 @@ static bw_status plan_terrain_trainer(const job *wanted, bw_error *error)
     return status;
 }
 
-/* A job with operations of its own is added here. */
 /* Only a divided image has it. */
 static bw_status plan_far_search(bw_error *error)
 {
@@ -218,6 +217,7 @@ static bw_status plan_far_search(bw_error *error)
     return status;
 }
 
+/* A job with operations of its own is added here. */
 static bw_status plan_everything(const job *wanted, const bw_raster *cube, bw_error *error)
 {
     BW_TRY(plan_classifier(wanted, cube, BW_SVM_LINEAR, BW_FILTER_KNN, error));

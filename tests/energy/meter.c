@@ -85,7 +85,7 @@ TEST_CASE(every_form_gives_the_same_joules)
     for (int32_t i = 0; i < BW_COUNT(forms); i++) {
         write_text("log.csv", "%s", forms[i].head);
         append_rows(&forms[i], 0, 20);
-        check_within(measure_log("").total.joules, 328, 1e-6, forms[i].time, __FILE__, __LINE__);
+        check_near(measure_log("").total.joules, 328, 0, 1e-6, forms[i].time, __FILE__, __LINE__);
     }
 }
 

@@ -174,20 +174,10 @@ bw_energy_usage rig_between(rig *bench, double start, double end)
     return usage;
 }
 
-void check_within(double actual, double expected, double share, const char *what, const char *file,
-                  int line)
-{
-    if (!(fabs(actual - expected) <= share * fabs(expected))) {
-        fail_msg("%s:%d: %s is %.9g, not %.9g", file, line, what, actual, expected);
-    }
-}
-
 void assert_no_figure(const bw_energy_figure *figure, bw_energy_state state, const char *words)
 {
     assert_int_equal(figure->state, state);
     assert_true(isnan(figure->joules) && isnan(figure->joules_above_idle));
     assert_true(isnan(figure->mean_watts) && isnan(figure->peak_watts));
-    if (!strstr(figure->reason, words)) {
-        fail_msg("'%s' lacks '%s'", figure->reason, words);
-    }
+    assert_contains(figure->reason, words);
 }

@@ -62,11 +62,6 @@ const char *rig_file(const simulated_rail *rail);
 
 bw_energy_usage rig_between(rig *bench, double start, double end);
 
-#define assert_within(actual, expected, share)                                                     \
-    check_within(actual, expected, share, #actual, __FILE__, __LINE__)
-void check_within(double actual, double expected, double share, const char *what, const char *file,
-                  int line);
-
 /* Checks that there are no numbers, and that the reason holds `words`. */
 void assert_no_figure(const bw_energy_figure *figure, bw_energy_state state, const char *words);
 

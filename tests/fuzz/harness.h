@@ -46,6 +46,4 @@ void put_headed_file(const char *path, part head, part body, size_t size);
  * which blames either a file by its name or an option. */
 bool accepted(bw_status status);
 
-void assert_same_files(const char *path, const char *other);
-
 #endif

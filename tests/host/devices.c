@@ -104,7 +104,7 @@ TEST_CASE(a_refusal_lists_the_devices)
 {
     is_refused("99");
     is_refused("an abacus");
-    assert_non_null(strstr(fault.message, list.devices[0].name));
+    assert_contains(fault.message, list.devices[0].name);
 }
 
 TEST_CASE(the_default_is_a_gpu_or_else_the_strongest_cpu)

@@ -264,7 +264,7 @@ TEST_CASE(no_text_gives_points_that_are_not_finite)
         const bool as_queries = round % 2 && known.points.data;
         if (bw_dataset_read("any.csv", NULL, as_queries ? &known : NULL, NULL, &read, &fault) !=
             BW_OK) {
-            assert_non_null(strstr(fault.message, "any.csv: "));
+            assert_contains(fault.message, "any.csv: ");
             continue;
         }
         assert_true(!as_queries || read.points.bands == known.points.bands);

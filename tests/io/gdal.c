@@ -148,7 +148,7 @@ TEST_CASE(a_map_opens_in_its_place_with_its_classes)
     succeeds(bw_file_convert("a.tif", "b.hdr", NULL, NULL, &fault));
     succeeds(bw_file_convert("b.hdr", "c.tif", NULL, NULL, &fault));
     succeeds(bw_file_convert("c.tif", "d.png", NULL, NULL, &fault));
-    assert_non_null(strstr(read_bytes("b.hdr").bytes, "5, 5, 33, South, WGS-84, rotation=53.13"));
+    assert_contains(read_bytes("b.hdr").bytes, "5, 5, 33, South, WGS-84, rotation=53.13");
     static const char *const paths[] = {"a.tif", "b.img", "c.tif", "d.png"};
     for (int32_t i = 0; i < BW_COUNT(paths); i++) {
         assert_opens_as_the_map(paths[i], map.metadata.georeference.transform);

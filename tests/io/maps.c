@@ -103,10 +103,10 @@ TEST_CASE(the_envi_class_table_has_a_row_for_each_value)
     const bw_raster map = make_map(pixels, classes, 1, 0);
     succeeds(bw_raster_write("map.hdr", &map, &fault));
     const file_bytes header = read_bytes("map.hdr");
-    assert_non_null(strstr(header.bytes, "file type = ENVI Classification\n"));
-    assert_non_null(strstr(header.bytes, "classes = 3\nclass names = {Unclassified, Unused, corn; "
-                                         "wet}\nclass lookup = {0, 0, 0,"));
-    assert_non_null(strstr(header.bytes, " 90, 80, 70}"));
+    assert_contains(header.bytes, "file type = ENVI Classification\n");
+    assert_contains(header.bytes, "classes = 3\nclass names = {Unclassified, Unused, corn; "
+                                  "wet}\nclass lookup = {0, 0, 0,");
+    assert_contains(header.bytes, " 90, 80, 70}");
 }
 
 TEST_CASE(another_programs_class_table_becomes_a_legend)

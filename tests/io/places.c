@@ -28,7 +28,7 @@ TEST_CASE(map_info_gives_the_transform_and_is_written_back_as_it_was)
         bw_raster raster = read_raster("x.hdr");
         assert_same_transform(&raster.metadata.georeference, cases[i].transform);
         write_placed("y.hdr", raster.metadata.georeference);
-        assert_non_null(strstr(read_bytes("y.hdr").bytes, cases[i].text));
+        assert_contains(read_bytes("y.hdr").bytes, cases[i].text);
         bw_raster_release(&raster);
     }
 }
@@ -52,7 +52,7 @@ TEST_CASE(any_transform_survives_envi_and_none_is_stated_wrongly)
                                  .has_transform = true};
         memcpy(place.transform, cases[i].transform, sizeof place.transform);
         write_placed("x.hdr", place);
-        assert_non_null(strstr(read_bytes("x.hdr").bytes, cases[i].words));
+        assert_contains(read_bytes("x.hdr").bytes, cases[i].words);
         bw_raster raster = read_raster("x.hdr");
         assert_same_transform(&raster.metadata.georeference, cases[i].transform);
         assert_true(!raster.metadata.georeference.map_info == (i + 1 == BW_COUNT(cases)));
@@ -70,7 +70,7 @@ TEST_CASE(side_cars_come_and_go_with_their_raster)
 {
     write_placed("x.png",
                  (bw_georeference){.has_transform = true, .transform = {7, 2, 0, 8, 0, -3}});
-    assert_non_null(strstr(read_bytes("x.png.aux.xml").bytes, "7, 2, 0, 8, 0, -3"));
+    assert_contains(read_bytes("x.png.aux.xml").bytes, "7, 2, 0, 8, 0, -3");
     write_text("x.png.ovr", "overviews");
     write_text("another", "a mask that two rasters share");
     assert_int_equal(symlink("another", "x.png.msk"), 0);

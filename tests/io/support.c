@@ -97,6 +97,20 @@ file_bytes read_bytes(const char *path)
     return file;
 }
 
+void assert_same_files(const char *path, const char *other)
+{
+    FILE *streams[] = {fopen(path, "rb"), fopen(other, "rb")};
+    assert_true(streams[0] && streams[1]);
+    char blocks[2][4096];
+    for (size_t size = 1; size > 0;) {
+        size = fread(blocks[0], 1, sizeof *blocks, streams[0]);
+        assert_int_equal(fread(blocks[1], 1, sizeof *blocks, streams[1]), size);
+        assert_memory_equal(blocks[0], blocks[1], size);
+    }
+    fclose(streams[0]);
+    fclose(streams[1]);
+}
+
 void patch_file(const char *path, const char *old, const char *replacement)
 {
     file_bytes file = read_bytes(path);

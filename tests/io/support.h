@@ -3,20 +3,15 @@
 #define BW_TESTS_IO_SUPPORT_H
 
 #include "host/numbers.h"
+#include "tests/checks.h"
 
 #include <bandwise/files.h>
 
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
-
-#include <cmocka.h>
 
 int enter_folder(void **state);
 int leave_folder(void **state);
 #define TEST(function) cmocka_unit_test_setup_teardown(function, enter_folder, leave_folder)
-#define TEST_CASE(function) static void function(void **state __attribute__((unused)))
 
 /* For the calls under test to fill. */
 extern bw_error fault;
@@ -37,6 +32,7 @@ typedef struct file_bytes {
     size_t count;
 } file_bytes;
 file_bytes read_bytes(const char *path);
+void assert_same_files(const char *path, const char *other);
 
 /* Overwrites the first `old` with `replacement`, which has the same length. */
 void patch_file(const char *path, const char *old, const char *replacement);

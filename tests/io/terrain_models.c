@@ -65,7 +65,7 @@ TEST_CASE(newer_foreign_and_damaged_models_are_refused)
         succeeds(bw_terrain_model_write("model", model, &fault));
         patch_file("model", faults[i][0], faults[i][1]);
         assert_int_not_equal(bw_terrain_model_read("model", &read, &fault), BW_OK);
-        assert_non_null(strstr(fault.message, faults[i][2]));
+        assert_contains(fault.message, faults[i][2]);
         assert_null(read);
     }
     model->thresholds[0] = 1;

@@ -1,5 +1,6 @@
 /* Images that are divided, for lack of memory or among devices, give what whole ones do. */
 #include "host/rasters/paging.h"
+#include "host/text.h"
 #include "tests/jobs/captures.h"
 #include "tests/jobs/reference.h"
 #include "tests/ops/pose.h"
@@ -26,9 +27,11 @@ static const setting settings[] = {{.memory = 1, .devices = 1},
 static void use(setting wanted)
 {
     const int index = bw_context_device(job.context)->index;
-    char devices[32];
-    snprintf(devices, sizeof devices, "%d,%d,%d", index, index, index);
-    *strchrnul(devices + 2 * (size_t)wanted.devices - 1, ',') = '\0';
+    char one[16], devices[64] = "";
+    snprintf(one, sizeof one, "%d", index);
+    for (int32_t i = 0; i < wanted.devices; i++) {
+        bw_list_append(devices, sizeof devices, ",", one);
+    }
     bw_context_options options = bw_context_defaults();
     options.device = devices;
     options.memory = wanted.memory;
@@ -59,18 +62,16 @@ static void assert_knn_is_exact(const bw_model *model, const bw_raster *cube,
     const int64_t pixels = cube->rows * cube->columns;
     double *expected = new_doubles(pixels * CLASSES), *doubt = new_doubles(pixels * CLASSES);
     oracle_knn_filter(&planes, &search, expected, doubt);
-    const double *actual = planes_of(&after.probabilities), *map = planes_of(&after.map);
+    double *actual = planes_of(&after.probabilities);
+    const double *map = planes_of(&after.map);
     for (int64_t i = 0; i < pixels * CLASSES; i++) {
         assert_int_equal(!isnan(actual[i]), !isnan(expected[i]));
         assert_false(fabs(actual[i] - expected[i]) > doubt[i] + 1e-5);
     }
+    const oracle_planes filtered = {planes.rows, planes.columns, CLASSES, actual};
     for (int64_t pixel = 0; pixel < pixels; pixel++) {
-        int32_t best = 0;
-        for (int32_t plane = 1; plane < CLASSES; plane++) {
-            best = actual[plane * pixels + pixel] > actual[best * pixels + pixel] ? plane : best;
-        }
-        assert_true(map[pixel] ==
-                    (isnan(actual[pixel]) ? 0 : after.map.metadata.classes[best].label));
+        const int32_t best = oracle_winner(&filtered, pixel);
+        assert_true(map[pixel] == (best < 0 ? 0 : after.map.metadata.classes[best].label));
     }
 }
 

@@ -28,10 +28,7 @@ static int64_t draw_below(int64_t limit)
     return (int64_t)(bw_random_next(&job.random) % limit);
 }
 
-static void assert_close(double actual, double expected)
-{
-    assert_at_most("a cost's error", fabs(actual - expected), 1e-13 * expected);
-}
+#define ROUNDING 1e-13
 
 /* Returns whether there is a route. */
 static bool check_route(const bw_raster *map, const double *best, int64_t start, int64_t goal)
@@ -46,17 +43,17 @@ static bool check_route(const bw_raster *map, const double *best, int64_t start,
         return false;
     }
     succeeds(status);
-    assert_close(route.cost, best[goal]);
+    assert_within(route.cost, best[goal], ROUNDING);
     assert_memory_equal(&route.cells[0], &from, sizeof from);
     assert_memory_equal(&route.cells[route.count - 1], &to, sizeof to);
     double cost = 0;
     for (int64_t i = 1, at = start; i < route.count; i++) {
         const int64_t next = (int64_t)route.cells[i].row * columns + route.cells[i].column;
         cost += oracle_step_cost(map->data, columns, at, next);
-        assert_close(route.costs[i], cost);
+        assert_within(route.costs[i], cost, ROUNDING);
         at = next;
     }
-    assert_close(cost, best[goal]);
+    assert_within(cost, best[goal], ROUNDING);
     bw_route_release(&route);
     return true;
 }
@@ -133,7 +130,8 @@ TEST_CASE(a_router_forgets_earlier_maps_of_any_size)
             bw_raster_view(costs, BW_FLOAT32, sizes[i].row, sizes[i].column, 1, BW_BIP);
         succeeds(bw_router_run(router, &map, (bw_cell){0, 0}, goal, &route, &fault));
         const double diagonal = fmin(goal.row, goal.column);
-        assert_close(route.cost, (5 - i) * (goal.row + goal.column + (sqrt(2) - 2) * diagonal));
+        assert_within(route.cost, (5 - i) * (goal.row + goal.column + (sqrt(2) - 2) * diagonal),
+                      ROUNDING);
         bw_route_release(&route);
     }
     costs[2500 + 2100] = -1;
@@ -153,7 +151,7 @@ TEST_CASE(stored_order_gain_offset_and_no_data_count)
                "row 0, column 1 is negative");
     map.metadata = (bw_metadata){true, -9, .gains = &(double){2}, .offsets = &(double){1}};
     succeeds(bw_route_find(job.context, &map, start, goal, &route, &fault));
-    assert_close(route.cost, 14 * sqrt(2));
+    assert_within(route.cost, 14 * sqrt(2), ROUNDING);
     bw_route_release(&route);
     fails_with(bw_route_find(job.context, &map, start, (bw_cell){-1, 0}, &route, &fault),
                BW_ERROR_DATA, "the goal -1,0 is outside");

@@ -4,13 +4,7 @@
 #include "host/arena.h"
 #include "host/numbers.h"
 #include "src/linear/vectors.h"
-
-#include <math.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <string.h>
-
-#include <cmocka.h>
+#include "tests/checks.h"
 
 enum { SEED = 7 };
 
@@ -109,9 +103,8 @@ static void check_both(const double *matrix, int32_t n, spectrum *value, double 
     check(bw_eigen_jacobi, matrix, n, n, value, scale);
 }
 
-static void planted_spectra_are_found_at_any_size_and_scale(void **state)
+TEST_CASE(planted_spectra_are_found_at_any_size_and_scale)
 {
-    (void)state;
     spectrum *const spectra[] = {decaying, zero, rank_one, repeated, clustered, indefinite};
     const int32_t sizes[] = {1, 2, 3, 16, 33, 67};
     const double scales[] = {1e-30, 1, 1e30};
@@ -127,9 +120,8 @@ static void planted_spectra_are_found_at_any_size_and_scale(void **state)
     }
 }
 
-static void duplicate_bands_are_ordinary(void **state)
+TEST_CASE(duplicate_bands_are_ordinary)
 {
-    (void)state;
     enum { N = 129 };
     bw_arena *arena = NULL;
     double *matrix = doubles(&arena, (int64_t)N * N);
@@ -140,9 +132,8 @@ static void duplicate_bands_are_ordinary(void **state)
     bw_arena_release(&arena);
 }
 
-static void a_cluster_wider_than_the_krylov_space_is_resolved(void **state)
+TEST_CASE(a_cluster_wider_than_the_krylov_space_is_resolved)
 {
-    (void)state;
     enum { N = 300 };
     bw_arena *arena = NULL;
     check(bw_eigen_leading, plant(&arena, clustered, N, 1), N, 3, clustered, 1);
@@ -168,9 +159,8 @@ static void polish_spoilt_pairs(const double *matrix, int32_t n, int32_t count, 
     bw_arena_release(&arena);
 }
 
-static void polishing_restores_double_precision(void **state)
+TEST_CASE(polishing_restores_double_precision)
 {
-    (void)state;
     enum { N = 33 };
     spectrum *const spectra[] = {zero, rank_one, repeated, indefinite};
     bw_arena *arena = NULL;
@@ -182,9 +172,8 @@ static void polishing_restores_double_precision(void **state)
     bw_arena_release(&arena);
 }
 
-static void vector_helpers_match_sums_by_hand(void **state)
+TEST_CASE(vector_helpers_match_sums_by_hand)
 {
-    (void)state;
     double ramp[11], ones[11], sides[] = {3, 4}, nothing[] = {0, 0}, product[2];
     for (int32_t i = 0; i < BW_COUNT(ramp); i++) {
         ramp[i] = i;

@@ -21,7 +21,6 @@ typedef struct made_up {
 /* `classify knn` has three stages and `classify gaussian` two, each at six sizes, with every
  * strategy and variant at the largest. `pca` has one size and no strategies. */
 #define KNN_NANOSECONDS 200.0
-#define GAUSSIAN_NANOSECONDS 25.0
 #define LARGEST_PIXELS (479 * 552)
 
 bw_bench_results make_up(made_up recipe);

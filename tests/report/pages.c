@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#define assert_near(actual, expected) assert_true(fabs((actual) / (expected)-1) < 1e-9)
+#define ROUNDING 1e-9
 
 static const made_up cpu = {"desk", "CPU", true, 1, 0, NULL, {1, 4, 2}, 0};
 static const made_up gpu = {"board", "GPU", false, 2, 10, "VDD_IN", {2, 1, 0}, 0};
@@ -57,10 +57,7 @@ static const char *exported(const char *name)
 
 static void holds(const char *name, const char *words)
 {
-    const char *text = exported(name);
-    if (!text || !strstr(text, words)) {
-        fail_msg("%s lacks: %s\n%.3000s", name, words, text ? text : "(no such file)");
-    }
+    assert_contains(exported(name), words);
 }
 
 static bw_portability score_of(const char *job, const char *strategy)
@@ -82,15 +79,15 @@ TEST_CASE(the_score_is_a_harmonic_mean_and_zero_where_unsupported)
 {
     measure(cpu, gpu);
     succeeds(create(2));
-    assert_near(score_of("classify knn", "default").application, 1);
-    assert_near(score_of("classify knn", "task").application, 2 / (1 + 2.0));
-    assert_near(score_of("classify knn", "data").application, 2 / (4 + 1.0));
+    assert_within(score_of("classify knn", "default").application, 1, ROUNDING);
+    assert_within(score_of("classify knn", "task").application, 2 / (1 + 2.0), ROUNDING);
+    assert_within(score_of("classify knn", "data").application, 2 / (4 + 1.0), ROUNDING);
     const bw_portability library = score_of("classify knn", "blas");
     assert_true(library.devices == 2 && library.application == 0 && library.architectural == 0);
     /* svm and knn_filter are bound by arithmetic, 10 and 75 ns, and guide by memory, 15 ns. */
     const double of_roof = 100e-9 * LARGEST_PIXELS / knn_seconds(LARGEST_PIXELS);
-    assert_near(score_of("classify knn", "default").architectural, of_roof);
-    assert_near(score_of("classify knn", "data").architectural, 0.4 * of_roof);
+    assert_within(score_of("classify knn", "default").architectural, of_roof, ROUNDING);
+    assert_within(score_of("classify knn", "data").architectural, 0.4 * of_roof, ROUNDING);
     assert_int_equal(score_of("pca auto", "task").devices, 0);
     holds("rooflines.csv", "CPU,classify knn,guide,task,1.66667,8.22958,memory,49.3775\n");
 }
@@ -102,8 +99,8 @@ TEST_CASE(a_machines_drift_does_not_part_the_default_from_its_own_variants)
         case_of(&results[0], "knn", BW_CASE_DEFAULT, NULL)->seconds =
             halves / 2.0 * knn_seconds(LARGEST_PIXELS);
         succeeds(create(1));
-        assert_near(score_of("classify knn", "default").application, 1);
-        assert_near(score_of("classify knn", "task").application, 1);
+        assert_within(score_of("classify knn", "default").application, 1, ROUNDING);
+        assert_within(score_of("classify knn", "task").application, 1, ROUNDING);
         holds("strategies-by-job.svg", ">53.2 ms<");
     }
 }
@@ -115,7 +112,7 @@ TEST_CASE(dense_is_a_strategy_where_a_job_has_it)
     assert_null(strstr(exported("portability.svg"), ">dense<"));
     case_of(&results[0], "knn", BW_CASE_STRATEGY, "blas")->variant = "dense";
     succeeds(create(1));
-    assert_near(score_of("classify knn", "dense").application, 0.5);
+    assert_within(score_of("classify knn", "dense").application, 0.5, ROUNDING);
     holds("strategies-by-job.svg", ">dense<");
 }
 
@@ -128,7 +125,7 @@ TEST_CASE(what_was_never_tried_is_not_unsupported)
     succeeds(create(2));
     assert_true(isnan(score_of("classify knn", "blas").application));
     assert_int_equal(score_of("pca auto", "default").devices, 1);
-    assert_near(score_of("pca auto", "default").application, 1);
+    assert_within(score_of("pca auto", "default").application, 1, ROUNDING);
     holds("time-by-stage-pca.svg", ">not run<");
     assert_string_equal(report.warnings[0], "b.json is from a benchmark that was interrupted.");
 }
@@ -151,11 +148,11 @@ TEST_CASE(a_wrong_result_is_listed_and_never_wins)
     succeeds(create(2));
     assert_true(score_of("classify knn", "data").application == 0);
     assert_true(score_of("pca auto", "default").application == 0);
-    assert_near(score_of("classify knn", "default").application, 1);
+    assert_within(score_of("classify knn", "default").application, 1, ROUNDING);
     holds("faults.csv", "classify knn,479 x 552 x 128,CPU,data,wrong,the map differs\n");
     holds("time-by-stage-pca.svg", ">failed<");
     assert_null(strstr(exported("strategies-by-job.csv"), "classify knn,479 x 552 x 128,CPU,data"));
-    assert_non_null(strstr(report.html, "2 of 46 cases failed"));
+    assert_contains(report.html, "2 of 46 cases failed");
 }
 
 TEST_CASE(energy_names_its_rails_or_why_it_is_missing)
@@ -207,16 +204,16 @@ TEST_CASE(predictions_follow_the_law_of_the_results)
     succeeds(create(2));
     assert_int_equal(report.prediction_count, 4);
     const bw_prediction *unmetered = &report.predictions[0], *metered = &report.predictions[1];
-    assert_near(unmetered->seconds.value, knn_seconds(4.0 * LARGEST_PIXELS));
-    assert_near(unmetered->seconds.extrapolation, 4);
+    assert_within(unmetered->seconds.value, knn_seconds(4.0 * LARGEST_PIXELS), ROUNDING);
+    assert_within(unmetered->seconds.extrapolation, 4, ROUNDING);
     assert_true(unmetered->seconds.held_out_error < 1e-9 && isnan(unmetered->joules.value));
     assert_string_equal(unmetered->rails, "not measured: no power sensor was found");
-    assert_near(metered->joules.value, 2 * 10 * knn_seconds(4.0 * LARGEST_PIXELS));
+    assert_within(metered->joules.value, 2 * 10 * knn_seconds(4.0 * LARGEST_PIXELS), ROUNDING);
     assert_string_equal(metered->rails, "VDD_IN");
 
     case_of(&results[0], "knn", BW_CASE_DEFAULT, NULL)->seconds *= 2;
     succeeds(create(1));
-    assert_near(report.predictions[0].seconds.held_out_error, 0.5);
+    assert_within(report.predictions[0].seconds.held_out_error, 0.5, ROUNDING);
     holds("time-against-size.csv", "264408,106.363,53.1816,-50\n");
     results[0].case_count = 2;
     fails_with(create(1), BW_ERROR_DATA, "three sizes");
@@ -233,7 +230,7 @@ TEST_CASE(a_machine_that_is_given_twice_shows_its_latest)
     assert_int_equal(report.device_count, 1);
     holds("time-by-stage-classify.svg", ">532 ms<");
     holds("time-by-stage-pca.svg", ">101 ms<");
-    assert_non_null(strstr(report.warnings[0], "CPU has 24 cases more than once"));
+    assert_contains(report.warnings[0], "CPU has 24 cases more than once");
     options.separate = true;
     succeeds(create(2));
     assert_int_equal(report.warning_count, 0);

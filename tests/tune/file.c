@@ -115,7 +115,7 @@ TEST_CASE(saving_keeps_what_others_have_saved_meanwhile)
         bw_context_destroy(contexts[i]);
     }
     assert_int_equal(count_files(), 1);
-    assert_non_null(strstr(read_bytes(TOY_FILE).bytes, "this bandwise lacks"));
+    assert_contains(read_bytes(TOY_FILE).bytes, "this bandwise lacks");
     chooses("two", NULL, TUNED);
     bw_context *context = toy_open("one", NULL);
     assert_string_equal(toy_choice(context, PIXELS, BANDS), TUNED);

@@ -85,7 +85,7 @@ static bw_status expect_rejection(void *user, const bw_finding *finding, bw_erro
     assert_int_equal(finding->verdict == BW_REJECTED, skimps);
     if (skimps) {
         print_message("%s: %s\n", finding->operation, finding->reason);
-        assert_non_null(strstr(finding->reason, "wrong answer"));
+        assert_contains(finding->reason, "wrong answer");
     }
     return (*rejections += skimps) == 3 ? BW_FAIL(error, BW_CANCELLED, "enough") : BW_OK;
 }

@@ -82,7 +82,7 @@ TEST_CASE(a_wrong_tunable_is_rejected_and_its_variant_kept)
     journal log = {.context = toy_open("one", NULL)};
     toy.best_is_wrong = true;
     succeeds(tune(&log, NULL, false));
-    assert_non_null(strstr(log.text, "data is rejected: wrong answer"));
+    assert_contains(log.text, "data is rejected: wrong answer");
     assert_int_equal(log.context->tuning.entries->rows[TOY_DATA].setting.tunables[0], 64);
     ends_choosing(&log, "tuned task WIDTH=8 DEPTH=2");
 }
@@ -118,7 +118,7 @@ TEST_CASE(what_is_known_is_measured_again_only_on_request)
     succeeds(tune(&log, NULL, false));
     assert_int_equal(log.count, 0);
     succeeds(tune(&log, NULL, true));
-    assert_non_null(strstr(log.text, "task loses to data"));
+    assert_contains(log.text, "task loses to data");
     assert_null(strstr(log.text, "beats"));
     ends_choosing(&log, "tuned data GROUP=128");
 }
