@@ -134,7 +134,17 @@ static bool all_within(const float *values, int64_t count, float limit)
     return within;
 }
 
-bw_status bw_terrain_model_check(const bw_terrain_model *model, bw_error *error)
+static bw_status check_finite(const bw_terrain_model *model, const float *values, int64_t count,
+                              bw_error *error)
+{
+    return all_within(values, count, INFINITY)
+               ? BW_OK
+               : BW_FAIL(error, BW_ERROR_DATA, "%s: it holds NaN or infinity",
+                         bw_terrain_model_name(model));
+}
+
+/* All but the layers, which take longer to check than a small image takes to classify. */
+static bw_status check_outline(const bw_terrain_model *model, bw_error *error)
 {
     if (!model) {
         return BW_FAIL(error, BW_ERROR_ARGUMENT, "no model was given");
@@ -147,21 +157,25 @@ bw_status bw_terrain_model_check(const bw_terrain_model *model, bw_error *error)
             return BW_FAIL(error, BW_ERROR_DATA, "%s: its labels are not in ascending order", name);
         }
     }
-    bool finite = all_within(model->centre, model->sizes.channels, INFINITY) &&
-                  all_within(model->scale, model->sizes.channels, INFINITY);
-    for (int32_t i = 0; i < BW_TERRAIN_LAYERS; i++) {
-        const bw_terrain_layer *layer = &model->layers[i];
-        finite &= all_within(layer->weights, layer->outputs * bw_terrain_fan_in(layer), INFINITY) &&
-                  all_within(layer->biases, layer->outputs, INFINITY);
-    }
-    if (!finite) {
-        return BW_FAIL(error, BW_ERROR_DATA, "%s: it holds NaN or infinity", name);
-    }
+    BW_TRY(check_finite(model, model->centre, model->sizes.channels, error));
+    BW_TRY(check_finite(model, model->scale, model->sizes.channels, error));
     if (!all_within(model->thresholds, model->sizes.classes, 1)) {
         return BW_FAIL(error, BW_ERROR_DATA, "%s: a threshold is not between -1 and 1", name);
     }
     if (!bw_terrain_targets_name(model->targets)) {
         return BW_FAIL(error, BW_ERROR_DATA, "%s: its targets are not centre or present", name);
+    }
+    return BW_OK;
+}
+
+bw_status bw_terrain_model_check(const bw_terrain_model *model, bw_error *error)
+{
+    BW_TRY(check_outline(model, error));
+    for (int32_t i = 0; i < BW_TERRAIN_LAYERS; i++) {
+        const bw_terrain_layer *layer = &model->layers[i];
+        BW_TRY(
+            check_finite(model, layer->weights, layer->outputs * bw_terrain_fan_in(layer), error));
+        BW_TRY(check_finite(model, layer->biases, layer->outputs, error));
     }
     return BW_OK;
 }
@@ -182,7 +196,7 @@ bw_status bw_terrain_check_units(const bw_terrain_model *model, const bw_raster 
 {
     enum { GRID = 16, LARGER = 32, SMALLER = 64 };
     static const int32_t bands[BW_TERRAIN_MAX_CHANNELS] = {0, 1, 2, 3};
-    BW_TRY(bw_terrain_model_check(model, error));
+    BW_TRY(check_outline(model, error));
     BW_TRY(bw_raster_check(image, "the image", error));
     const int32_t channels = model->sizes.channels;
     if (image->bands != channels) {
