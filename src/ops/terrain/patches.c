@@ -52,17 +52,16 @@ static bw_status prepare_network(bw_terrain *terrain, bw_macros *macros, const c
                                  const char *name, bw_error *error)
 {
     static const struct {
-        const char *outputs, *chunk;
+        const char *chunk;
         int32_t widest;
-    } layers[BW_TERRAIN_LAYERS] = {{"FIRST_MAPS", "FIRST_CHUNK", 6},
-                                   {"SECOND_MAPS", "SECOND_CHUNK", 5},
-                                   {"HIDDEN", "HIDDEN_CHUNK", MOST_CHUNK},
-                                   {"CLASSES", "LAST_CHUNK", MOST_CHUNK}};
+    } layers[BW_TERRAIN_LAYERS] = {{"FIRST_CHUNK", 6},
+                                   {"SECOND_CHUNK", 5},
+                                   {"HIDDEN_CHUNK", MOST_CHUNK},
+                                   {"LAST_CHUNK", MOST_CHUNK}};
     for (int32_t i = 0; i < BW_TERRAIN_LAYERS; i++) {
         const int32_t outputs = terrain->model->layers[i].outputs;
         const int32_t chunk =
             (int32_t)bw_divide_up(outputs, bw_divide_up(outputs, layers[i].widest));
-        bw_macros_set(macros, layers[i].outputs, outputs);
         bw_macros_set(macros, layers[i].chunk, chunk);
         BW_TRY(bw_terrain_pack(terrain, i, chunk, i == BW_TERRAIN_HIDDEN && uses_winograd(terrain),
                                error));
@@ -73,12 +72,6 @@ static bw_status prepare_network(bw_terrain *terrain, bw_macros *macros, const c
     bw_macros_set(macros, "SCRATCH_VECTORS", scratch_vectors(terrain));
     return bw_step_kernel(&terrain->step, file, macros, name, &terrain->step.kernels[0], error);
 }
-
-#define PATCH_ARGUMENTS(terrain, patches)                                                          \
-    bw_terrain_window_argument(terrain), BW_STRUCT((terrain)->tile), BW_STRUCT(patches),           \
-        BW_BUFFER((terrain)->weights[0]), BW_BUFFER((terrain)->weights[1]),                        \
-        BW_BUFFER((terrain)->weights[2]), BW_BUFFER((terrain)->weights[3]),                        \
-        BW_BUFFER((terrain)->scratch), BW_BUFFER((terrain)->outputs)
 
 static bw_terrain_patches single_patterns(const bw_terrain_tile *tile)
 {
@@ -98,7 +91,7 @@ bw_status bw_terrain_prepare_task(bw_step *step, bw_error *error)
     BW_TRY(bw_terrain_prepare_tiles(terrain, task_demand, error));
     BW_TRY(bw_plan_buffer(step->plan, task_demand(terrain, &terrain->largest).floats, sizeof(float),
                           &terrain->scratch, error));
-    bw_macros macros = bw_terrain_window_macros(terrain);
+    bw_macros macros = bw_terrain_network_macros(terrain);
     return prepare_network(terrain, &macros, "terrain/classify/task.cl", "classify_patterns",
                            error);
 }
@@ -110,7 +103,7 @@ bw_status bw_terrain_launch_task(bw_step *step, const bw_region *region, bw_erro
     const bw_terrain_patches patches = single_patterns(&terrain->tile);
     const int32_t group = bw_step_tunable(step, "GROUP");
     return BW_LAUNCH(step, step->kernels[0], bw_divide_up(terrain->tile.plane, group), group, error,
-                     PATCH_ARGUMENTS(terrain, patches));
+                     BW_PATCH_ARGUMENTS(terrain, patches));
 }
 
 /* A CPU has no watchdog, so the bound on a launch is for each core. */
@@ -137,16 +130,11 @@ bw_status bw_terrain_prepare_patches(bw_step *step, bw_error *error)
     BW_TRY(bw_plan_bulk_buffer(step->plan, workers(terrain) * scratch_vectors(terrain),
                                MOST_LANES * sizeof(float), &terrain->scratch, error));
     BW_TRY(bw_plan_buffer(step->plan, 1, sizeof(int32_t), &terrain->queue, error));
-    bw_macros macros = bw_terrain_window_macros(terrain);
+    bw_macros macros = bw_terrain_network_macros(terrain);
     bw_macros_set(&macros, "GROUP", 1);
     bw_macros_set(&macros, "WINOGRAD", uses_winograd(terrain));
     return prepare_network(terrain, &macros, "terrain/classify/patches_cpu.cl", "classify_patches",
                            error);
-}
-
-static int64_t count_patches(bw_terrain_patches patches)
-{
-    return (int64_t)patches.phases * patches.phases * patches.down * patches.across;
 }
 
 /* Of `rows` × `columns` cells. They are whole blocks of Winograd's form, so that their size has no
@@ -187,9 +175,9 @@ static bw_terrain_patches shared_patches(const bw_terrain *terrain)
         bw_round_up(in_row * bw_divide_up(places, PATCH_HEIGHT), at_once) / in_row;
     const int64_t down = bw_min(filling, bw_divide_up(places, LEAST_PATCH_HEIGHT));
     bw_terrain_patches patches = even_patches(terrain, rows, columns, down, across);
-    while (2 * count_patches(patches) <= at_once) {
+    while (2 * bw_terrain_patch_count(patches) <= at_once) {
         const bw_terrain_patches smaller = halved(terrain, rows, columns, patches);
-        if (count_patches(smaller) <= count_patches(patches)) {
+        if (bw_terrain_patch_count(smaller) <= bw_terrain_patch_count(patches)) {
             break;
         }
         patches = smaller;
@@ -206,5 +194,5 @@ bw_status bw_terrain_launch_patches(bw_step *step, const bw_region *region, bw_e
         shares(terrain) ? shared_patches(terrain) : single_patterns(&terrain->tile);
     BW_TRY(bw_plan_write(step->plan, terrain->queue, &none_taken, 1, sizeof none_taken, error));
     return BW_LAUNCH(step, step->kernels[0], workers(terrain), 1, error,
-                     PATCH_ARGUMENTS(terrain, patches), BW_BUFFER(terrain->queue));
+                     BW_PATCH_ARGUMENTS(terrain, patches), BW_BUFFER(terrain->queue));
 }
