@@ -7,7 +7,8 @@
 enum { LAUNCHES_BEFORE_COPY = 4 };
 
 struct bw_entry {
-    cl_kernel kernel, solo_kernel;
+    cl_kernel kernel;
+    bw_solo_kernel copy;
     int64_t launches;
     bw_pace pace;
 };
@@ -45,9 +46,7 @@ void bw_opencl_entry_destroy(bw_device *device, bw_entry *entry)
     }
     /* A timer may point to its pace. */
     bw_opencl_finish(device, &(double){0}, NULL);
-    if (entry->solo_kernel) {
-        clReleaseKernel(entry->solo_kernel);
-    }
+    bw_solo_kernel_release(&entry->copy);
     clReleaseKernel(entry->kernel);
     free(entry);
 }
@@ -75,8 +74,10 @@ static bool suits_solo(bw_device *device, bw_entry *entry, int64_t groups,
     if (!device->solo.id || !device->has_binaries || device->made_image) {
         return false;
     }
-    if (entry->launches++ == LAUNCHES_BEFORE_COPY) {
-        entry->solo_kernel = bw_solo_copy_kernel(device, entry->kernel);
+    /* Whatever its times, so that memory stops growing after the first few runs. */
+    if (entry->launches++ == LAUNCHES_BEFORE_COPY &&
+        (entry->copy.kernel = bw_solo_copy_kernel(device, entry->kernel))) {
+        bw_solo_share(&device->solo, &entry->copy, arguments, count);
     }
     int64_t bytes = 0;
     for (int32_t i = 0; i < count; i++) {
@@ -85,7 +86,7 @@ static bool suits_solo(bw_device *device, bw_entry *entry, int64_t groups,
     }
     /* Behind other work a launch must keep its turn, and finds the threads awake. */
     return bw_pace_expects_short(&entry->pace, groups, bytes, device->cores) &&
-           entry->solo_kernel && !device->busy[BW_QUEUE_COMPUTE] &&
+           entry->copy.kernel && !device->busy[BW_QUEUE_COMPUTE] &&
            !device->busy[BW_QUEUE_TRANSFER];
 }
 
@@ -95,7 +96,7 @@ bw_status bw_opencl_launch(bw_device *device, bw_entry *entry, int64_t groups, i
     bw_opencl_timer timer = {.pace = &entry->pace};
     if (suits_solo(device, entry, groups, arguments, count)) {
         timer.last =
-            bw_solo_launch(&device->solo, entry->solo_kernel, groups, group_size, arguments, count);
+            bw_solo_launch(&device->solo, &entry->copy, groups, group_size, arguments, count);
         timer.solo = timer.last != NULL;
     }
     if (!timer.solo) {

@@ -68,6 +68,13 @@ void bw_opencl_buffer_destroy(bw_device *device, bw_buffer *buffer)
     }
 }
 
+void *bw_opencl_buffer_memory(cl_mem buffer)
+{
+    void *memory = NULL;
+    clGetMemObjectInfo(buffer, CL_MEM_HOST_PTR, sizeof memory, (void *)&memory, NULL);
+    return memory;
+}
+
 size_t bw_opencl_buffer_size(cl_mem buffer)
 {
     size_t size = 0;
@@ -141,11 +148,7 @@ static cl_int copy_rectangle(cl_command_queue queue, const bw_copy *copy)
 /* Where the copy's bytes lie in a buffer that kernels use in place; else NULL. */
 static char *address_of(const bw_device *device, const bw_copy *copy)
 {
-    char *wrapped = NULL;
-    if (device->in_place) {
-        clGetMemObjectInfo((cl_mem)copy->buffer, CL_MEM_HOST_PTR, sizeof wrapped, (void *)&wrapped,
-                           NULL);
-    }
+    char *wrapped = device->in_place ? bw_opencl_buffer_memory((cl_mem)copy->buffer) : NULL;
     return wrapped ? wrapped + copy->offset : NULL;
 }
 

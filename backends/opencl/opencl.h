@@ -29,6 +29,13 @@ typedef struct bw_solo {
     cl_command_queue queue;
 } bw_solo;
 
+/* A kernel's copy on that device. Its buffers wrap the memory of its latest arguments, which may
+ * since have been freed. */
+typedef struct bw_solo_kernel {
+    cl_kernel kernel;
+    cl_mem buffers[BW_MAX_ARGUMENTS];
+} bw_solo_kernel;
+
 struct bw_device {
     cl_device_id id;
     bool partitioned;  /* `id` is a sub-device, which is ours to release */
@@ -66,6 +73,7 @@ bw_status bw_opencl_buffer_create(bw_device *device, size_t size, bw_buffer **bu
 bw_status bw_opencl_buffer_wrap(bw_device *device, const void *host, size_t size, bool writable,
                                 bw_buffer **buffer, size_t *offset, bw_error *error);
 void bw_opencl_buffer_destroy(bw_device *device, bw_buffer *buffer);
+void *bw_opencl_buffer_memory(cl_mem buffer);
 size_t bw_opencl_buffer_size(cl_mem buffer);
 bool bw_opencl_works_in_place(bw_device *device);
 bw_status bw_opencl_locked_create(bw_device *device, size_t size, bw_host_memory *memory,
@@ -106,9 +114,12 @@ void bw_solo_ask(void);
 bool bw_solo_is_for(cl_device_id solo, cl_device_id usual);
 /* NULL if it can't be had. */
 cl_kernel bw_solo_copy_kernel(bw_device *device, cl_kernel usual);
+bool bw_solo_share(const bw_solo *solo, bw_solo_kernel *copy, const bw_argument *arguments,
+                   int32_t count);
 /* Runs such a copy to its end, or else gives NULL and has run nothing. */
-cl_event bw_solo_launch(const bw_solo *solo, cl_kernel kernel, int64_t groups, int32_t group_size,
-                        const bw_argument *arguments, int32_t count);
+cl_event bw_solo_launch(const bw_solo *solo, bw_solo_kernel *copy, int64_t groups,
+                        int32_t group_size, const bw_argument *arguments, int32_t count);
+void bw_solo_kernel_release(const bw_solo_kernel *copy);
 void bw_solo_close(bw_solo *solo);
 
 /* Before any other call: gives PoCL another folder if it couldn't work in its usual one. */

@@ -134,39 +134,54 @@ static bool has_deep_stack(void)
     return bytes >= LEAST_STACK_BYTES;
 }
 
-static cl_int share_buffer(const bw_solo *solo, cl_mem buffer, cl_mem *shared)
+bool bw_solo_share(const bw_solo *solo, bw_solo_kernel *copy, const bw_argument *arguments,
+                   int32_t count)
 {
-    void *memory = NULL;
     cl_int code = CL_SUCCESS;
-    clGetMemObjectInfo(buffer, CL_MEM_HOST_PTR, sizeof memory, (void *)&memory, NULL);
-    *shared = clCreateBuffer(solo->context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
-                             bw_opencl_buffer_size(buffer), memory, &code);
-    return code;
+    for (int32_t i = 0; i < count && code == CL_SUCCESS; i++) {
+        cl_mem usual = (cl_mem)arguments[i].buffer, *own = &copy->buffers[i];
+        if (!usual) {
+            continue;
+        }
+        void *memory = bw_opencl_buffer_memory(usual);
+        const size_t size = bw_opencl_buffer_size(usual);
+        if (!*own || bw_opencl_buffer_memory(*own) != memory ||
+            bw_opencl_buffer_size(*own) != size) {
+            bw_opencl_buffer_destroy(NULL, (bw_buffer *)*own);
+            *own = clCreateBuffer(solo->context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, size,
+                                  memory, &code);
+        }
+    }
+    return code == CL_SUCCESS;
 }
 
-cl_event bw_solo_launch(const bw_solo *solo, cl_kernel kernel, int64_t groups, int32_t group_size,
-                        const bw_argument *arguments, int32_t count)
+cl_event bw_solo_launch(const bw_solo *solo, bw_solo_kernel *copy, int64_t groups,
+                        int32_t group_size, const bw_argument *arguments, int32_t count)
 {
-    if (!has_deep_stack() || pthread_mutex_trylock(&in_use) != 0) {
+    if (!has_deep_stack() || !bw_solo_share(solo, copy, arguments, count) ||
+        pthread_mutex_trylock(&in_use) != 0) {
         return NULL;
     }
     bw_argument own[BW_MAX_ARGUMENTS];
-    cl_int code = CL_SUCCESS;
     for (int32_t i = 0; i < count; i++) {
-        cl_mem shared = NULL;
-        if (code == CL_SUCCESS && arguments[i].buffer) {
-            code = share_buffer(solo, (cl_mem)arguments[i].buffer, &shared);
-        }
-        own[i] = (bw_argument){arguments[i].value, arguments[i].size, (bw_buffer *)shared};
+        own[i] = arguments[i];
+        own[i].buffer = own[i].buffer ? (bw_buffer *)copy->buffers[i] : NULL;
     }
     cl_event done = NULL;
-    if (code == CL_SUCCESS && bw_opencl_enqueue(solo->queue, kernel, groups, group_size, own, count,
-                                                &done, NULL) == BW_OK) {
+    if (bw_opencl_enqueue(solo->queue, copy->kernel, groups, group_size, own, count, &done, NULL) ==
+        BW_OK) {
         clFinish(solo->queue);
-    }
-    for (int32_t i = 0; i < count; i++) {
-        bw_opencl_buffer_destroy(NULL, own[i].buffer);
     }
     pthread_mutex_unlock(&in_use);
     return done;
+}
+
+void bw_solo_kernel_release(const bw_solo_kernel *copy)
+{
+    if (copy->kernel) {
+        clReleaseKernel(copy->kernel);
+    }
+    for (int32_t i = 0; i < BW_MAX_ARGUMENTS; i++) {
+        bw_opencl_buffer_destroy(NULL, (bw_buffer *)copy->buffers[i]);
+    }
 }

@@ -46,7 +46,7 @@ static const char source[] =
 
 typedef struct trial {
     bw_device *device;
-    cl_kernel copy;
+    bw_solo_kernel copy;
     bw_argument arguments[3];
     cl_event done;
 } trial;
@@ -54,7 +54,7 @@ typedef struct trial {
 static void *launch_solo(void *user)
 {
     trial *own = user;
-    own->done = bw_solo_launch(&own->device->solo, own->copy, GROUPS, 1, own->arguments, 3);
+    own->done = bw_solo_launch(&own->device->solo, &own->copy, GROUPS, 1, own->arguments, 3);
     return NULL;
 }
 
@@ -90,8 +90,8 @@ TEST_CASE(a_copy_works_on_the_same_memory_and_rounds_alike_unless_the_stack_is_s
     bw_program *program = NULL;
     succeeds(bw_opencl_compile(own.device, source, &program, NULL, NULL, &fault));
     cl_kernel usual = clCreateKernel((cl_program)program, "divide", NULL);
-    own.copy = bw_solo_copy_kernel(own.device, usual);
-    assert_non_null(own.copy);
+    own.copy.kernel = bw_solo_copy_kernel(own.device, usual);
+    assert_non_null(own.copy.kernel);
     succeeds(bw_opencl_buffer_wrap(own.device, values, sizeof values, true,
                                    &own.arguments[0].buffer, &(size_t){0}, &fault));
 
@@ -101,6 +101,14 @@ TEST_CASE(a_copy_works_on_the_same_memory_and_rounds_alike_unless_the_stack_is_s
     assert_int_equal(fegetround(), FE_DOWNWARD);
     fesetround(FE_TONEAREST);
     assert_true(values[GROUPS - 1] == 1 / divisor);
+    clReleaseEvent(own.done);
+
+    static _Alignas(BYTES) float others[GROUPS] = {6};
+    bw_opencl_buffer_destroy(own.device, own.arguments[0].buffer);
+    succeeds(bw_opencl_buffer_wrap(own.device, others, sizeof others, true,
+                                   &own.arguments[0].buffer, &(size_t){0}, &fault));
+    launch_solo(&own);
+    assert_true(others[0] == 2);
     clReleaseEvent(own.done);
 
     pthread_t thread;
@@ -113,7 +121,7 @@ TEST_CASE(a_copy_works_on_the_same_memory_and_rounds_alike_unless_the_stack_is_s
     assert_null(own.done);
 
     bw_opencl_buffer_destroy(own.device, own.arguments[0].buffer);
-    clReleaseKernel(own.copy);
+    bw_solo_kernel_release(&own.copy);
     clReleaseKernel(usual);
     bw_opencl_program_destroy(own.device, program);
     bw_opencl_close(own.device);
