@@ -16,12 +16,37 @@ HELPER bool spectra_are_runs(const __global int *band_indices, int bands)
            band_indices[bands - 1] - band_indices[0] == bands - 1;
 }
 
-/* Sums of neighbouring lanes: those of `a`, then those of `b`. */
-HELPER lanes fold(lanes a, lanes b)
+/* Sums of lanes are taken inside blocks of four first, where shuffles are quickest. */
+#if LANES == 16
+#define IN_BLOCKS(pick, a, b)                                                                      \
+    (lanes)(pick(a.s0123, b.s0123), pick(a.s4567, b.s4567), pick(a.s89ab, b.s89ab),                \
+            pick(a.scdef, b.scdef))
+#else
+#define IN_BLOCKS(pick, a, b) (lanes)(pick(a.lo, b.lo), pick(a.hi, b.hi))
+#endif
+#define EVEN_LANES(a, b) a.even, b.even
+#define ODD_LANES(a, b) a.odd, b.odd
+
+HELPER lanes add_whole(lanes a, lanes b)
 {
-    lanes even = (lanes)(a.even, b.even);
-    keep_whole(even);
-    return even + (lanes)(a.odd, b.odd);
+    keep_whole(a);
+    return a + b;
+}
+
+/* In each block, the sums of neighbouring lanes: those of `a`, then those of `b`. */
+HELPER lanes fold_lanes(lanes a, lanes b)
+{
+    return add_whole(IN_BLOCKS(EVEN_LANES, a, b), IN_BLOCKS(ODD_LANES, a, b));
+}
+
+/* The sums of neighbouring blocks: those of `a`, then those of `b`. */
+HELPER lanes fold_blocks(lanes a, lanes b)
+{
+#if LANES == 16
+    return add_whole((lanes)(a.s012389ab, b.s012389ab), (lanes)(a.s4567cdef, b.s4567cdef));
+#else
+    return (lanes)(a.lo, b.lo) + (lanes)(a.hi, b.hi);
+#endif
 }
 
 /* The weights times the gains, a vector of bands after another. The last vector overlaps the one
@@ -45,9 +70,17 @@ HELPER void arrange_weights(spectrum_weights *arranged, const __global float *we
     }
 }
 
-HELPER lanes fold_four(const lanes *parts)
+/* From the sums of SPECTRA pixels to one of the four quarters of a vector of pixels. */
+HELPER lanes fold_spectra(const lanes *sums)
 {
-    return fold(fold(parts[0], parts[1]), fold(parts[2], parts[3]));
+    const lanes two = fold_lanes(sums[0], sums[1]);
+    return SPECTRA == 2 ? two : fold_lanes(two, fold_lanes(sums[SPECTRA - 2], sums[SPECTRA - 1]));
+}
+
+HELPER lanes fold_half(const lanes *quarters)
+{
+    return SPECTRA == 2 ? fold_lanes(quarters[0], quarters[1])
+                        : fold_blocks(quarters[0], quarters[1]);
 }
 
 /* Gives each row's sums for SPECTRA pixels, as one of the four `quarters` of a vector of pixels. */
@@ -83,8 +116,7 @@ HELPER void dot_spectra(const long *offsets, const spectrum_weights *weights, co
     }
 #pragma unroll
     for (int row = 0; row < count; row++) {
-        quarters[row][quarter] =
-            SPECTRA == 4 ? fold_four(sums[row]) : fold(sums[row][0], sums[row][1]);
+        quarters[row][quarter] = fold_spectra(sums[row]);
     }
 }
 
@@ -102,7 +134,7 @@ HELPER void spectrum_dots(const tile_vector *vectors, const spectrum_weights *we
         }
 #pragma unroll
         for (int row = 0; row < count; row++) {
-            dots[row][v] = fold_four(quarters[row]);
+            dots[row][v] = fold_blocks(fold_half(quarters[row]), fold_half(quarters[row] + 2));
         }
     }
 }
