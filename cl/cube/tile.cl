@@ -24,12 +24,17 @@ typedef struct {
     bool offsets_run, places_run; /* all in a row */
 } tile_vector;
 
+/* What to fetch while a tile is in use, as aim_fetching() explains. */
+typedef struct {
+    const __global STORED *start;
+    long stride, step; /* between bands, and to the next start */
+    int slot, shift;
+} later_samples;
+
 typedef struct {
     lanes values[BAND_ROOM][TILE_VECTORS]; /* 0 for a pixel that isn't valid */
     tile_vector vectors[TILE_VECTORS];
-    const __global STORED *next; /* what to fetch meanwhile, as aim_fetching() explains */
-    long next_stride;
-    int next_slot, next_shift;
+    later_samples ahead;
 } tile;
 
 HELPER void locate(tile_vector *vector, int first, const bw_cube_view view)
@@ -88,20 +93,28 @@ HELPER stored_lanes load_scattered(const __global STORED *band, const long *at)
 HELPER void aim_fetching(tile *pixels, int first, CUBE_PARAMETERS)
 {
     const __global STORED *own = stored + pixels->vectors[0].offsets[0];
-    pixels->next_stride = TILE_PIXELS;
-    pixels->next_slot = pixels->next_shift = 0;
     if (BANDS_ADJACENT) {
-        pixels->next = own + TILE_PIXELS * view.sample_stride;
+        const long step = TILE_PIXELS * view.sample_stride;
+        pixels->ahead = (later_samples){own + step, TILE_PIXELS, step};
     } else if (view.band_stride < view.line_stride) { /* the next line, which has all the bands */
         const int sample = (uint)first % (uint)view.samples;
-        const int line_bands = (int)((float)view.line_stride / (float)view.band_stride + 0.5f);
-        pixels->next = own - sample + view.line_stride + (long)sample * line_bands;
+        const long line_bands = (int)((float)view.line_stride / (float)view.band_stride + 0.5f);
+        pixels->ahead = (later_samples){own - sample + view.line_stride + sample * line_bands,
+                                        TILE_PIXELS, TILE_PIXELS * line_bands};
     } else { /* a few bands of the next RUN_TILES tiles */
         const int turn = first / TILE_PIXELS % RUN_TILES;
-        pixels->next = own + (RUN_TILES - turn) * TILE_PIXELS;
-        pixels->next_stride = view.band_stride;
-        pixels->next_slot = turn * view.bands;
-        pixels->next_shift = RUN_SHIFT;
+        pixels->ahead = (later_samples){own + (RUN_TILES - turn) * TILE_PIXELS, view.band_stride,
+                                        RUN_TILES * TILE_PIXELS, turn * view.bands, RUN_SHIFT};
+    }
+}
+
+/* Aims at the share of the tile after. */
+HELPER void fetch_further(later_samples *ahead, int bands)
+{
+    ahead->slot += bands;
+    if (ahead->slot >= bands << ahead->shift) {
+        ahead->slot = 0;
+        ahead->start += ahead->step;
     }
 }
 
@@ -109,10 +122,10 @@ HELPER void aim_fetching(tile *pixels, int first, CUBE_PARAMETERS)
  * while they compute. */
 HELPER void tile_fetch_next(const tile *pixels, const __global int *band_indices, int band)
 {
-    const int slot = BANDS_ADJACENT ? band : pixels->next_slot + band;
-    const int shift = BANDS_ADJACENT ? 0 : pixels->next_shift;
-    const __global STORED *start = pixels->next +
-                                   band_indices[slot >> shift] * pixels->next_stride +
+    const int slot = BANDS_ADJACENT ? band : pixels->ahead.slot + band;
+    const int shift = BANDS_ADJACENT ? 0 : pixels->ahead.shift;
+    const __global STORED *start = pixels->ahead.start +
+                                   band_indices[slot >> shift] * pixels->ahead.stride +
                                    (slot & ((1 << shift) - 1)) * TILE_PIXELS;
 #pragma unroll
     for (int bit = 0; bit < TILE_PIXELS * SAMPLE_BITS; bit += 512) {
@@ -175,6 +188,28 @@ HELPER lanes convert_vector(tile *pixels, int v, CUBE_PARAMETERS)
     return taint;
 }
 
+/* Converts a tile that is one run in every band, so that each band's page is looked up once. */
+HELPER void convert_runs(tile *pixels, lanes *taints, CUBE_PARAMETERS)
+{
+    const __global STORED *run = stored + pixels->vectors[0].offsets[0];
+    lanes taint[TILE_VECTORS] = {0.0f};
+#pragma nounroll
+    for (int band = 0; band < view.bands; band++) {
+        const __global STORED *start = run + band_indices[band] * view.band_stride;
+#pragma unroll
+        for (int v = 0; v < TILE_VECTORS; v++) {
+            const lanes value = sample_value(load_run(start + v * LANES), lanes_of(terms[band]),
+                                             lanes_of(terms[view.bands + band]), view);
+            pixels->values[band][v] = value;
+            taint[v] = add_taint(taint[v], value);
+        }
+    }
+#pragma unroll
+    for (int v = 0; v < TILE_VECTORS; v++) {
+        taints[v] = taint[v];
+    }
+}
+
 /* Zeroes the pixels of one vector that `kept` leaves out. */
 HELPER void tile_keep(tile *pixels, int v, lanes_mask kept, int bands)
 {
@@ -189,11 +224,21 @@ HELPER void tile_keep(tile *pixels, int v, lanes_mask kept, int bands)
 /* Loads the region's pixels from `first` on. */
 HELPER void tile_load(tile *pixels, int first, CUBE_PARAMETERS)
 {
+    bool one_run = !BANDS_ADJACENT;
+#pragma nounroll
+    for (int v = 0; v < TILE_VECTORS; v++) {
+        locate(&pixels->vectors[v], first + v * LANES, view);
+        one_run &= pixels->vectors[v].offsets_run &&
+                   pixels->vectors[v].offsets[0] == pixels->vectors[0].offsets[0] + v * LANES;
+    }
+    lanes taints[TILE_VECTORS];
+    if (one_run) {
+        convert_runs(pixels, taints, CUBE_ARGUMENTS);
+    }
 #pragma nounroll
     for (int v = 0; v < TILE_VECTORS; v++) {
         tile_vector *vector = &pixels->vectors[v];
-        locate(vector, first + v * LANES, view);
-        const lanes taint = convert_vector(pixels, v, CUBE_ARGUMENTS);
+        const lanes taint = one_run ? taints[v] : convert_vector(pixels, v, CUBE_ARGUMENTS);
         vector->counted = vector->valid = (taint == 0.0f) & (LANE_NUMBERS < vector->count);
         tile_keep(pixels, v, vector->valid, view.bands);
         if (excluded) {
@@ -263,17 +308,26 @@ HELPER void multiply_rows(const lanes (*values)[TILE_VECTORS], int depth,
     copy_sums(dots, sums, count);
 }
 
-/* The same for a tile's pixels and row-major weights, while the next tile is fetched. */
-HELPER void tile_dots(const tile *pixels, const __global float *weights, const int count, int bands,
-                      const __global int *band_indices, lanes (*dots)[TILE_VECTORS])
+/* The same for a tile's pixels and row-major weights, while one of `parts` of the next tile is
+ * fetched. */
+HELPER void tile_dots_in_part(const tile *pixels, const __global float *weights, const int count,
+                              int bands, const __global int *band_indices, int part, int parts,
+                              lanes (*dots)[TILE_VECTORS])
 {
     lanes sums[TILE_DOTS][TILE_VECTORS] = {{lanes_of(0.0f)}};
+    const int rate = (1 << 16) / parts;
 #pragma nounroll
     for (int band = 0; band < bands; band++) {
-        tile_fetch_next(pixels, band_indices, band);
+        tile_fetch_next(pixels, band_indices, (part * bands + band) * rate >> 16);
         add_multiples(sums, count, pixels->values[band], weights + band, bands);
     }
     copy_sums(dots, sums, count);
+}
+
+HELPER void tile_dots(const tile *pixels, const __global float *weights, const int count, int bands,
+                      const __global int *band_indices, lanes (*dots)[TILE_VECTORS])
+{
+    tile_dots_in_part(pixels, weights, count, bands, band_indices, 0, 1, dots);
 }
 
 /* Zeroes the pixels that aren't counted, and says for each lane how many are. */

@@ -71,6 +71,15 @@ typedef union {
 #define lanes_all(mask) all(mask)
 #endif
 
+/* Lane i of the result is lane chosen[i] of the value. PoCL's shuffle() goes lane by lane too. */
+#if LANES == 16 && defined(__AVX512F__)
+#define lanes_choose(value, chosen) __builtin_ia32_permvarsf512(value, chosen)
+#elif LANES == 8 && defined(__AVX2__)
+#define lanes_choose(value, chosen) __builtin_ia32_permvarsf256(value, chosen)
+#else
+#define lanes_choose(value, chosen) shuffle(value, lanes_as_uint(chosen))
+#endif
+
 /* PoCL's prefetch() does nothing. The address may lie outside any buffer. */
 #if defined(__x86_64__) || defined(__aarch64__)
 #define fetch_ahead(address) __builtin_prefetch((const void *)(ulong)(address), 0, 3)

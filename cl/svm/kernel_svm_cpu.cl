@@ -1,6 +1,6 @@
 /* A work-item takes BLOCK_PIXELS pixels from samples to probabilities under a non-linear model. A
  * tile stays in the first cache level while the support vectors stream past it, CHUNK at a time. */
-#include "svm/vector_outputs_cpu.cl"
+#include "svm/valid_tiles_cpu.cl"
 
 #include "svm/kernel_function.cl"
 #include "svm/winograd_cpu.cl"
@@ -93,19 +93,19 @@ KERNEL(1)
 classify(CUBE_PARAMETERS, const __global float *restrict rows,
          const __global float *restrict norm_weights, VECTOR_PARAMETERS, OUTPUT_PARAMETERS)
 {
-    tile pixels;
+    valid_tiles tiles;
     lanes dots[PAIRS][TILE_VECTORS], values[CHUNK][TILE_VECTORS], norms[TILE_VECTORS];
     const int vectors = class_starts[CLASSES], share = view.bands * PASS_ROWS / vectors + 1;
-    FOR_EACH_TILE (first, BLOCK_PIXELS) {
-        tile_load(&pixels, first, CUBE_ARGUMENTS);
-        find_norms(&pixels, norm_weights, view.bands, norms);
+    valid_tiles_begin(&tiles, view);
+    for (tile *pixels; (pixels = next_valid_tile(&tiles, CUBE_ARGUMENTS, OUTPUT_ARGUMENTS));) {
+        find_norms(pixels, norm_weights, view.bands, norms);
 #pragma nounroll
         for (int i = 0; i < PAIRS * TILE_VECTORS; i++) {
             dots[i / TILE_VECTORS][i % TILE_VECTORS] = lanes_of(0.0f);
         }
         for (int start = 0, own = 0; start < vectors; start += CHUNK) {
             const int end = min(start + CHUNK, vectors);
-            find_products(&pixels, view.bands, band_indices, share, rows, start, end, values);
+            find_products(pixels, view.bands, band_indices, share, rows, start, end, values);
             find_values(norms, end - start, vector_terms + 2 * start, base, degree, values);
             for (int from = start; from < end; own += class_starts[own + 1] <= from) {
                 const int count = min(class_starts[own + 1], end) - from;
@@ -122,6 +122,6 @@ classify(CUBE_PARAMETERS, const __global float *restrict rows,
                 from += count;
             }
         }
-        finish_tile(pixels.vectors, dots, OUTPUT_ARGUMENTS);
+        finish_tile(pixels->vectors, dots, OUTPUT_ARGUMENTS);
     }
 }

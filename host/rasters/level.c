@@ -8,11 +8,13 @@
 
 double bw_pixel_level(const double *values, int32_t count)
 {
-    double sum = 0;
-    for (int32_t i = 0; i < count; i++) {
-        sum += fabs(values[i]);
+    /* One sum would wait for each of its own steps. */
+    double even = 0, odd = count % 2 ? fabs(values[count - 1]) : 0;
+    for (int32_t i = 0; i + 1 < count; i += 2) {
+        even += fabs(values[i]);
+        odd += fabs(values[i + 1]);
     }
-    return sum / count;
+    return (even + odd) / count;
 }
 
 double bw_overall_level(double *levels, int64_t count)

@@ -179,7 +179,7 @@ static void fill_band(scene *made, int32_t used, unsigned traits, const double *
 }
 
 /* Spoils one band of scattered pixels, and of a run that is longer than any vector. */
-static void make_holes(scene *made, bool everywhere, uint64_t *random)
+static void make_holes(scene *made, unsigned traits, uint64_t *random)
 {
     const bw_raster *raster = &made->raster;
     const double no_data = raster->metadata.no_data;
@@ -189,10 +189,15 @@ static void make_holes(scene *made, bool everywhere, uint64_t *random)
     const int64_t pixels = made->pixels.count;
     for (int64_t pixel = 0; kinds > 0 && pixel < pixels; pixel++) {
         const bool in_run = pixel > pixels / 2 && pixel < pixels / 2 + bw_min(pixels / 8, 80);
-        if (everywhere || in_run || bw_random_next(random) % 11 == 0) {
-            const int64_t used = (int64_t)(bw_random_next(random) % (uint64_t)made->pixels.bands);
-            store(raster, pixel, made->band_indices[used], faults[first + pixel % kinds]);
-            made->pixels.values[pixel * made->pixels.bands + used] = NAN;
+        const bool in_margin = (traits & SWATH) && pixel % raster->columns < raster->columns / 2;
+        if ((traits & EMPTY) || in_run || in_margin ||
+            bw_random_next(random) % (traits & SWATH ? 3 : 11) == 0) {
+            const int32_t bands = made->pixels.bands;
+            const int64_t one = (int64_t)(bw_random_next(random) % (uint64_t)bands);
+            for (int64_t used = in_margin ? 0 : one; used < (in_margin ? bands : one + 1); used++) {
+                store(raster, pixel, made->band_indices[used], faults[first + pixel % kinds]);
+                made->pixels.values[pixel * bands + used] = NAN;
+            }
         }
     }
 }
@@ -215,7 +220,7 @@ scene scene_create(const scene_shape *shape, uint64_t *random, bw_arena **arena)
         fill_band(&made, used, shape->traits, phases, random);
     }
     if (shape->traits & (HOLES | EMPTY)) {
-        make_holes(&made, shape->traits & EMPTY, random);
+        make_holes(&made, shape->traits, random);
     }
     return made;
 }

@@ -18,7 +18,8 @@ enum scene_trait {
     SUBSET = 1 << 7,       /* some bands are marked bad, and hold rubbish */
     GAINS = 1 << 8,        /* each band has a gain and an offset */
     WINDOW = 1 << 9,       /* the raster is part of a larger one */
-    LAST_SCENE_TRAIT = WINDOW
+    SWATH = 1 << 10,       /* with HOLES: a margin has no data in any band, and holes are many */
+    LAST_SCENE_TRAIT = SWATH
 };
 
 typedef struct scene_shape {

@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-enum { PROBES = 100 };
+/* A small frame gets fewer, or looking would take as long as computing. */
+enum { LEAST_PROBES = 32, PROBES = 100, PIXELS_PER_PROBE = 64 };
 
 bw_status bw_probe_create(bw_probe *probe, const bw_cube *cube, bw_error *error)
 {
@@ -41,10 +42,11 @@ static bool read_pixel(bw_probe *probe, const bw_raster *raster, const int32_t *
 void bw_probe_bands(bw_probe *probe, const bw_raster *raster, const int32_t *bands, int32_t count)
 {
     const int64_t pixels = raster->rows * raster->columns;
+    const int64_t wanted = bw_clamp(pixels / PIXELS_PER_PROBE, LEAST_PROBES, PROBES);
     double levels[PROBES], sorted[PROBES];
     int64_t places[PROBES], found = 0;
     const int64_t step = bw_scattering_step(pixels);
-    for (int64_t tried = 1; tried <= pixels && found < PROBES; tried++) {
+    for (int64_t tried = 1; tried <= pixels && found < wanted; tried++) {
         places[found] = tried * step % pixels;
         if (read_pixel(probe, raster, bands, count, places[found])) {
             levels[found++] = bw_pixel_level(probe->typical, count);
