@@ -143,7 +143,7 @@ static bw_status check_finite(const bw_terrain_model *model, const float *values
                          bw_terrain_model_name(model));
 }
 
-/* All but the layers, which take longer to check than a small image takes to classify. */
+/* Sizes, labels and scaling. The layers take longer to check than a small image to classify. */
 static bw_status check_outline(const bw_terrain_model *model, bw_error *error)
 {
     if (!model) {
@@ -158,14 +158,7 @@ static bw_status check_outline(const bw_terrain_model *model, bw_error *error)
         }
     }
     BW_TRY(check_finite(model, model->centre, model->sizes.channels, error));
-    BW_TRY(check_finite(model, model->scale, model->sizes.channels, error));
-    if (!all_within(model->thresholds, model->sizes.classes, 1)) {
-        return BW_FAIL(error, BW_ERROR_DATA, "%s: a threshold is not between -1 and 1", name);
-    }
-    if (!bw_terrain_targets_name(model->targets)) {
-        return BW_FAIL(error, BW_ERROR_DATA, "%s: its targets are not centre or present", name);
-    }
-    return BW_OK;
+    return check_finite(model, model->scale, model->sizes.channels, error);
 }
 
 bw_status bw_terrain_model_check(const bw_terrain_model *model, bw_error *error)
@@ -176,6 +169,13 @@ bw_status bw_terrain_model_check(const bw_terrain_model *model, bw_error *error)
         BW_TRY(
             check_finite(model, layer->weights, layer->outputs * bw_terrain_fan_in(layer), error));
         BW_TRY(check_finite(model, layer->biases, layer->outputs, error));
+    }
+    const char *name = bw_terrain_model_name(model);
+    if (!all_within(model->thresholds, model->sizes.classes, 1)) {
+        return BW_FAIL(error, BW_ERROR_DATA, "%s: a threshold is not between -1 and 1", name);
+    }
+    if (!bw_terrain_targets_name(model->targets)) {
+        return BW_FAIL(error, BW_ERROR_DATA, "%s: its targets are not centre or present", name);
     }
     return BW_OK;
 }

@@ -186,6 +186,8 @@ TEST_CASE(bad_options_images_and_maps_are_refused)
     open.made.raster.bands = 3;
     fails_with(run(&open), BW_ERROR_DATA, "differs");
     fails_with(plan(&open), BW_ERROR_DATA, "3 bands");
+    open.model->layers[BW_TERRAIN_LAYERS - 1].biases[CLASSES - 1] = NAN;
+    fails_with(plan(&open), BW_ERROR_DATA, "NaN");
     close_rig(&open);
 }
 
