@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Kernels keep their blocks on the stack, which for PoCL's own threads is usually 8 MB. */
+/* Kernels keep their blocks on the stack: up to 1.6 MB for the SVM. */
 enum { LEAST_STACK_BYTES = 4 << 20 };
 
 /* A binary starts with "poclbin" and a tag of its device. */
@@ -123,15 +123,18 @@ cl_kernel bw_solo_copy_kernel(bw_device *device, cl_kernel usual)
     return kernel;
 }
 
+/* A coroutine's stack lies outside its thread's, and has no known size. */
 static bool has_deep_stack(void)
 {
+    static _Thread_local void *lowest;
     static _Thread_local size_t bytes;
     pthread_attr_t attributes;
     if (!bytes && pthread_getattr_np(pthread_self(), &attributes) == 0) {
-        pthread_attr_getstacksize(&attributes, &bytes);
+        pthread_attr_getstack(&attributes, &lowest, &bytes);
         pthread_attr_destroy(&attributes);
     }
-    return bytes >= LEAST_STACK_BYTES;
+    const uintptr_t left = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)lowest;
+    return left >= LEAST_STACK_BYTES && left < bytes;
 }
 
 bool bw_solo_share(const bw_solo *solo, bw_solo_kernel *copy, const bw_argument *arguments,

@@ -5,9 +5,11 @@
 
 #include <fenv.h>
 #include <pthread.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 enum { CORES = 2, GROUPS = 8, BYTES = 4096 };
+enum { SHALLOW_STACK = 1 << 20, USUAL_STACK = 8 << 20 };
 
 /* How many launches are solo, if each takes `seconds` on one thread. */
 static int count_solo(bw_pace *pace, int launches, int64_t groups, int64_t bytes, double seconds)
@@ -55,6 +57,48 @@ static void *launch_solo(void *user)
 {
     trial *own = user;
     own->done = bw_solo_launch(&own->device->solo, &own->copy, GROUPS, 1, own->arguments, 3);
+    return NULL;
+}
+
+static void *launch_solo_far_down(void *user)
+{
+    char used[USUAL_STACK - SHALLOW_STACK];
+    __asm__ volatile("" : : "r"(used) : "memory");
+    launch_solo(user);
+    __asm__ volatile("" : : "r"(used) : "memory");
+    return NULL;
+}
+
+/* Whether the launch ran. */
+static bool launch_in_thread(trial *own, size_t stack_bytes, void *(*launch)(void *))
+{
+    pthread_t thread;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, stack_bytes);
+    assert_int_equal(pthread_create(&thread, &attributes, launch, own), 0);
+    pthread_join(thread, NULL);
+    pthread_attr_destroy(&attributes);
+    return own->done && clReleaseEvent(own->done) == CL_SUCCESS;
+}
+
+static trial *fibre_trial;
+
+static void run_fibre(void)
+{
+    launch_solo(fibre_trial);
+}
+
+static void *launch_solo_in_fibre(void *user)
+{
+    static char stack[SHALLOW_STACK];
+    ucontext_t thread, fibre;
+    fibre_trial = user;
+    getcontext(&fibre);
+    fibre.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+    fibre.uc_link = &thread;
+    makecontext(&fibre, run_fibre, 0);
+    swapcontext(&thread, &fibre);
     return NULL;
 }
 
@@ -111,14 +155,10 @@ TEST_CASE(a_copy_works_on_the_same_memory_and_rounds_alike_unless_the_stack_is_s
     assert_true(others[0] == 2);
     clReleaseEvent(own.done);
 
-    pthread_t thread;
-    pthread_attr_t shallow;
-    pthread_attr_init(&shallow);
-    pthread_attr_setstacksize(&shallow, 1 << 20);
-    assert_int_equal(pthread_create(&thread, &shallow, launch_solo, &own), 0);
-    pthread_join(thread, NULL);
-    pthread_attr_destroy(&shallow);
-    assert_null(own.done);
+    assert_false(launch_in_thread(&own, SHALLOW_STACK, launch_solo));
+    assert_true(launch_in_thread(&own, USUAL_STACK, launch_solo));
+    assert_false(launch_in_thread(&own, USUAL_STACK, launch_solo_far_down));
+    assert_false(launch_in_thread(&own, USUAL_STACK, launch_solo_in_fibre));
 
     bw_opencl_buffer_destroy(own.device, own.arguments[0].buffer);
     bw_solo_kernel_release(&own.copy);
