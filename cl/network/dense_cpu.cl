@@ -1,6 +1,6 @@
 /* A work-item takes a run of blocks of samples, and each through all layers while it is in the
- * cache. If `costs` is null, it writes the outputs to `ends`. Otherwise those are the targets: it
- * sums the cost and, unless `gradients` is null, goes back through the layers and sums a gradient.
+ * cache. It sums the cost, with `ends` as the targets, and unless `gradients` is null goes back
+ * through the layers and sums a gradient.
  * With a `window`, it does that for each batch, and Adam's updates between them. */
 #include "network/winograd_cpu.cl"
 
@@ -20,19 +20,6 @@ HELPER void fetch_share(block values, int rows, int samples, int share, int shar
     for (int row = rows * share / shares; row < rows * (share + 1) / shares; row++) {
         for (int sample = 0; sample < samples; sample += 16) {
             fetch_ahead(block_at(values, row, sample));
-        }
-    }
-}
-
-/* Gives their targets to the samples that have a 0 after those. */
-HELPER void excuse(int rows, block outputs, block targets, int samples)
-{
-    for (int sample = 0; sample < samples; sample += LANES) {
-        const lanes_mask counts = lanes_load(block_at(targets, rows, sample)) != 0.0f;
-        for (int row = 0; row < rows && !lanes_all(counts); row++) {
-            __global float *value = block_at(outputs, row, sample);
-            lanes_store(value, lanes_select(counts, lanes_load(value),
-                                            lanes_load(block_at(targets, row, sample))));
         }
     }
 }
@@ -76,10 +63,10 @@ HELPER void go_back(const pass *own, const layer_terms *terms, panel *right,
     bw_stack stack, __global float *parameters, __global float *inputs, bw_columns input_columns,  \
         __global float *ends, bw_columns end_columns, int count, int block_samples,                \
         __global float *scratch, int scratch_floats, __global float *costs,                        \
-        __global float *gradients, int parameter_count, int adds, int masked
+        __global float *gradients, int parameter_count, int adds
 #define STACK_ARGUMENTS                                                                            \
     stack, parameters, inputs, input_columns, ends, end_columns, count, block_samples, scratch,    \
-        scratch_floats, costs, gradients, parameter_count, adds, masked
+        scratch_floats, costs, gradients, parameter_count, adds
 
 /* One part of the batch that starts at block `start`. */
 HELPER void run_part(int part, int start, STACK_PARAMETERS)
@@ -108,26 +95,18 @@ HELPER void run_part(int part, int start, STACK_PARAMETERS)
         const block ending = block_of(ends, end_columns, start + index);
         own.samples = min(block_samples, (left + TILE_COLUMNS - 1) & -TILE_COLUMNS);
         own.values[0] = block_of(inputs, input_columns, start + index);
-        own.values[last] = costs ? own.values[last] : ending;
         own.next = block_of(inputs, input_columns, start + index + 1);
         own.next_rows = forward_by_winograd(stack.layers[0]) ? 0 : next_rows;
         right.ahead = own.next.first;
         right.ahead_end = block_at(own.next, next_rows, 0);
         go_forward(&own, terms, &right);
-        if (costs && masked) {
-            excuse(outputs, own.values[last], ending, own.samples);
-        }
-        if (costs) {
-            cost += layer_compare(outputs, own.values[last], ending, own.samples, left);
-        }
+        cost += layer_compare(outputs, own.values[last], ending, own.samples, left);
         if (gradients) {
             go_back(&own, terms, &right, gradients + (long)part * parameter_count,
                     adds || index > first);
         }
     }
-    if (costs) {
-        costs[part] = adds ? costs[part] + cost : cost;
-    }
+    costs[part] = adds ? costs[part] + cost : cost;
 }
 
 /* A window goes in turns: a gradient, an update, and so on. An item does its own part of a turn,

@@ -34,7 +34,7 @@ KERNEL(GROUP) end_sums(bw_product product, const __global float *sums, __global 
 KERNEL(GROUP)
 compare(__global float *outputs, long offset, int pitch, const __global float *targets,
         long target_offset, int target_pitch, int rows, int samples, __global float *costs,
-        int adds, int masked)
+        int adds)
 {
     LOCAL_ARRAY(float, scratch, GROUP);
     float squares = 0.0f;
@@ -42,9 +42,7 @@ compare(__global float *outputs, long offset, int pitch, const __global float *t
          i += group_count() * GROUP) {
         const long row = i / samples, sample = i % samples;
         __global float *value = outputs + offset + row * pitch + sample;
-        const __global float *target = targets + target_offset + sample;
-        const bool counts = !masked || target[(long)rows * target_pitch] != 0.0f;
-        const float difference = counts ? *value - target[row * target_pitch] : 0.0f;
+        const float difference = *value - targets[target_offset + row * target_pitch + sample];
         squares += difference * difference;
         *value = difference * slope_at(*value);
     }

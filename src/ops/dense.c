@@ -16,19 +16,9 @@ static int64_t work_of(const bw_stack *stack)
     return work;
 }
 
-/* The rows of scratch before a layer's outputs. */
-static int64_t rows_before(const bw_stack *stack, int32_t layer)
-{
-    int64_t rows = 0;
-    for (int32_t i = 0; i < layer; i++) {
-        rows += stack->layers[i].outputs + 1;
-    }
-    return rows;
-}
-
 static int64_t scratch_floats(const bw_dense *dense)
 {
-    return rows_before(&dense->size.stack, dense->size.stack.count) * dense->block;
+    return bw_stack_rows_before(&dense->size.stack, dense->size.stack.count) * dense->block;
 }
 
 /* A core reads ahead along its rows, and would keep taking the next part's from another core. */
@@ -49,7 +39,7 @@ static bw_status prepare_cpu(bw_step *step, bool winograd, bw_error *error)
     const int64_t cores = bw_min(step->plan->context->all_compute_units, BW_MAX_COST_PARTS);
     /* Larger blocks are a little faster, but share the work out less evenly. */
     const int64_t each = size->batch / cores;
-    const bool is_full = size->parameter_count > 0 && (size->batch & (size->batch - 1));
+    const bool is_full = size->batch & (size->batch - 1);
     const int64_t large = is_full ? FULL_BATCH_BLOCK : LARGE_BLOCK;
     dense->block = each / large >= 32 ? large : each >= BLOCK ? BLOCK : BW_SAMPLE_MULTIPLE;
     const int32_t parts = (int32_t)bw_min(bw_divide_up(size->batch, dense->block), cores);
@@ -58,7 +48,7 @@ static bw_status prepare_cpu(bw_step *step, bool winograd, bw_error *error)
                               error));
     BW_TRY(bw_plan_buffer(step->plan, parts * part_floats(dense), sizeof(float), &dense->scratch,
                           error));
-    dense->takes_windows = size->parameter_count > 0 && parts <= BW_MAX_BATCH_PARTS;
+    dense->takes_windows = parts <= BW_MAX_BATCH_PARTS;
     BW_TRY(bw_plan_buffer(step->plan, 1, sizeof(bw_batches), &dense->window, error));
     bw_macros macros = {""};
     bw_macros_set(&macros, "ACTIVATION", size->activation);
@@ -91,10 +81,9 @@ static bw_status launch_cpu(bw_step *step, const bw_region *region, bw_error *er
         BW_BUFFER(call->parameters), BW_BUFFER(call->inputs.buffer),
         BW_STRUCT(call->inputs.columns), BW_BUFFER(call->ends.buffer),
         BW_STRUCT(call->ends.columns), BW_INT(call->count), BW_INT(dense->block),
-        BW_BUFFER(dense->scratch), BW_INT(part_floats(dense)),
-        BW_BUFFER(call->goal == BW_DENSE_OUTPUTS ? NULL : gradient->costs),
+        BW_BUFFER(dense->scratch), BW_INT(part_floats(dense)), BW_BUFFER(gradient->costs),
         BW_BUFFER(call->goal == BW_DENSE_GRADIENT ? gradient->sums : NULL),
-        BW_INT(gradient->parameter_count), BW_INT(call->adds), BW_INT(dense->size.masked),
+        BW_INT(gradient->parameter_count), BW_INT(call->adds),
         BW_BUFFER(window ? dense->window : NULL), BW_BUFFER(window ? call->adam->state : NULL),
         BW_BUFFER(window ? call->adam->record_buffer : NULL));
 }
@@ -104,7 +93,7 @@ static bw_status prepare_portable(bw_step *step, bw_error *error)
     bw_dense *dense = (bw_dense *)step;
     const bw_dense_size *size = &dense->size;
     const bw_stack *stack = &size->stack;
-    const int64_t rows = bw_max(rows_before(stack, stack->count), 1);
+    const int64_t rows = bw_max(bw_stack_rows_before(stack, stack->count), 1);
     const int64_t most = bw_min(BW_LAUNCH_WORK / work_of(stack), SCRATCH_FLOATS / rows);
     dense->block = BW_SAMPLE_MULTIPLE;
     while (2 * dense->block <= most) {
@@ -116,10 +105,9 @@ static bw_status prepare_portable(bw_step *step, bw_error *error)
         bw_plan_buffer(step->plan, scratch_floats(dense), sizeof(float), &dense->scratch, error));
     BW_TRY(bw_layers_create(&dense->layers, step, size->activation,
                             bw_max(scratch_floats(dense), size->parameter_count), error));
-    dense->layers.masked = size->masked;
     return bw_gradient_create(
         &dense->gradient, step->plan, size->parameter_count,
-        bw_layers_parts(&dense->layers, dense->block, bw_max(size->parameter_count, 1)),
+        bw_layers_parts(&dense->layers, dense->block, size->parameter_count),
         bw_layers_cost_parts(stack->layers[stack->count - 1].outputs, dense->block), error);
 }
 
@@ -130,11 +118,8 @@ static bw_matrix matrix_of(const bw_samples *samples)
 
 static bw_matrix outputs_of(const bw_dense *dense, int32_t layer)
 {
-    const bw_stack *stack = &dense->size.stack;
-    return dense->call.goal == BW_DENSE_OUTPUTS && layer == stack->count - 1
-               ? matrix_of(&dense->call.ends)
-               : (bw_matrix){dense->scratch, rows_before(stack, layer) * dense->block, dense->block,
-                             false};
+    const int64_t rows = bw_stack_rows_before(&dense->size.stack, layer);
+    return (bw_matrix){dense->scratch, rows * dense->block, dense->block, false};
 }
 
 static bw_status launch_portable(bw_step *step, const bw_region *region, bw_error *error)
@@ -144,17 +129,15 @@ static bw_status launch_portable(bw_step *step, const bw_region *region, bw_erro
     const bw_dense_call *call = &dense->call;
     const bw_layers *layers = &dense->layers;
     const int32_t last = dense->size.stack.count - 1;
-    bw_layer_work work[BW_MAX_LAYERS];
+    bw_layer_work work[BW_MAX_LAYERS] = {0};
     for (int32_t i = 0; i <= last; i++) {
         work[i] = (bw_layer_work){dense->size.stack.layers[i], call->parameters,
                                   i > 0 ? work[i - 1].outputs : matrix_of(&call->inputs),
                                   outputs_of(dense, i), call->count};
         BW_TRY(bw_layers_forward(layers, &work[i], i < last, error));
     }
-    if (call->goal != BW_DENSE_OUTPUTS) {
-        BW_TRY(bw_layers_compare(layers, &work[last], matrix_of(&call->ends), &dense->gradient,
-                                 call->adds, error));
-    }
+    BW_TRY(bw_layers_compare(layers, &work[last], matrix_of(&call->ends), &dense->gradient,
+                             call->adds, error));
     for (int32_t i = last; i >= 0 && call->goal == BW_DENSE_GRADIENT; i--) {
         BW_TRY(bw_layers_gradient(layers, &work[i], &dense->gradient, call->adds, error));
         BW_TRY(i > 0 ? bw_layers_backward(layers, &work[i], error) : BW_OK);
@@ -195,9 +178,7 @@ static const bw_variant variants[] = {
 static bw_shape shape(const bw_step *step)
 {
     const bw_dense_size *size = &((const bw_dense *)step)->size;
-    return (bw_shape){{{"samples", size->batch},
-                       {"weights", work_of(&size->stack) / 3},
-                       {"trains", size->parameter_count > 0}}};
+    return (bw_shape){{{"samples", size->batch}, {"weights", work_of(&size->stack) / 3}}};
 }
 
 const bw_operation bw_dense_operation = {"dense", variants, BW_COUNT(variants), shape};

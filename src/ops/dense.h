@@ -1,4 +1,4 @@
-/* A stack of dense layers: its outputs, its cost, or its cost and gradient. */
+/* A stack of dense layers: its cost, or its cost and gradient. */
 #ifndef BW_OPS_DENSE_H
 #define BW_OPS_DENSE_H
 
@@ -16,13 +16,11 @@ typedef struct bw_samples {
 typedef struct bw_dense_size {
     bw_stack stack;
     int32_t activation;
-    int64_t parameter_count; /* of the flat buffer; 0 if no gradient is wanted */
+    int64_t parameter_count; /* of the flat buffer */
     int64_t batch;           /* the usual number of samples in a call */
-    bool masked; /* targets are followed by a row that is 0 for the samples that have no error */
 } bw_dense_size;
 
 typedef enum bw_dense_goal {
-    BW_DENSE_OUTPUTS, /* written to `ends` */
     BW_DENSE_COST,    /* with `ends` as the targets, which may be the inputs */
     BW_DENSE_GRADIENT /* and the cost */
 } bw_dense_goal;

@@ -19,6 +19,7 @@
     OPERATION(scatter)                                                                             \
     OPERATION(dense)                                                                               \
     OPERATION(optimizer)                                                                           \
+    OPERATION(codec)                                                                               \
     OPERATION(terrain)                                                                             \
     OPERATION(terrain_gradient)                                                                    \
     OPERATION(pyramid)                                                                             \

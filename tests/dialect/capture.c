@@ -128,6 +128,17 @@ static bw_status plan_calibrator(const bw_raster *cube, bw_error *error)
     return BW_OK;
 }
 
+static bw_status plan_decoder(const bw_raster *codes, bw_error *error)
+{
+    bw_autoencoder *model = NULL;
+    bw_coder *decoder = NULL;
+    BW_TRY(bw_autoencoder_create(&(bw_autoencoder_sizes){3, 3, 2, 2}, &model, error));
+    const bw_status status = bw_coder_create(&context, model, BW_DECODE, codes, &decoder, error);
+    bw_coder_destroy(decoder);
+    bw_autoencoder_destroy(model);
+    return status;
+}
+
 /* On a few bands, since every plan allocates its weights. Their number reaches no kernel's text. */
 static bw_status plan_autoencoder(const job *wanted, bw_raster cube, bw_error *error)
 {
@@ -143,7 +154,8 @@ static bw_status plan_autoencoder(const job *wanted, bw_raster cube, bw_error *e
     bw_clusterer *clusterer = NULL;
     BW_TRY(bw_clusterer_create(&context, &cube, &options, &clusterer, error));
     bw_clusterer_destroy(clusterer);
-    return BW_OK;
+    const bw_raster codes = bw_raster_view(cube.data, BW_UINT16, 1, COLUMNS, 2, BW_BSQ);
+    return forced.operation == &bw_codec_operation ? plan_decoder(&codes, error) : BW_OK;
 }
 
 static bw_status plan_roofs(bw_error *error)

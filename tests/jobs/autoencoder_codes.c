@@ -1,4 +1,5 @@
 /* An autoencoder's codes, clusters and files. */
+#include "host/rasters/raster.h"
 #include "tests/jobs/autoencoder.h"
 #include "tests/source_file.h"
 
@@ -52,9 +53,12 @@ static void check_round_trip(scene_shape shape)
     bw_autoencoder_options options = options_of(BW_OPTIMIZER_ADAM, 20);
     options.hidden = 9;
     const bw_autoencoder *model = train(&made.raster, options)->model;
-    bw_raster codes, restored;
+    bw_raster plain, codes, restored;
     bw_coding_facts facts;
-    succeeds(code(model, BW_ENCODE, &made.raster, &codes, &facts));
+    succeeds(code(model, BW_ENCODE, &made.raster, &plain, &facts));
+    assert_true(isnan(facts.error));
+    succeeds(code(model, BW_ENCODE_WITH_ERROR, &made.raster, &codes, &facts));
+    assert_memory_equal(plain.data, codes.data, (size_t)(made.pixels.count * codes.bands * 2));
     const reference wide = reference_of(model, &made);
     assert_int_equal(facts.valid_pixels, wide.count);
     assert_close("the error", facts.error, error_of(&wide, NULL), 1e-4);
@@ -97,6 +101,51 @@ TEST_CASE(codes_decode_alike_as_floats_without_their_gain_and_no_data)
     }
     floats.type = BW_UINT8;
     fails_with(code(model, BW_DECODE, &floats, &restored, &facts), BW_ERROR_DATA, "too narrow");
+}
+
+TEST_CASE(pixels_that_share_their_samples_get_the_codes_of_a_copy)
+{
+    const scene made = make_scene(ROWS, COLUMNS, BANDS, 0);
+    const bw_autoencoder *model = train(&made.raster, options_of(BW_OPTIMIZER_ADAM, 1))->model;
+    for (int64_t stride = 0; stride < 6; stride++) {
+        bw_raster shared = made.raster, copy = made.raster, codes, expected;
+        shared.column_stride = stride;
+        float *value = copy.data = new_doubles(made.pixels.count * BANDS);
+        for (int64_t pixel = 0; pixel < made.pixels.count; pixel++) {
+            for (int32_t band = 0; band < BANDS; band++) {
+                *value++ = (float)bw_raster_sample(&shared, pixel / COLUMNS, pixel % COLUMNS, band);
+            }
+        }
+        bw_coding_facts facts;
+        succeeds(code(model, BW_ENCODE, &shared, &codes, &facts));
+        succeeds(code(model, BW_ENCODE, &copy, &expected, &facts));
+        assert_memory_equal(codes.data, expected.data, (size_t)bw_raster_bytes(&codes));
+    }
+}
+
+TEST_CASE(a_plan_follows_a_model_that_changes_between_runs)
+{
+    const scene made = make_scene(ROWS, COLUMNS, BANDS, SUBSET);
+    const bw_autoencoder *model = train(&made.raster, options_of(BW_OPTIMIZER_ADAM, 1))->model;
+    bw_coder *encoder = NULL, *decoder = NULL;
+    bw_raster codes, restored;
+    succeeds(bw_coder_create(job.context, model, BW_ENCODE, &made.raster, &encoder, &fault));
+    succeeds(bw_coder_result(encoder, &made.raster, NULL, &codes, &fault));
+    succeeds(bw_coder_create(job.context, model, BW_DECODE, &codes, &decoder, &fault));
+    succeeds(bw_coder_result(decoder, &codes, NULL, &restored, &fault));
+    for (int32_t layer = 0; layer < BW_AUTOENCODER_LAYERS; layer++) {
+        (layer % 2 ? model->layers[layer].biases : model->layers[layer].weights)[1] += 0.5F;
+        succeeds(bw_coder_run(encoder, &made.raster, &codes, &fault));
+        fails_with(bw_coder_run(decoder, &codes, &restored, &fault), BW_ERROR_DATA, "another");
+        bw_raster nameless = codes;
+        nameless.metadata.band_names = NULL;
+        succeeds(bw_coder_run(decoder, &nameless, &restored, &fault));
+        assert_coded(model, &made, &codes, &restored);
+    }
+    bw_raster_release(&restored);
+    bw_raster_release(&codes);
+    bw_coder_destroy(decoder);
+    bw_coder_destroy(encoder);
 }
 
 TEST_CASE(argmax_takes_the_largest_neuron_and_leaves_no_cluster_empty)
@@ -150,6 +199,7 @@ TEST_CASE(the_sample_scene_reaches_its_error_and_its_mutual_information)
     bw_cluster_options options = bw_cluster_defaults();
     options.method = BW_CLUSTER_AUTOENCODER;
     options.clusters = 16;
+    options.with_coding_error = true;
     const clustering found = cluster(&cube, &options);
     const double *labels = planes_of(&truth);
     double joint[LABELS * LABELS] = {0}, ours[LABELS] = {0}, theirs[LABELS] = {0}, total = 0;
@@ -195,6 +245,8 @@ TEST_CASE(other_cubes_and_other_models_codes_are_refused)
     fails_with(code(model, BW_ENCODE, &cube, &result, &facts), BW_ERROR_DATA, "same units");
     cube.metadata = (bw_metadata){.bad_bands = (const bool[BANDS]){[3] = true}};
     fails_with(code(model, BW_ENCODE, &cube, &result, &facts), BW_ERROR_DATA, "band 4 is marked");
+    ((float *)made.raster.data)[0] = 1e30F;
+    fails_with(code(model, BW_ENCODE, &made.raster, &result, &facts), BW_ERROR_DATA, "too large");
     cube = make_scene(ROWS, COLUMNS, BANDS, EMPTY).raster;
     fails_with(code(model, BW_ENCODE, &cube, &result, &facts), BW_ERROR_DATA, "no pixel");
 }
@@ -235,6 +287,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         JOB_TEST(codes_and_restored_cubes_match_float64),
         JOB_TEST(codes_decode_alike_as_floats_without_their_gain_and_no_data),
+        JOB_TEST(pixels_that_share_their_samples_get_the_codes_of_a_copy),
+        JOB_TEST(a_plan_follows_a_model_that_changes_between_runs),
         JOB_TEST(argmax_takes_the_largest_neuron_and_leaves_no_cluster_empty),
         JOB_TEST(the_sample_scene_reaches_its_error_and_its_mutual_information),
         JOB_TEST(other_cubes_and_other_models_codes_are_refused),

@@ -2,7 +2,7 @@
 add_library(fixtures STATIC capture.c pose.c scene.c strict.c)
 target_link_libraries(fixtures PUBLIC bandwise_internals oracles)
 
-add_executable(test_ops main.c trial.c cube_cases.c calibrate.c cluster.c faces.c filters.c guide.c jacobi.c nearest.c network.c pca.c svm.c terrain.c
+add_executable(test_ops main.c trial.c cube_cases.c calibrate.c cluster.c codec.c faces.c filters.c guide.c jacobi.c nearest.c network.c pca.c svm.c terrain.c
                terrain_gradient.c)
 target_link_libraries(test_ops PRIVATE fixtures)
 

@@ -11,27 +11,13 @@
 
 enum { WRONG_USAGE = 2, ALL_SKIPPED = 77 };
 
-static const check *const checks[] = {&calibrate_check,
-                                      &means_check,
-                                      &covariance_check,
-                                      &jacobi_check,
-                                      &nipals_check,
-                                      &projection_check,
-                                      &svm_check,
-                                      &kernel_svm_check,
-                                      &pack_check,
-                                      &assign_check,
-                                      &scatter_check,
-                                      &terrain_check,
-                                      &guide_check,
-                                      &knn_filter_check,
-                                      &gaussian_check,
-                                      &dense_check,
-                                      &optimizer_check,
-                                      &nearest_check,
-                                      &terrain_gradient_check,
-                                      &pyramid_check,
-                                      &cascade_check};
+static const check *const checks[] = {
+    &calibrate_check, &means_check,      &covariance_check, &jacobi_check,
+    &nipals_check,    &projection_check, &svm_check,        &kernel_svm_check,
+    &pack_check,      &assign_check,     &scatter_check,    &terrain_check,
+    &guide_check,     &knn_filter_check, &gaussian_check,   &dense_check,
+    &optimizer_check, &codec_check,      &nearest_check,    &terrain_gradient_check,
+    &pyramid_check,   &cascade_check};
 
 static struct {
     const char *operation, *variant, *case_name, *device;

@@ -154,25 +154,6 @@ static bw_status expect_gradient(trial *test, problem *posed)
                            count, 1e-5 * size);
 }
 
-static bw_status expect_outputs(trial *test, problem *posed)
-{
-    const oracle_stack *stack = &posed->which->stack;
-    const int32_t rows = stack->sizes[stack->layers], count = posed->which->count;
-    const int64_t floats = floats_for(&posed->dense, rows, count);
-    double *expected = trial_doubles(test, (int64_t)count * rows), *actual = NULL;
-    oracle_stack_outputs(stack, posed->parameters, posed->inputs, count, expected);
-    posed->call.goal = BW_DENSE_OUTPUTS;
-    BW_TRY(trial_output(test, floats, sizeof(float), &posed->call.ends.buffer));
-    BW_TRY(bw_dense_enqueue(&posed->dense, &posed->call, test->error));
-    BW_TRY(trial_read_floats(test, posed->call.ends.buffer, floats, &actual));
-    for (int32_t i = 0; i < count * rows; i++) {
-        BW_TRY(expect_near(test, "output", i,
-                           actual[place_of(&posed->dense, rows, i % rows, i / rows)], expected[i],
-                           1e-6 * posed->which->weight_size));
-    }
-    return BW_OK;
-}
-
 static bw_status run_dense(trial *test, const void *description)
 {
     const dense_case *which = description;
@@ -196,8 +177,7 @@ static bw_status run_dense(trial *test, const void *description)
     BW_TRY(send(test, &posed.dense, posed.inputs, inputs, which->count, &posed.call.inputs));
     BW_TRY(send(test, &posed.dense, posed.targets, outputs, which->count, &posed.call.ends));
     BW_TRY(expect_gradient(test, &posed));
-    BW_TRY(test->once ? BW_OK : expect_cost(test, &posed, BW_DENSE_COST));
-    return expect_outputs(test, &posed);
+    return test->once ? BW_OK : expect_cost(test, &posed, BW_DENSE_COST);
 }
 
 static const case_list dense_list = CASE_LIST(dense_cases);

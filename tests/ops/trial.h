@@ -49,7 +49,7 @@ extern const check calibrate_check, means_check, covariance_check, jacobi_check,
     projection_check, svm_check, kernel_svm_check, pack_check, assign_check, scatter_check,
     terrain_check, terrain_gradient_check, guide_check, knn_filter_check, gaussian_check;
 extern const check pyramid_check, cascade_check;
-extern const check dense_check, optimizer_check;
+extern const check dense_check, optimizer_check, codec_check;
 
 double *trial_doubles(trial *test, int64_t count);
 

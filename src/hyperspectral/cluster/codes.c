@@ -32,8 +32,8 @@ bw_status bw_code_classes_create(bw_code_classes *classes, bw_plan *plan, const 
                                  const bw_cluster_options *options, bw_error *error)
 {
     BW_TRY(find_model(classes, plan->context, cube, options, error));
-    BW_TRY(
-        bw_coder_create(plan->context, classes->model, BW_ENCODE, cube, &classes->encoder, error));
+    const bw_coding coding = options->with_coding_error ? BW_ENCODE_WITH_ERROR : BW_ENCODE;
+    BW_TRY(bw_coder_create(plan->context, classes->model, coding, cube, &classes->encoder, error));
     BW_TRY(bw_coder_result(classes->encoder, cube, NULL, &classes->codes, error));
     bw_walk *walk = &classes->walk;
     BW_TRY(bw_walk_open(walk, &classes->codes, bw_walk_strips(&classes->codes, false), &plan->arena,

@@ -150,13 +150,16 @@ typedef enum bw_coding {
     /* Such codes in any type that holds them, or floats from 0 to 1, become float32 planes in the
      * training cube's units and with its metadata. An invalid pixel is NaN, and so is a band that
      * the model leaves out. */
-    BW_DECODE
+    BW_DECODE,
+    /* BW_ENCODE, which also decodes to find its error, and so takes about twice as long. */
+    BW_ENCODE_WITH_ERROR
 } bw_coding;
 
 /* What the latest run of a coder found. It belongs to the plan. */
 typedef struct bw_coding_facts {
     int64_t valid_pixels;
-    /* Of the encoded cube; the model's own error for decoding, which has nothing to compare. */
+    /* Of the encoded cube, or NaN for BW_ENCODE; the model's own error for decoding, which has
+     * nothing to compare. */
     double error;
     double ratio;            /* the cube's bytes over the codes' */
     double ratio_with_model; /* over the codes' and the decoder's weights' */

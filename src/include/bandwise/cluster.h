@@ -41,6 +41,7 @@ typedef struct bw_cluster_options {
     const bw_autoencoder *model;
     const bw_autoencoder_options *training;
     bw_code_assignment assign;
+    bool with_coding_error; /* finding it doubles the work of encoding; default false */
 } bw_cluster_options;
 
 /* What the latest run found. It belongs to the plan. With an autoencoder, its bands are the code's
@@ -56,7 +57,7 @@ typedef struct bw_cluster_fit {
     double inertia;        /* the sum of the pixels' squared distances from their centres */
     int32_t iterations;    /* of k-means, or of the split that took the most */
     bool converged;        /* the limit on iterations cut nothing short */
-    double coding_error;   /* the autoencoder's on this cube, else 0 */
+    double coding_error;   /* the autoencoder's on this cube, or NaN if not asked for; else 0 */
 } bw_cluster_fit;
 
 /* A plan: the kernels and buffers for cubes of one size, type and layout. */

@@ -35,6 +35,26 @@ void bw_layer_get(bw_layer layer, const float *flat, float *weights, float *bias
     }
 }
 
+bool bw_layer_is_in(bw_layer layer, const float *weights, const float *biases, const float *flat)
+{
+    bool same = true;
+    for (int64_t output = 0; same && output < layer.outputs; output++) {
+        const float *row = flat + layer.offset + output * layer.pitch;
+        same = row[layer.inputs] == biases[output] &&
+               !memcmp(row, weights + output * layer.inputs, (size_t)layer.inputs * sizeof *row);
+    }
+    return same;
+}
+
+int64_t bw_stack_rows_before(const bw_stack *stack, int32_t layer)
+{
+    int64_t rows = 0;
+    for (int32_t i = 0; i < layer; i++) {
+        rows += stack->layers[i].outputs + 1;
+    }
+    return rows;
+}
+
 bw_status bw_gradient_create(bw_gradient *gradient, bw_plan *plan, int64_t parameter_count,
                              int32_t parts, int32_t cost_parts, bw_error *error)
 {
@@ -144,8 +164,7 @@ bw_status bw_layers_compare(const bw_layers *layers, const bw_layer_work *work, 
                      BW_BUFFER(work->outputs.buffer), BW_LONG(work->outputs.offset),
                      BW_INT(work->outputs.pitch), BW_BUFFER(targets.buffer),
                      BW_LONG(targets.offset), BW_INT(targets.pitch), BW_INT(work->layer.outputs),
-                     BW_INT(work->samples), BW_BUFFER(gradient->costs), BW_INT(adds),
-                     BW_INT(layers->masked));
+                     BW_INT(work->samples), BW_BUFFER(gradient->costs), BW_INT(adds));
 }
 
 bw_status bw_layers_gradient(const bw_layers *layers, const bw_layer_work *work,

@@ -25,7 +25,6 @@ typedef struct bw_layers {
     bw_buffer *sums; /* the library's, before their ending */
     const bw_kernel *multiply, *compare;
     int32_t tile_rows;
-    bool masked; /* targets are followed by a row that is 0 for the samples that have no error */
 } bw_layers;
 
 /* A layer at the end of a flat buffer, whose length `parameter_count` it raises. */
@@ -34,6 +33,12 @@ bw_layer bw_layer_append(int32_t inputs, int32_t outputs, int64_t *parameter_cou
 /* Copy a layer's outputs × inputs weights and its biases into a flat buffer, and out of one. */
 void bw_layer_put(bw_layer layer, const float *weights, const float *biases, float *flat);
 void bw_layer_get(bw_layer layer, const float *flat, float *weights, float *biases);
+
+/* Whether a flat buffer has these weights and biases. */
+bool bw_layer_is_in(bw_layer layer, const float *weights, const float *biases, const float *flat);
+
+/* The rows of all earlier layers' outputs, each with its row of ones. */
+int64_t bw_stack_rows_before(const bw_stack *stack, int32_t layer);
 
 /* The sums start as zeros, which a layer's padding then keeps. */
 bw_status bw_gradient_create(bw_gradient *gradient, bw_plan *plan, int64_t parameter_count,

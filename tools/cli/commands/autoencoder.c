@@ -35,7 +35,7 @@ static void print_facts(const coding_job *self, const bw_coding_facts *facts)
     const bw_autoencoder *model = self->model;
     printf("Compression ratio %.1f to a cube of %s, or %.1f counting the decoder's weights\n",
            facts->ratio,
-           bw_sample_type_name(self->coding == BW_ENCODE ? self->input.type : self->result.type),
+           bw_sample_type_name(self->coding == BW_DECODE ? self->result.type : self->input.type),
            facts->ratio_with_model);
     printf("Mean squared error%s %.4g on a scale of 0 to 1; its root is %.4g in the cube's units\n",
            self->coding == BW_DECODE ? " in training" : "", facts->error,
@@ -58,7 +58,9 @@ static bw_status code(coding_job *self, operand_list paths, bw_error *error)
     TRY(job_start(job, error));
     TRY(job_place_cube(job, &self->input, error));
 
-    TRY(bw_coder_create(job->context, self->model, self->coding, &self->input, &self->plan, error));
+    const bw_coding coding =
+        self->coding == BW_ENCODE && !job->quiet ? BW_ENCODE_WITH_ERROR : self->coding;
+    TRY(bw_coder_create(job->context, self->model, coding, &self->input, &self->plan, error));
     TRY(bw_coder_result(self->plan, &self->input, NULL, &self->result, error));
     for (int32_t run = 0; run < job->repeat; run++) {
         TRY(bw_coder_run(self->plan, &self->input, &self->result, error));
@@ -104,10 +106,11 @@ static const cli_command encode_command = {
     .name = "autoencoder encode",
     .summary = "Compress a cube into codes",
     .usage = "CUBE --model MODEL -o CODES",
-    .details = "The codes are a uint16 raster with a band for each code neuron, and 0 for no-data. "
-               "In .hdr, .tif or .mat they keep the georeferencing. Keep the model: nothing else "
-               "can decode them. It prints the compression ratio, and "
-               "the error that decoding will have.",
+    .details =
+        "The codes are a uint16 raster with a band for each code neuron, and 0 for no-data. "
+        "In .hdr, .tif or .mat they keep the georeferencing. Keep the model: nothing else "
+        "can decode them. It prints the compression ratio, and "
+        "the error that decoding will have. --quiet leaves that error out, which halves the work.",
     .example = "cube.hdr --model coder.safetensors -o codes.tif",
     .min_operands = 1,
     .max_operands = 1,

@@ -103,6 +103,7 @@ static bw_status cluster(cluster_job *self, operand_list paths, bw_error *error)
 {
     cli_job *job = &self->job;
     self->options.seed = job->seed;
+    self->options.with_coding_error = !job->quiet;
     TRY(job_begin(job, paths, error));
     TRY(job_protect(job, self->model_path, error));
     if (self->model_path) {
