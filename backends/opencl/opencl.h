@@ -111,6 +111,8 @@ bw_status bw_opencl_enqueue(cl_command_queue queue, cl_kernel kernel, int64_t gr
 
 /* Before devices are listed: starts PoCL with a solo device, if $BANDWISE_SOLO is 1. */
 void bw_solo_ask(void);
+/* PoCL offers only the devices that are named, so naming any drops the GPUs that it drives. */
+bool bw_solo_could_hide_a_gpu(void);
 bool bw_solo_is_for(cl_device_id solo, cl_device_id usual);
 /* NULL if it can't be had. */
 cl_kernel bw_solo_copy_kernel(bw_device *device, cl_kernel usual);

@@ -19,13 +19,24 @@ static bool asked_for;
 /* With two threads in that device, one may run the other's kernel, whose wait then ends early. */
 static pthread_mutex_t in_use = PTHREAD_MUTEX_INITIALIZER;
 
-/* Only if the user agrees, since the whole process shares PoCL's devices. PoCL offers only those
- * that are named, so naming any would hide an NVIDIA GPU. */
+bool bw_solo_could_hide_a_gpu(void)
+{
+    static const char *const nodes[] = {"/dev/dri", "/dev/nvidiactl", "/dev/nvhost-ctrl",
+                                        "/dev/dxg"};
+    for (int32_t i = 0; i < BW_COUNT(nodes); i++) {
+        if (access(nodes[i], F_OK) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Only if the user agrees, since the whole process shares PoCL's devices. */
 static void ask(void)
 {
     const char *wanted = getenv("BANDWISE_SOLO");
     asked_for = wanted && strcmp(wanted, "1") == 0;
-    if (asked_for && !getenv("POCL_DEVICES") && access("/dev/nvidiactl", F_OK) != 0 &&
+    if (asked_for && !getenv("POCL_DEVICES") && !bw_solo_could_hide_a_gpu() &&
         setenv("POCL_DEVICES", "basic pthread", 0) == 0) {
         cl_device_id ids[BW_OPENCL_DEVICES];
         bw_opencl_find_all(ids);

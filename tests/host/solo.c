@@ -6,7 +6,6 @@
 #include <fenv.h>
 #include <pthread.h>
 #include <ucontext.h>
-#include <unistd.h>
 
 enum { CORES = 2, GROUPS = 8, BYTES = 4096 };
 enum { SHALLOW_STACK = 1 << 20, USUAL_STACK = 8 << 20 };
@@ -111,7 +110,7 @@ static bw_device *open_pocl(void)
     setenv("BANDWISE_SOLO", "1", 1);
     bw_opencl_list(infos, BW_MAX_DEVICES, &count, NULL);
     assert_null(getenv("POCL_DEVICES"));
-    for (int32_t i = 0; i < count && access("/dev/nvidiactl", F_OK) != 0; i++) {
+    for (int32_t i = 0; i < count && !bw_solo_could_hide_a_gpu(); i++) {
         if (infos[i].device_class == BW_DEVICE_CPU && strstr(infos[i].driver, "PoCL HSTR")) {
             succeeds(bw_opencl_open(i, 0, &device, &fault));
             break;
