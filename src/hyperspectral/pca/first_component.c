@@ -19,6 +19,8 @@
 #define SAMPLE_DOUBT 1.1
 #define CLOSE_SHARE 0.95
 enum { MAX_PASSES = 6, MAX_GRADIENT_STEPS = 40 };
+/* With so few, the whole of C costs no more than a pass. */
+enum { MOST_UNSAMPLED_BANDS = 16 };
 
 /* What the sample says of the eigenvalues after the first. */
 typedef struct sample_rest {
@@ -30,7 +32,7 @@ bw_lattice bw_sample_lattice(const bw_cube *cube)
 {
     const int64_t wanted = bw_clamp(cube->pixels * 6 / cube->bands, 1024, 1 << 18);
     const int64_t thinning = cube->pixels / wanted;
-    if (thinning < 3) {
+    if (thinning < 3 || cube->bands <= MOST_UNSAMPLED_BANDS) {
         return BW_EVERY_PIXEL;
     }
     const int64_t even = (int64_t)sqrt((double)thinning);
