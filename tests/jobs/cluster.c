@@ -268,6 +268,28 @@ TEST_CASE(the_hierarchy_splits_the_leaf_that_gains_most)
     }
 }
 
+/* Two rows of pixels, along the first band, and far enough apart in the last for 2-means to stay
+ * between them. Cutting across the rows fits better. */
+TEST_CASE(a_split_starts_across_the_most_variance)
+{
+    const int32_t counts[] = {2, 3, BANDS};
+    for (int32_t i = 0; i < BW_COUNT(counts); i++) {
+        const int32_t bands = counts[i];
+        scene made = make_scene(2, 100, bands, 0);
+        for (int32_t j = 0; j < 200 * bands; j++) {
+            const int32_t row = j / bands / 100, column = j / bands % 100, band = j % bands;
+            set_value(&made, j / bands, band,
+                      band == 0 ? column : 500 + (band == bands - 1 ? 45 * row : 0));
+        }
+        bw_cluster_options options = options_of(BW_CLUSTER_HIERARCHICAL, 2);
+        options.iterations = 0;
+        const clustering found = cluster(&made.raster, &options);
+        for (int32_t pixel = 0; pixel < 200; pixel++) {
+            assert_int_equal(found.labels[pixel], 1 + pixel % 100 / 50);
+        }
+    }
+}
+
 /* No split of such spectra gains anything. The widest leaf must go first all the same. */
 TEST_CASE(spectra_that_differ_only_in_brightness_are_split_evenly)
 {
@@ -380,7 +402,8 @@ TEST_CASE(neither_layout_nor_threads_nor_a_small_device_changes_a_byte)
         const clustering in_parts = cluster(&made.raster, &options);
         assert_same(&in_parts, &expected);
         options.seed++;
-        assert_true(cluster(&made.raster, &options).fit.inertia != expected.fit.inertia);
+        assert_int_equal(cluster(&made.raster, &options).fit.inertia != expected.fit.inertia,
+                         method == BW_CLUSTER_KMEANS);
     }
 }
 
@@ -438,6 +461,7 @@ int main(void)
         JOB_TEST(centres_without_pixels_are_drawn_again),
         JOB_TEST(tiny_values_have_the_clusters_of_ordinary_ones),
         JOB_TEST(the_hierarchy_splits_the_leaf_that_gains_most),
+        JOB_TEST(a_split_starts_across_the_most_variance),
         JOB_TEST(spectra_that_differ_only_in_brightness_are_split_evenly),
         JOB_TEST(few_distinct_spectra_give_a_cluster_each),
         JOB_TEST(over_255_clusters_make_a_wider_map),

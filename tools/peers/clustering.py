@@ -1,7 +1,6 @@
 """Clustering: k-means against scikit-learn's, and the hierarchy against one in plain NumPy."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 from sklearn.cluster import KMeans
@@ -15,6 +14,7 @@ CLUSTERS = 24
 ITERATIONS = 20
 MOST_SPLIT_ITERATIONS = 50
 SETTLED_PIXELS = 1000
+SPREAD_STEPS = 3
 
 
 def spectra_of(track: Track) -> Array:
@@ -47,21 +47,23 @@ def kmeans(track: Track) -> Outcome:
     bandwise, spectra = track.bandwise, spectra_of(track)
     start_path = bandwise.scene.folder / "start.npy"
     bandwise.run([*kmeans_arguments(bandwise, 0), "--centres", start_path])
-    start = np.load(start_path).astype(np.float32)
+    start = np.load(start_path)
 
-    def fit(algorithm: str) -> KMeans:
+    def fit(algorithm: str, values: Array = spectra) -> KMeans:
         options = {"n_init": 1, "max_iter": ITERATIONS, "tol": 0, "copy_x": False}
-        return KMeans(len(start), init=start, algorithm=algorithm, **options).fit(spectra)
+        return KMeans(len(start), init=start, algorithm=algorithm, **options).fit(values)
 
+    # In float32, scikit-learn's own rounding can take it past the limits below.
+    exact = fit("lloyd", spectra.astype(np.float64)).labels_
     fit("lloyd")
     best = min(("lloyd", "elkan"), key=lambda algorithm: seconds_of(lambda: fit(algorithm)))
-    timing, fitted = track.race(kmeans_arguments(bandwise, ITERATIONS), lambda: fit(best))
+    timing, _ = track.race(kmeans_arguments(bandwise, ITERATIONS), lambda: fit(best))
     labels = bandwise.scene.of_valid(bandwise.result())
-    ours, theirs = residuals(spectra, labels)[0], residuals(spectra, fitted.labels_)[0]
+    ours, theirs = residuals(spectra, labels)[0], residuals(spectra, exact)[0]
     checks = [
         Check("inertia's relative difference", abs(ours / theirs - 1), 1e-4),
         # A pixel that rounding tips moves two centres, and they tip more in later iterations.
-        Check("share of map differing", float(np.mean(labels != fitted.labels_ + 1)), 1e-2),
+        Check("share of map differing", float(np.mean(labels != exact + 1)), 1e-2),
     ]
     return Outcome(f"scikit-learn's KMeans ({best})", checks, timing)
 
@@ -71,15 +73,6 @@ class Leaf:
     pixels: Array
     in_second: Array
     gain: float
-    seeds: Array  # of its halves
-
-
-def split_mix(seed: np.uint64, count: int) -> Array:
-    """bandwise's random numbers, so that splits start alike."""
-    mixed = seed + np.arange(1, count + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    mixed = (mixed ^ mixed >> 30) * np.uint64(0xBF58476D1CE4E5B9)
-    mixed = (mixed ^ mixed >> 27) * np.uint64(0x94D049BB133111EB)
-    return np.asarray(mixed ^ mixed >> 31)
 
 
 def top_square(spectra: Array) -> float:
@@ -92,14 +85,28 @@ def top_square(spectra: Array) -> float:
     return float(scores @ scores)
 
 
-def try_split(spectra: Array, pixels: Array, seed: np.uint64) -> Leaf:
-    """2-means, from the two sides of a random plane through the mean."""
-    members, draws = spectra[pixels], split_mix(seed, spectra.shape[1] + 2)
-    centred = members - members.mean(axis=0, dtype=np.float64).astype(np.float32)
-    in_second = centred @ (draws[:-2] / 2**64 - 0.5).astype(np.float32) > 0
+def spread(centred: Array, mean: Array) -> Array:
+    """The direction of most variance, as a few Lanczos steps from the mean's direction find it."""
+    basis, images = np.zeros((2, min(SPREAD_STEPS, len(mean)), len(mean)))
+    vector = mean
+    for step in range(len(basis)):
+        vector = vector - basis @ vector @ basis
+        basis[step] = vector / (np.linalg.norm(vector) or 1)
+        images[step] = centred @ basis[step].astype(np.float32) @ centred
+        vector = images[step]
+    direction = np.linalg.eigh(basis @ images.T)[1][:, -1] @ images
+    return np.asarray(direction / (np.linalg.norm(direction) or 1), np.float32)
+
+
+def try_split(spectra: Array, pixels: Array) -> Leaf:
+    """2-means, from the two sides of the plane through the mean that lies across the spread."""
+    members = spectra[pixels]
+    mean = members.mean(axis=0, dtype=np.float64)
+    centred = members - mean.astype(np.float32)
+    in_second = centred @ spread(centred, mean) > 0
     for _ in range(MOST_SPLIT_ITERATIONS):
         if in_second.all() or not in_second.any():
-            return Leaf(pixels, in_second, -np.inf, draws[-2:])
+            return Leaf(pixels, in_second, -np.inf)
         sides = np.stack([~in_second, in_second]).astype(np.float32)
         first, second = sides @ centred / sides.sum(axis=1, keepdims=True)
         earlier = in_second
@@ -107,15 +114,15 @@ def try_split(spectra: Array, pixels: Array, seed: np.uint64) -> Leaf:
         if np.count_nonzero(in_second != earlier) <= len(pixels) // SETTLED_PIXELS:
             break
     gain = top_square(members[in_second]) + top_square(members[~in_second]) - top_square(members)
-    return Leaf(pixels, in_second, gain, draws[-2:])
+    return Leaf(pixels, in_second, gain)
 
 
 def split_leaves(spectra: Array) -> Array:
-    leaves = [try_split(spectra, np.arange(len(spectra)), np.uint64(0))]
+    leaves = [try_split(spectra, np.arange(len(spectra)))]
     while len(leaves) < CLUSTERS and max(leaf.gain for leaf in leaves) > -np.inf:
         leaf = leaves.pop(int(np.argmax([leaf.gain for leaf in leaves])))
         halves = leaf.pixels[~leaf.in_second], leaf.pixels[leaf.in_second]
-        leaves += map(partial(try_split, spectra), halves, leaf.seeds)
+        leaves += [try_split(spectra, half) for half in halves]
     labels = np.empty(len(spectra), np.int32)
     for label, leaf in enumerate(leaves):
         labels[leaf.pixels] = label

@@ -1,19 +1,25 @@
-/* The top singular value of each node's uncentred pixels.
+/* The top singular value of each node's uncentred pixels, and their direction of most variance.
  *
  * With the mean m, the scatter matrix S and N = size × |m|², σ₁² is the largest eigenvalue of
  * S + N u uᵀ, where u is m's direction. Lanczos's method from u makes S tridiagonal, and the second
  * term then touches only the first entry. So the excess σ₁² - N is found from centred sums alone,
- * however large N is. Spectra are far from the origin, and one or two steps are usually enough. */
+ * however large N is. Spectra are far from the origin, and the steps that the direction takes are
+ * usually enough. */
 #include "src/hyperspectral/cluster/tree.h"
 
+#include "src/linear/spectrum.h"
 #include "src/linear/vectors.h"
 
 #include <math.h>
+#include <string.h>
 
-enum { MOST_STEPS = 16, BISECTIONS = 50 };
+/* With fewer steps for the direction, the clusters fit measurably worse. */
+enum { SPREAD_STEPS = 3, MOST_STEPS = 16, BISECTIONS = 32 };
 
 /* Of the excess, as a share of the node's inertia. */
 #define TOLERANCE 1e-4
+/* Of the trace, likewise. */
+#define ROUNDING 1e-6
 
 typedef struct bw_lanczos {
     double *basis; /* MOST_STEPS + 1 vectors */
@@ -84,6 +90,29 @@ static double orthonormalise(const bw_lanczos *solver, int32_t bands)
     return bw_normalise(vector, bands);
 }
 
+/* S times the best vector of the steps so far, which costs no further step. That vector's
+ * coordinates all have one sign, since the links are positive. */
+static void find_spread(const bw_lanczos *solver, bw_node *node, int32_t bands)
+{
+    const int32_t steps = solver->steps;
+    double values[SPREAD_STEPS], links[SPREAD_STEPS], vectors[SPREAD_STEPS * SPREAD_STEPS];
+    memcpy(values, solver->diagonal, sizeof values);
+    memcpy(links, solver->beside, sizeof links);
+    bw_set_identity(vectors, steps);
+    bw_spectrum_of_tridiagonal(values, links, steps, vectors, steps);
+    const int64_t top = bw_spectrum_largest(values, steps);
+    memset(node->spread, 0, (size_t)bands * sizeof *node->spread);
+    for (int64_t i = 0; i <= steps; i++) {
+        const double weight = i < steps ? values[top] * vectors[top * steps + i]
+                                        : solver->beside[i - 1] * vectors[top * steps + i - 1];
+        bw_add_scaled(node->spread, fabs(weight), solver->basis + i * bands, bands);
+    }
+    const double deviation = sqrt(bw_normalise(node->spread, bands) / (double)node->size);
+    for (int32_t band = 0; band < bands; band++) {
+        node->spread[band] *= deviation;
+    }
+}
+
 /* The unexplored eigenvalues lie between 0 and the rest of the trace, which brackets the excess. */
 static void step(bw_lanczos *solver, bw_tree *tree, int32_t label)
 {
@@ -97,13 +126,25 @@ static void step(bw_lanczos *solver, bw_tree *tree, int32_t label)
     for (int32_t i = 0; i < solver->steps; i++) {
         rest -= solver->diagonal[i];
     }
-    node->excess = excess_with(solver, 0, node->inertia);
-    const double doubt = excess_with(solver, fmax(rest, 0), node->inertia) - node->excess;
-    solver->done = doubt <= TOLERANCE * node->inertia || solver->steps == bw_min(bands, MOST_STEPS);
+    /* Once the steps hold all of the trace, more would follow only rounding. */
+    bool is_last = solver->steps == bw_min(bands, MOST_STEPS) || rest <= ROUNDING * node->inertia;
     /* S leads nowhere new from here, but has more of its trace elsewhere. */
-    if (!solver->done && solver->beside[latest] <= 1e-9 * node->inertia) {
+    if (!is_last && solver->beside[latest] <= 1e-9 * node->inertia) {
         bw_node_direction(node, next, bands);
         orthonormalise(solver, bands);
+    }
+    /* The only direction that is left holds the rest, which takes no sweep to find. */
+    if (!is_last && solver->steps + 1 == bands && bands <= SPREAD_STEPS) {
+        solver->diagonal[solver->steps++] = rest;
+        is_last = true;
+    }
+    if (solver->steps == SPREAD_STEPS || (is_last && solver->steps < SPREAD_STEPS)) {
+        find_spread(solver, node, bands);
+    }
+    if (is_last || solver->steps >= SPREAD_STEPS) {
+        node->excess = excess_with(solver, 0, node->inertia);
+        const double most = is_last ? node->excess : excess_with(solver, rest, node->inertia);
+        solver->done = most - node->excess <= TOLERANCE * node->inertia;
     }
 }
 

@@ -13,6 +13,10 @@
  * them. So a gain is at least this share of the inertia that the split removes. */
 #define LEAST_GAIN 1e-4
 
+/* How far the halves' means lie from the whole's, in standard deviations, if pixels are normal. Any
+ * value gives the same split, but the less the centres move, the fewer pixels are read again. */
+#define HALF_STEP 0.8
+
 void bw_node_direction(bw_node *node, double *direction, int32_t bands)
 {
     for (int32_t band = 0; band < bands; band++) {
@@ -25,7 +29,8 @@ void bw_node_direction(bw_node *node, double *direction, int32_t bands)
 static void add_node(bw_tree *tree, uint64_t random, double inertia)
 {
     bw_node *node = &tree->nodes[tree->node_count++];
-    *node = (bw_node){.mean = node->mean, .random = random, .inertia = inertia};
+    *node =
+        (bw_node){.mean = node->mean, .spread = node->spread, .random = random, .inertia = inertia};
 }
 
 /* Takes the sizes and means of the nodes from `first` on from the latest sweep, and measures them.
@@ -54,27 +59,23 @@ bw_status bw_tree_plant(bw_tree *tree, bw_error *error)
     bw_assign_select(assign, 1, 2, partition->reach);
     memset(bw_sweep_table(&assign->sweep, 1), 0, 2 * (size_t)partition->pack.pitch * sizeof(float));
     bw_assign_call(assign, 1, 1);
-    BW_TRY(bw_assign_run(assign, BW_ASSIGN_DISTANCES, true, error));
+    BW_TRY(bw_assign_run(assign, BW_ASSIGN_MARGINS, true, error));
     return describe(tree, 1, error);
 }
 
-/* The first boundary is a random plane through the mean. Unlike two random pixels, that never
- * starts by splitting off a glint, and Lloyd's steps turn it across the direction of most variance.
- */
+/* The first boundary is the plane through the mean that lies across the most variance. */
 static void start_split(bw_tree *tree, int32_t label)
 {
     bw_assign *assign = &tree->partition->assign;
     const int32_t bands = tree->partition->cube->bands;
     bw_node *node = &tree->nodes[label];
-    const double radius = sqrt(node->inertia / (double)node->size);
-    bw_node_direction(node, tree->scratch, bands);
     node->children = tree->node_count;
     for (int32_t side = 0; side < 2; side++) {
         add_node(tree, bw_random_next(&node->random), node->inertia);
         float *centre = bw_sweep_table(&assign->sweep, node->children + side);
         for (int32_t band = 0; band < bands; band++) {
             centre[band] =
-                (float)(node->mean[band] + (side ? radius : -radius) * tree->scratch[band]);
+                (float)(node->mean[band] + (side ? 1 : -1) * HALF_STEP * node->spread[band]);
         }
     }
     bw_assign_call(assign, label, node->children);

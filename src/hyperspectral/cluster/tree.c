@@ -24,12 +24,12 @@ bw_status bw_tree_create(bw_partition *partition, bw_error *error)
     BW_TRY(BW_PLAN_ARRAY(plan, partition->tree, 1, error));
     bw_tree *tree = partition->tree;
     tree->partition = partition;
-    double *means = NULL;
+    double *vectors = NULL;
     BW_TRY(BW_PLAN_ARRAY(plan, tree->nodes, labels, error));
-    BW_TRY(BW_PLAN_ARRAY(plan, tree->scratch, bands, error));
-    BW_TRY(BW_PLAN_ARRAY(plan, means, (int64_t)labels * bands, error));
+    BW_TRY(BW_PLAN_ARRAY(plan, vectors, 2 * (int64_t)labels * bands, error));
     for (int64_t label = 0; label < labels; label++) {
-        tree->nodes[label].mean = means + label * bands;
+        tree->nodes[label].mean = vectors + 2 * label * bands;
+        tree->nodes[label].spread = tree->nodes[label].mean + bands;
     }
     BW_TRY(bw_tree_prepare_measures(tree, swept, error));
     BW_TRY(bw_assign_create(&partition->assign, &partition->pack, true, labels, swept, error));

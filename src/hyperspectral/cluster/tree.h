@@ -12,6 +12,7 @@ typedef struct bw_node {
     uint64_t random;  /* from its place in the tree, so that the order of work changes nothing */
     int64_t size;
     double *mean;   /* less the cube's centre */
+    double *spread; /* the direction of most variance, as long as the standard deviation along it */
     double inertia; /* about the mean; until that is measured, a bound on it */
     double excess;  /* σ₁² of its uncentred pixels, less size × |their mean|² */
 
@@ -28,7 +29,6 @@ typedef struct bw_tree {
     int32_t node_count; /* the first stands for no-data */
     int32_t guesses_left;
     struct bw_lanczos *solvers; /* for each child of a batch */
-    double *scratch;            /* a value for each band */
 } bw_tree;
 
 /* Makes the root, with every valid pixel. */
@@ -37,7 +37,7 @@ bw_status bw_tree_plant(bw_tree *tree, bw_error *error);
 /* Tries a split of each of `count` nodes by 2-means, and sets its gain. */
 bw_status bw_tree_split(bw_tree *tree, const int32_t *batch, int32_t count, bw_error *error);
 
-/* Sets the inertia and excess of `count` nodes from `first` on, up to 2 × BW_MAX_BATCH. */
+/* Sets the inertia, excess and spread of `count` nodes from `first` on, up to 2 × BW_MAX_BATCH. */
 bw_status bw_tree_prepare_measures(bw_tree *tree, int32_t most_nodes, bw_error *error);
 bw_status bw_tree_measure(bw_tree *tree, int32_t first, int32_t count, bw_error *error);
 
