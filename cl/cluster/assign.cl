@@ -77,7 +77,7 @@ HELPER void add_pixel(int pixel, int label, const int sign, SWEEP_PARAMETERS)
     __global long *sums = totals_row(label, SWEEP_ARGUMENTS);
     const float scale = (float)sign * rules[label].scale;
     const int own = item_index() % CHUNK;
-    for (int column = own; column < view.pitch; column += CHUNK) {
+    for (int column = own; column < summed_floats(view); column += CHUNK) {
         add_to_total(sums + column, (long)(row[column] * scale));
     }
     if (own == BW_TOTAL_PIXELS || (own == BW_TOTAL_ARRIVALS && sign > 0)) {
@@ -105,7 +105,8 @@ KERNEL(GROUP) sweep(SWEEP_PARAMETERS)
         /* Idle items have read the last pixel's label. */
         group_global_barrier();
         if (item_index() < count) {
-            moves[item_index()] = settle(pixel, ranked, SWEEP_ARGUMENTS);
+            const float key = plain_key(distance_of(ranked.best), distance_of(ranked.second), view);
+            moves[item_index()] = settle(pixel, label_in(ranked.best), key, SWEEP_ARGUMENTS);
         }
         group_barrier();
         for (int i = item_index() / CHUNK; i < count; i += WARPS) {

@@ -1,65 +1,115 @@
-/* For a few bands, which would leave most lanes idle: a visit has a pixel in each lane, and
- * measures every centre. */
-#define VISITED 16
+/* For few centres of at most BW_FEW_BANDS bands: a visit has a pixel in each lane, and measures
+ * every centre. */
+#define VECTORS 2
+#define VISITED (VECTORS * LANES)
 #include "cluster/moves_cpu.cl"
 
-typedef union {
-    span all;
-    float lane[VISITED];
-} span_array;
+#define CENTRES 6 /* that are measured together */
 
-/* Lanes past the last pixel repeat it. */
-HELPER void load_bands(const int *due, int count, span *values, SWEEP_PARAMETERS)
+/* From a block's spans to a vector for each band. */
+HELPER void turn(lanes vectors[SPAN])
+{
+#if SPAN == LANES
+    lanes_transpose(vectors);
+#else
+#pragma unroll
+    for (int width = SPAN; width > 1; width /= 2) {
+        lanes dealt[SPAN];
+#pragma unroll
+        for (int i = 0; i < SPAN / 2; i++) {
+            dealt[i] = (lanes)(vectors[2 * i].even, vectors[2 * i + 1].even);
+            dealt[SPAN / 2 + i] = (lanes)(vectors[2 * i].odd, vectors[2 * i + 1].odd);
+        }
+#pragma unroll
+        for (int i = 0; i < SPAN; i++) {
+            vectors[i] = dealt[i];
+        }
+    }
+#endif
+}
+
+HELPER void load_bands(const int *due, lanes (*values)[VECTORS], SWEEP_PARAMETERS)
 {
 #pragma nounroll
-    for (int first = 0; first < view.bands; first += LANES) {
-        lanes blocks[2][LANES];
+    for (int v = 0; v < VECTORS; v++) {
+#pragma nounroll
+        for (int band = 0; band < view.pitch; band += SPAN) {
+            span_block block;
 #pragma unroll
-        for (int i = 0; i < VISITED; i++) {
-            blocks[i / LANES][i % LANES] =
-                lanes_load(matrix_row(due[min(i, count - 1)], SWEEP_ARGUMENTS) + first);
-        }
-        lanes_transpose(blocks[0]);
-        lanes_transpose(blocks[1]);
+            for (int i = 0; i < LANES; i++) {
+                block.of_pixel[i] = *SPANS(matrix_row(due[v * LANES + i], SWEEP_ARGUMENTS) + band);
+            }
+            turn(block.vectors);
 #pragma unroll
-        for (int i = 0; i < LANES; i++) {
-            values[first + i] = (span)(blocks[0][i], blocks[1][i]);
+            for (int i = 0; i < SPAN; i++) {
+                values[band + i][v] = block.vectors[i];
+            }
         }
     }
 }
 
-/* Rows are padded with zeros, so the bands can go in fours. */
-HELPER span measure(const span *values, const __global float *centre, int bands)
+/* Adds the squared distances from CENTRES centres, from `label` on, to `sums`. Meanwhile it fetches
+ * the `fetched` rows that `ahead` lists. */
+HELPER void measure(const lanes (*values)[VECTORS], int label, lanes (*sums)[VECTORS],
+                    const int *ahead, int fetched, SWEEP_PARAMETERS)
 {
-    span sums[2] = {0.0f, 0.0f};
-#pragma nounroll
-    for (int first = 0; first < bands; first += 4) {
+    const int last = view.first_label + view.label_count - 1;
+    const __global float *centres[CENTRES];
 #pragma unroll
-        for (int i = 0; i < 4; i++) {
-            const span difference = values[first + i] - centre[first + i];
-            sums[i % 2] += difference * difference;
+    for (int i = 0; i < CENTRES; i++) {
+        centres[i] = table_row(min(label + i, last), SWEEP_ARGUMENTS);
+    }
+#pragma nounroll
+    for (int line = 0; line < view.pitch; line += BW_LINE_FLOATS) {
+#pragma nounroll
+        for (int i = 0; i < fetched; i++) {
+            fetch_ahead(matrix_row(ahead[i], SWEEP_ARGUMENTS) + line);
+        }
+#pragma nounroll
+        for (long band = line; band < min(line + BW_LINE_FLOATS, view.bands); band++) {
+#pragma unroll
+            for (int i = 0; i < CENTRES * VECTORS; i++) {
+                const lanes difference = values[band][i % VECTORS] - centres[i / VECTORS][band];
+                sums[i / VECTORS][i % VECTORS] += difference * difference;
+            }
         }
     }
-    return sums[0] + sums[1];
+}
+
+HELPER void offer_lanes(lanes_ranking *ranked, lanes distance, int label)
+{
+    ranked->second = lanes_min(lanes_max(distance, ranked->best), ranked->second);
+    ranked->nearest = distance < ranked->best ? (lanes_int)label : ranked->nearest;
+    ranked->best = lanes_min(distance, ranked->best);
 }
 
 HELPER void visit(const int *due, int count, SWEEP_PARAMETERS)
 {
-    span values[BW_FEW_BANDS], best = INFINITY, second = INFINITY, nearest = BW_NO_LABEL;
-    load_bands(due, count, values, SWEEP_ARGUMENTS);
-#pragma nounroll
-    for (int label = view.first_label; label < view.first_label + view.label_count; label++) {
-        const span distances = measure(values, table_row(label, SWEEP_ARGUMENTS), view.bands);
-        const span loser = distances < best ? best : distances;
-        second = loser < second ? loser : second;
-        nearest = distances < best ? (span)label : nearest;
-        best = distances < best ? distances : best;
+    lanes values[BW_FEW_BANDS][VECTORS];
+    load_bands(due, values, SWEEP_ARGUMENTS);
+    lanes_ranking ranked[VECTORS];
+#pragma unroll
+    for (int v = 0; v < VECTORS; v++) {
+        ranked[v] = (lanes_ranking){BW_NO_LABEL, INFINITY, INFINITY};
     }
-    const span_array found[3] = {{best}, {nearest}, {second}};
+    const int end = view.first_label + view.label_count;
+    const int share = (VISITED - 1) / ((view.label_count - 1) / CENTRES + 1) + 1;
 #pragma nounroll
-    for (int i = 0; i < min(count, VISITED); i++) {
-        const ranking ranked = {rank_of(found[0].lane[i], (int)found[1].lane[i]),
-                                rank_of(found[2].lane[i], BW_NO_LABEL)};
-        assign_pixel(due[i], ranked, SWEEP_ARGUMENTS);
+    for (int label = view.first_label, fetched = 0; label < end;
+         label += CENTRES, fetched = min(fetched + share, VISITED)) {
+        lanes distances[CENTRES][VECTORS] = {{0.0f}};
+        measure(values, label, distances, due + VISITED + fetched, min(share, VISITED - fetched),
+                SWEEP_ARGUMENTS);
+#pragma unroll
+        for (int i = 0; i < CENTRES * VECTORS; i++) {
+            if (label + i / VECTORS < end) {
+                offer_lanes(&ranked[i % VECTORS], distances[i / VECTORS][i % VECTORS],
+                            label + i / VECTORS);
+            }
+        }
+    }
+#pragma unroll
+    for (int v = 0; v < VECTORS; v++) {
+        assign_pixels(due + v * LANES, min(count - v * LANES, LANES), ranked[v], SWEEP_ARGUMENTS);
     }
 }

@@ -4,6 +4,15 @@
 #include "cluster/sweep.h"
 #include "cube/tile.cl"
 
+HELPER void store_span(__global float *start, lanes values, int pitch)
+{
+    if (pitch >= LANES) {
+        lanes_store(start, values);
+    } else {
+        *(__global float4 *)start = values.lo;
+    }
+}
+
 /* Returns the pixels' squared lengths. */
 HELPER lanes store_rows(const tile *pixels, int v, const __global int *band_indices, int bands,
                         __global float *matrix, int pitch)
@@ -25,7 +34,7 @@ HELPER lanes store_rows(const tile *pixels, int v, const __global int *band_indi
         /* Lanes past the region's end are zeros at its last pixel's place, so they go first. */
 #pragma unroll
         for (int lane = LANES - 1; lane >= 0; lane--) {
-            lanes_store(matrix + vector->places[lane] * pitch + first, block[lane]);
+            store_span(matrix + vector->places[lane] * pitch + first, block[lane], pitch);
         }
     }
     return squares;

@@ -1,6 +1,6 @@
-/* Choosing a pixel's centre. With BY_PAIRS it chooses between the two that its rule names, and
- * otherwise among all of the sweep's. Distances are sums of squared differences: an expanded square
+/* Choosing a pixel's centre. Distances are sums of squared differences: an expanded square
  * would misrank close centres that are far from the origin. */
+#include "prelude/lanes.cl"
 
 /* More than the relative rounding error of a distance, so that a margin is never overstated. */
 #define MARGIN_DOUBT 1e-4f
@@ -19,6 +19,11 @@ HELPER ulong rank_of(float squared_distance, int label)
 HELPER float distance_of(ulong rank)
 {
     return as_float((uint)(rank >> 32));
+}
+
+HELPER int label_in(ulong rank)
+{
+    return (int)(uint)rank;
 }
 
 HELPER ranking begin_ranking(void)
@@ -40,14 +45,25 @@ typedef struct {
     int from, to;
 } move;
 
-HELPER move settle(int pixel, ranking ranked, SWEEP_PARAMETERS)
+/* How much of its row a pixel takes along. */
+HELPER int summed_floats(const bw_sweep_view view)
 {
-    const int own = label_of(pixel, SWEEP_ARGUMENTS), label = (int)(uint)ranked.best;
-    const float margin = sqrt(distance_of(ranked.second)) * (1.0f - MARGIN_DOUBT) -
-                         sqrt(distance_of(ranked.best)) * (1.0f + MARGIN_DOUBT);
+    return view.mode == BW_ASSIGN_MARGINS ? view.pitch : 0;
+}
+
+/* A key without its label's credit, from the squared distances of the nearest two centres. */
+HELPER lanes plain_key(lanes best, lanes second, const bw_sweep_view view)
+{
+    return view.mode == BW_ASSIGN_MARGINS
+               ? sqrt(best) * (1.0f + MARGIN_DOUBT) - sqrt(second) * (1.0f - MARGIN_DOUBT)
+               : best;
+}
+
+HELPER move settle(int pixel, int label, float key, SWEEP_PARAMETERS)
+{
+    const int own = label_of(pixel, SWEEP_ARGUMENTS);
     labels[view.first_row + pixel] = (ushort)label;
-    keys[view.first_row + pixel] =
-        view.mode == BW_ASSIGN_MARGINS ? -(margin + rules[label].credit) : distance_of(ranked.best);
+    keys[view.first_row + pixel] = view.mode == BW_ASSIGN_MARGINS ? key - rules[label].credit : key;
     move made = {BW_NO_LABEL, BW_NO_LABEL};
     if (view.fresh || own != label) {
         made.from = view.fresh ? BW_NO_LABEL : own;

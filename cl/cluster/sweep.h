@@ -9,11 +9,12 @@
 #include <stdint.h>
 #endif
 
-/* A pitch is a multiple of this: a cache line. */
-#define BW_ROW_MULTIPLE 16
+/* A pitch is a multiple of a cache line, or else a half or a quarter of one. */
+#define BW_LINE_FLOATS 16
+#define BW_LEAST_PITCH 4
 
 /* With at most so many bands, a CPU may put pixels in its lanes. */
-#define BW_FEW_BANDS 32
+#define BW_FEW_BANDS 256
 
 /* An invalid pixel's label. Its key is 0. */
 #define BW_NO_LABEL 0
@@ -26,7 +27,7 @@
 
 /* What assigning leaves as a pixel's key. */
 #define BW_ASSIGN_MARGINS 0   /* minus (its margin over the runner-up + its label's credit) */
-#define BW_ASSIGN_DISTANCES 1 /* its squared distance from its centre */
+#define BW_ASSIGN_DISTANCES 1 /* its squared distance from its centre; totals then only count */
 
 /* How a sweep treats the pixels of one label. */
 typedef struct bw_rule {

@@ -1,32 +1,39 @@
 #include "src/ops/assign.h"
 
+#include "src/linear/vectors.h"
 #include "src/ops/list.h"
 
 #include <math.h>
+#include <string.h>
 
 /* More than what float32 can lose of a sum of two terms. */
 #define SUM_DOUBT 1e-6
 
-/* Of all centres: up to here, measuring each is quicker than deciding which to skip. */
-enum { MOST_UNPRUNED_VALUES = 1024 };
+/* With so few centres, or values in all of them, measuring each is quicker than skipping some. */
+enum { FEW_CENTRES = 32, FEW_VALUES = 1024 };
 
-static bw_status prepare(bw_step *step, bw_error *error)
+static bw_status prepare_cpu(bw_step *step, bw_error *error)
+{
+    bw_assign *assign = (bw_assign *)step;
+    bw_sweep *sweep = &assign->sweep;
+    if (assign->by_pairs) {
+        return bw_sweep_prepare(sweep, "cluster/assign_pairs_cpu.cl", NULL, error);
+    }
+    const int64_t centres = sweep->size.swept_labels, bands = sweep->view.bands;
+    if (bands <= BW_FEW_BANDS && (centres <= FEW_CENTRES || centres * bands <= FEW_VALUES)) {
+        return bw_sweep_prepare(sweep, "cluster/assign_few_cpu.cl", NULL, error);
+    }
+    BW_TRY(BW_PLAN_ARRAY(step->plan, assign->rivals, centres * centres, error));
+    BW_TRY(bw_plan_buffer(step->plan, centres * centres, sizeof(bw_rival), &sweep->rivals, error));
+    return bw_sweep_prepare(sweep, "cluster/assign_many_cpu.cl", NULL, error);
+}
+
+static bw_status prepare_data(bw_step *step, bw_error *error)
 {
     bw_assign *assign = (bw_assign *)step;
     bw_macros macros = {""};
     bw_macros_set(&macros, "BY_PAIRS", assign->by_pairs);
-    const bool by_task = step->variant->strategy == BW_TASK;
-    const int64_t centres = assign->sweep.size.swept_labels, bands = assign->sweep.view.bands;
-    if (by_task && !assign->by_pairs) {
-        if (bands <= BW_FEW_BANDS && centres * bands <= MOST_UNPRUNED_VALUES) {
-            return bw_sweep_prepare(&assign->sweep, "cluster/assign_few_cpu.cl", NULL, error);
-        }
-        BW_TRY(BW_PLAN_ARRAY(step->plan, assign->rivals, centres * centres, error));
-        BW_TRY(bw_plan_buffer(step->plan, centres * centres, sizeof(bw_rival),
-                              &assign->sweep.rivals, error));
-    }
-    return bw_sweep_prepare(&assign->sweep, by_task ? "cluster/assign_cpu.cl" : "cluster/assign.cl",
-                            &macros, error);
+    return bw_sweep_prepare(&assign->sweep, "cluster/assign.cl", &macros, error);
 }
 
 static const bw_variant variants[] = {
@@ -34,13 +41,13 @@ static const bw_variant variants[] = {
      .strategy = BW_TASK,
      .runs_on = BW_CPU,
      .default_on = BW_CPU,
-     .prepare = prepare,
+     .prepare = prepare_cpu,
      .launch = bw_sweep_launch},
     {.name = "data",
      .strategy = BW_DATA,
      .runs_on = BW_ANY,
      .default_on = BW_GPU,
-     .prepare = prepare,
+     .prepare = prepare_data,
      .launch = bw_sweep_launch,
      .tunables = {{"GROUP", {128, 64}}}},
 };
@@ -55,6 +62,7 @@ bw_status bw_assign_create(bw_assign *assign, bw_pack *pack, bool by_pairs, int3
     BW_TRY(BW_PLAN_ARRAY(plan, assign->drifts, labels, error));
     BW_TRY(BW_PLAN_ARRAY(plan, assign->credits, labels, error));
     BW_TRY(BW_PLAN_ARRAY(plan, assign->arrivals, labels, error));
+    BW_TRY(BW_PLAN_ARRAY(plan, assign->old_centre, pack->pitch, error));
     const bw_sweep_size size = {.labels = labels,
                                 .swept_labels = swept_labels,
                                 .table_rows = 1,
@@ -90,18 +98,26 @@ static double squared(double value)
     return value * value;
 }
 
-double bw_assign_separation(const bw_assign *assign, int32_t label, int32_t other)
+/* Of two rows. Several sums, so that the additions don't wait for each other. */
+BW_WIDEST static double squared_distance(const float *a, const float *b, int32_t pitch)
 {
-    const float *a = bw_sweep_table(&assign->sweep, label),
-                *b = bw_sweep_table(&assign->sweep, other);
-    /* Several sums, so that the additions don't wait for each other. */
-    double sums[4] = {0};
-    for (int32_t first = 0; first < assign->sweep.view.pitch; first += BW_COUNT(sums)) {
-        for (int32_t i = 0; i < BW_COUNT(sums); i++) {
+    double sums[BW_LINE_FLOATS] = {0}, total = 0;
+    for (int64_t first = 0; first + BW_COUNT(sums) <= pitch; first += BW_COUNT(sums)) {
+        for (int64_t i = 0; i < BW_COUNT(sums); i++) {
             sums[i] += squared((double)a[first + i] - b[first + i]);
         }
     }
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    for (int32_t i = 0; i < bw_min(pitch, BW_COUNT(sums)); i++) {
+        total += pitch < BW_COUNT(sums) ? squared((double)a[i] - b[i]) : sums[i];
+    }
+    return total;
+}
+
+double bw_assign_separation(const bw_assign *assign, int32_t label, int32_t other)
+{
+    const bw_sweep *sweep = &assign->sweep;
+    return squared_distance(bw_sweep_table(sweep, label), bw_sweep_table(sweep, other),
+                            sweep->view.pitch);
 }
 
 /* Shell's sort, since qsort() may allocate. */
@@ -162,17 +178,18 @@ bw_status bw_assign_run(bw_assign *assign, int32_t mode, bool fresh, bw_error *e
 /* Returns how far it went. */
 static double move_centre(bw_assign *assign, int32_t label)
 {
-    if (bw_assign_size(assign, label) == 0) {
+    if (bw_assign_size(assign, label) == 0 || !assign->sweep.changed[label]) {
         return 0;
     }
+    const int64_t *totals = bw_sweep_totals(&assign->sweep, label);
+    const double share = 1 / ((double)assign->scale * (double)bw_assign_size(assign, label));
+    const int32_t pitch = assign->sweep.view.pitch;
     float *centre = bw_sweep_table(&assign->sweep, label);
-    double distance = 0;
-    for (int32_t band = 0; band < assign->sweep.pack->pass.cube->bands; band++) {
-        const float mean = (float)bw_assign_mean(assign, label, band);
-        distance += squared((double)mean - centre[band]);
-        centre[band] = mean;
+    memcpy(assign->old_centre, centre, (size_t)pitch * sizeof *centre);
+    for (int32_t i = 0; i < pitch; i++) {
+        centre[i] = (float)((double)totals[i] * share);
     }
-    return sqrt(distance);
+    return sqrt(squared_distance(centre, assign->old_centre, pitch));
 }
 
 /* A margin shrinks by at most the move of the pixel's own centre plus the longest of its rivals'.

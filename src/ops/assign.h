@@ -16,6 +16,7 @@ typedef struct bw_assign {
     bw_rival *rivals;         /* a list for each centre, if the variant goes by those */
     double *drifts, *credits; /* by label: its centre's latest move, and what all have cost it */
     int64_t *arrivals;        /* by label: the total that the latest sweep started from */
+    float *old_centre;        /* scratch */
 } bw_assign;
 
 /* `labels` and `swept_labels` are as in bw_sweep_size. */
@@ -30,7 +31,8 @@ void bw_assign_select(bw_assign *assign, int32_t first, int32_t count, double re
  * the label after it. */
 void bw_assign_call(bw_assign *assign, int32_t label, int32_t pair);
 
-/* Sweeps in one of the BW_ASSIGN_ modes. A `fresh` sweep must visit every pixel of its centres. */
+/* Sweeps in one of the BW_ASSIGN_ modes; only margins come with means. A `fresh` sweep must visit
+ * every pixel of its centres. */
 bw_status bw_assign_run(bw_assign *assign, int32_t mode, bool fresh, bw_error *error);
 
 /* After a sweep that left margins, moves `count` centres that are rivals to their means, and has

@@ -120,7 +120,8 @@ static bw_status plan_regions(bw_pack *pack, int64_t room, int64_t row_bytes, bw
 
 bw_status bw_pack_create(bw_pack *pack, bw_cube *cube, bw_error *error)
 {
-    *pack = (bw_pack){.pitch = (int32_t)bw_round_up(cube->bands, BW_ROW_MULTIPLE)};
+    const int64_t multiple = bw_clamp(bw_power_of_two(cube->bands), BW_LEAST_PITCH, BW_LINE_FLOATS);
+    *pack = (bw_pack){.pitch = (int32_t)bw_round_up(cube->bands, multiple)};
     bw_plan *plan = cube->source.plan;
     BW_TRY(bw_pass_create(&pack->pass, cube, &bw_pack_operation, pack->pitch, error));
 

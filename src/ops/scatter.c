@@ -76,10 +76,11 @@ static double trace_of(const bw_sweep *sweep, int32_t label)
     return (double)bw_sweep_extra(sweep, label, BW_TOTAL_SQUARES) / sweep->rules[label].scale;
 }
 
-/* Says whether any bound was loose. Each pixel may have lost one unit of its term. */
+/* Calls only the labels whose bounds were loose, and says whether any was. Each pixel may have lost
+ * one unit of its term. */
 static bool tighten_bounds(bw_scatter *scatter)
 {
-    const bw_sweep *sweep = &scatter->sweep;
+    bw_sweep *sweep = &scatter->sweep;
     const double pixels = (double)sweep->pack->pass.cube->pixels;
     const int32_t first = sweep->view.first_label;
     bool loose = false;
@@ -87,7 +88,10 @@ static bool tighten_bounds(bw_scatter *scatter)
         const double bound = scatter->bounds[label];
         if (bound > 0 && bound > LOOSENESS * trace_of(sweep, label)) {
             set_bound(scatter, label, trace_of(sweep, label) + pixels / sweep->rules[label].scale);
+            bw_sweep_clear(sweep, label);
             loose = true;
+        } else {
+            sweep->rules[label].limit = INFINITY;
         }
     }
     return loose;
@@ -96,7 +100,7 @@ static bool tighten_bounds(bw_scatter *scatter)
 bw_status bw_scatter_run(bw_scatter *scatter, bw_error *error)
 {
     for (int tries = 0; tries == 0 || (tries < TRIES && tighten_bounds(scatter)); tries++) {
-        BW_TRY(bw_sweep_run(&scatter->sweep, true, error));
+        BW_TRY(bw_sweep_run(&scatter->sweep, tries == 0, error));
     }
     /* A deviation, and its products with the axis, itself and the weight. */
     bw_sweep_count(&scatter->sweep, scatter->pixels, 7);

@@ -22,6 +22,7 @@ static const cube_case shapes[] = {
     {{"some bands of a window", FULL},
      {29, 47, 43, BW_FLOAT32, BW_BIP, SUBSET | GAINS | WINDOW | HOLES | STREAMED},
      26},
+    {{"41 centres", FULL}, {17, 19, 37, BW_FLOAT32, BW_BIP, HOLES}, 41},
     {{"300 centres", FULL}, {23, 31, 6, BW_FLOAT32, BW_BIP, HOLES}, 300},
     {{"4096 bands", FULL}, {3, 5, 4096, BW_FLOAT32, BW_BIP, HOLES}, 3},
 

@@ -26,7 +26,9 @@ typedef struct bw_sweep {
     float *table;
     bw_buffer *rivals; /* or NULL */
 
-    int64_t *totals; /* every copy as it was read; then all added into the first */
+    int64_t *copies, *totals; /* as they were read, and added up */
+    bool *changed;            /* by label: whether the latest sweep was fresh or moved its pixels */
+    bool any_cleared;
     bw_buffer *rule_buffer, *table_buffer, *total_buffer;
 } bw_sweep;
 
@@ -43,6 +45,9 @@ bw_shape bw_sweep_shape(const bw_step *step);
 
 /* Turns to `count` labels from `first` on, and makes every rule pass over all pixels. */
 void bw_sweep_select(bw_sweep *sweep, int32_t first, int32_t count);
+
+/* Has the next sweep start one label's totals from 0, although it isn't fresh. */
+void bw_sweep_clear(bw_sweep *sweep, int32_t label);
 
 /* Unless it is `fresh`, it adds to the totals of the sweep before, which had the same labels. */
 bw_status bw_sweep_run(bw_sweep *sweep, bool fresh, bw_error *error);

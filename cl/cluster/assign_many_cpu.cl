@@ -1,52 +1,55 @@
-/* Visiting a pixel gives it its nearest centre. */
+/* For many centres or bands: a visit takes one pixel after another, with its bands in lanes, and
+ * skips the centres that are far from it. */
+#define VISITED LANES
 #include "cluster/moves_cpu.cl"
 
-/* Centres that are measured together. */
-#define BATCH (BY_PAIRS ? 2 : 4)
+#define BATCH 4 /* centres that are measured together */
+
+HELPER float4 fold_to_four(span value)
+{
+#if SPAN == 16
+    return (value.lo.lo + value.hi.lo) + (value.lo.hi + value.hi.hi);
+#elif SPAN == 8
+    return value.lo + value.hi;
+#else
+    return value;
+#endif
+}
 
 /* The squared distances from the centres of BATCH labels. */
 HELPER void measure(const __global span *row, const int *offered, float *distances,
                     SWEEP_PARAMETERS)
 {
-    span sums[4] = {0.0f, 0.0f, 0.0f, 0.0f};
+    span sums[BATCH] = {0.0f};
 #pragma nounroll
-    for (int i = 0; i < view.pitch / BW_ROW_MULTIPLE; i++) {
+    for (int i = 0; i < view.pitch / SPAN; i++) {
 #pragma unroll
         for (int centre = 0; centre < BATCH; centre++) {
             const span difference = row[i] - SPANS(table_row(offered[centre], SWEEP_ARGUMENTS))[i];
             sums[centre] += difference * difference;
         }
     }
-    const float4 a = fold_span(sums[0]), b = fold_span(sums[1]);
-    const float4 c = fold_span(sums[2]), d = fold_span(sums[3]);
+    const float4 a = fold_to_four(sums[0]), b = fold_to_four(sums[1]);
+    const float4 c = fold_to_four(sums[2]), d = fold_to_four(sums[3]);
     const float4 first = (float4)(a.xy, b.xy) + (float4)(a.zw, b.zw);
     const float4 second = (float4)(c.xy, d.xy) + (float4)(c.zw, d.zw);
     vstore4((float4)(first.even, second.even) + (float4)(first.odd, second.odd), 0, distances);
 }
 
-HELPER ranking rank_pair(const __global span *row, int own, SWEEP_PARAMETERS)
-{
-    const int offered[4] = {rules[own].pair, rules[own].pair + 1};
-    float distances[4];
-    measure(row, offered, distances, SWEEP_ARGUMENTS);
-    ranking ranked = begin_ranking();
-    offer(&ranked, distances[0], offered[0]);
-    offer(&ranked, distances[1], offered[1]);
-    return ranked;
-}
-
 /* Goes outwards from the pixel's old centre. One that is farther from there than the pixel is, plus
  * the runner-up's distance, can be neither first nor second, and nor can any after it. */
-HELPER ranking rank_rivals(const __global span *row, int own, SWEEP_PARAMETERS)
+HELPER ranking rank_rivals(int pixel, SWEEP_PARAMETERS)
 {
-    const __global bw_rival *listed = rivals + (own - view.first_label) * view.label_count;
+    const __global span *row = SPANS(matrix_row(pixel, SWEEP_ARGUMENTS));
+    const __global bw_rival *listed =
+        rivals + (label_of(pixel, SWEEP_ARGUMENTS) - view.first_label) * view.label_count;
     ranking ranked = begin_ranking();
     float from_own = 0.0f, reach = INFINITY;
 #pragma nounroll
     for (int first = 0; first < view.label_count && listed[first].distance <= reach;
          first += BATCH) {
-        int offered[4];
-        float distances[4];
+        int offered[BATCH];
+        float distances[BATCH];
 #pragma unroll
         for (int i = 0; i < BATCH; i++) {
             offered[i] = listed[min(first + i, view.label_count - 1)].label;
@@ -66,10 +69,16 @@ HELPER ranking rank_rivals(const __global span *row, int own, SWEEP_PARAMETERS)
 
 HELPER void visit(const int *due, int count, SWEEP_PARAMETERS)
 {
-    const int pixel = *due;
-    const __global span *row = SPANS(matrix_row(pixel, SWEEP_ARGUMENTS));
-    const int own = label_of(pixel, SWEEP_ARGUMENTS);
-    const ranking ranked =
-        BY_PAIRS ? rank_pair(row, own, SWEEP_ARGUMENTS) : rank_rivals(row, own, SWEEP_ARGUMENTS);
-    assign_pixel(pixel, ranked, SWEEP_ARGUMENTS);
+    lanes_array nearest = {0.0f}, best = {0.0f}, second = {0.0f};
+    const int lead = lead_rows(view);
+#pragma nounroll
+    for (int i = 0; i < count; i++) {
+        fetch_row(due[i + lead], SWEEP_ARGUMENTS);
+        const ranking ranked = rank_rivals(due[i], SWEEP_ARGUMENTS);
+        nearest.lane_int[i] = label_in(ranked.best);
+        best.lane[i] = distance_of(ranked.best);
+        second.lane[i] = distance_of(ranked.second);
+    }
+    assign_pixels(due, count, (lanes_ranking){nearest.all_int, best.all, second.all},
+                  SWEEP_ARGUMENTS);
 }
