@@ -16,6 +16,22 @@
 #define BW_WIDEST
 #endif
 
+/* For the helpers of those, which are then compiled for the same processor. */
+#define BW_INLINED static inline __attribute__((always_inline))
+
+#define BW_LANES 8
+typedef float bw_lanes __attribute__((vector_size(4 * BW_LANES)));
+typedef int32_t bw_int_lanes __attribute__((vector_size(4 * BW_LANES)));
+
+/* Never for a variable: gcc 7 would keep it misaligned, but store it as aligned. */
+typedef bw_lanes bw_unaligned_lanes __attribute__((aligned(4), may_alias));
+typedef bw_int_lanes bw_unaligned_int_lanes __attribute__((aligned(4), may_alias));
+#define BW_LANES_AT(values, index) (*(bw_unaligned_lanes *)((values) + (index)))
+#define BW_LANES_CHOOSE(mask, yes, no)                                                             \
+    (((mask) & (bw_int_lanes)(yes)) | (~(mask) & (bw_int_lanes)(no)))
+#define BW_LANES_SUM(v)                                                                            \
+    ((((v)[0] + (v)[4]) + ((v)[2] + (v)[6])) + (((v)[1] + (v)[5]) + ((v)[3] + (v)[7])))
+
 double bw_dot(const double *a, const double *b, int32_t n);
 
 /* target += factor × source. They must not overlap. */

@@ -214,7 +214,7 @@ bw_status bw_examples_create(const bw_scene *scenes, int32_t scene_count,
     }
 
     BW_TRY(bw_examples_arrange(list, preparation->labels, arena, examples, error));
-    examples->width = (int32_t)bw_round_up(bands->count, BW_SPECTRUM_LANES);
+    examples->width = (int32_t)bw_round_up(bands->count, BW_LANES);
     const bw_label_set classes = {preparation->labels, examples->class_count, BW_MAX_CLASSES};
     if (classes.count < 2) {
         explain_too_few(scenes, scene_count, &classes, error);

@@ -17,7 +17,7 @@ typedef struct bw_example {
 typedef struct bw_examples {
     bw_example *items;
     int32_t count;
-    int32_t width; /* of a spectrum, which zeros pad to a multiple of BW_SPECTRUM_LANES */
+    int32_t width; /* of a spectrum, which zeros pad to a multiple of BW_LANES */
     int32_t class_count;
     int32_t class_start[BW_MAX_CLASSES + 1];
     double weights[BW_MAX_CLASSES]; /* by which each class multiplies the cost */

@@ -10,41 +10,34 @@
 #include <math.h>
 #include <string.h>
 
-enum { LANES = 8, MAX_STEPS = 50000 };
+enum { MAX_STEPS = 50000 };
 
 /* Stands for the curvature between two equal spectra, which is 0. */
 #define LEAST_CURVATURE 1e-7F
 
-typedef float lanes __attribute__((vector_size(4 * LANES)));
-typedef lanes unaligned_lanes __attribute__((aligned(4), may_alias)); /* never for a variable */
-typedef int32_t places __attribute__((vector_size(4 * LANES)));
-#define AT(values, index) (*(unaligned_lanes *)((values) + (index)))
-#define CHOOSE(mask, yes, no) (((mask) & (places)(yes)) | (~(mask) & (places)(no)))
-#define INLINED static inline __attribute__((always_inline))
-
 /* The greatest of some values so far in each lane, and where each was. */
 typedef struct contest {
-    lanes best;
-    places place, next;
+    bw_lanes best;
+    bw_int_lanes place, next;
 } contest;
 
-INLINED void start_contest(contest *so_far)
+BW_INLINED void start_contest(contest *so_far)
 {
-    *so_far = (contest){.best = (lanes){0} - INFINITY, .next = {0, 1, 2, 3, 4, 5, 6, 7}};
+    *so_far = (contest){.best = (bw_lanes){0} - INFINITY, .next = {0, 1, 2, 3, 4, 5, 6, 7}};
 }
 
-INLINED void enter(contest *so_far, const lanes *values)
+BW_INLINED void enter(contest *so_far, const bw_lanes *values)
 {
-    const places better = *values > so_far->best;
-    so_far->best = (lanes)CHOOSE(better, *values, so_far->best);
-    so_far->place = CHOOSE(better, so_far->next, so_far->place);
-    so_far->next += LANES;
+    const bw_int_lanes better = *values > so_far->best;
+    so_far->best = (bw_lanes)BW_LANES_CHOOSE(better, *values, so_far->best);
+    so_far->place = BW_LANES_CHOOSE(better, so_far->next, so_far->place);
+    so_far->next += BW_LANES;
 }
 
-INLINED int32_t winner(const contest *so_far, float *best)
+BW_INLINED int32_t winner(const contest *so_far, float *best)
 {
     int32_t lane = 0;
-    for (int32_t other = 1; other < LANES; other++) {
+    for (int32_t other = 1; other < BW_LANES; other++) {
         lane = so_far->best[other] > so_far->best[lane] ? other : lane;
     }
     *best = so_far->best[lane];
@@ -53,7 +46,7 @@ INLINED int32_t winner(const contest *so_far, float *best)
 
 static int64_t padded(int64_t count)
 {
-    return bw_round_up(count, LANES);
+    return bw_round_up(count, BW_LANES);
 }
 
 bool bw_smo_create(bw_smo *smo, int32_t capacity, int32_t width, bw_arena **arena)
@@ -104,28 +97,31 @@ static void note_freedom(bw_smo *smo, int32_t index)
 }
 
 /* Takes `step` times the difference of two rows from the gradients, and finds the next to raise. */
-INLINED int32_t update(bw_smo *smo, float step, float *raised, float *lowered, float *highest)
+BW_INLINED int32_t update(bw_smo *smo, float step, float *raised, float *lowered, float *highest)
 {
     contest rising;
     start_contest(&rising);
-    for (int32_t i = 0; i < smo->set.spectra.count; i += LANES) {
-        AT(smo->set.gradients, i) -= step * (AT(raised, i) - AT(lowered, i));
-        const lanes open = AT(smo->set.gradients, i) + AT(smo->can_rise, i);
+    for (int32_t i = 0; i < smo->set.spectra.count; i += BW_LANES) {
+        BW_LANES_AT(smo->set.gradients, i) -=
+            step * (BW_LANES_AT(raised, i) - BW_LANES_AT(lowered, i));
+        const bw_lanes open = BW_LANES_AT(smo->set.gradients, i) + BW_LANES_AT(smo->can_rise, i);
         enter(&rising, &open);
     }
     return winner(&rising, highest);
 }
 
 /* The partner that gains most; `widest` is the largest gap in gradient to any. */
-INLINED int32_t find_partner(const bw_smo *smo, float *row, float highest, float *widest)
+BW_INLINED int32_t find_partner(const bw_smo *smo, float *row, float highest, float *widest)
 {
     contest gaining, gaps;
     start_contest(&gaining);
     start_contest(&gaps);
-    for (int32_t i = 0; i < smo->set.spectra.count; i += LANES) {
-        const lanes gap = highest - (AT(smo->set.gradients, i) + AT(smo->can_fall, i));
-        const lanes gain =
-            (lanes)((gap > 0) & (places)(gap * gap / (1 - AT(row, i) + LEAST_CURVATURE)));
+    for (int32_t i = 0; i < smo->set.spectra.count; i += BW_LANES) {
+        const bw_lanes gap =
+            highest - (BW_LANES_AT(smo->set.gradients, i) + BW_LANES_AT(smo->can_fall, i));
+        const bw_lanes gain =
+            (bw_lanes)((gap > 0) &
+                       (bw_int_lanes)(gap * gap / (1 - BW_LANES_AT(row, i) + LEAST_CURVATURE)));
         enter(&gaining, &gain);
         enter(&gaps, &gap);
     }

@@ -3,7 +3,6 @@
 #include "src/hyperspectral/train/spectra.h"
 
 #include "host/numbers.h"
-#include "src/linear/vectors.h"
 
 #include <bandwise/raster.h>
 
@@ -11,37 +10,31 @@
 
 enum { GROUP = 4, BLOCK = 256 /* rows that are summed in float32 before going into a double */ };
 
-typedef float lanes __attribute__((vector_size(4 * BW_SPECTRUM_LANES)));
-typedef lanes unaligned_lanes __attribute__((aligned(4), may_alias)); /* never for a variable */
-#define LANES_AT(values, index) (*(const unaligned_lanes *)((values) + (index)))
-#define SUM_OF(v)                                                                                  \
-    ((((v)[0] + (v)[4]) + ((v)[2] + (v)[6])) + (((v)[1] + (v)[5]) + ((v)[3] + (v)[7])))
-#define INLINED static inline __attribute__((always_inline))
-
-INLINED void project_group(const float *const *rows, int32_t width, const float *vector,
-                           float *products)
+BW_INLINED void project_group(const float *const *rows, int32_t width, const float *vector,
+                              float *products)
 {
-    lanes a = {0}, b = {0}, c = {0}, d = {0};
-    for (int32_t i = 0; i < width; i += BW_SPECTRUM_LANES) {
-        const lanes shared = LANES_AT(vector, i);
-        a += shared * LANES_AT(rows[0], i);
-        b += shared * LANES_AT(rows[1], i);
-        c += shared * LANES_AT(rows[2], i);
-        d += shared * LANES_AT(rows[3], i);
+    bw_lanes a = {0}, b = {0}, c = {0}, d = {0};
+    for (int32_t i = 0; i < width; i += BW_LANES) {
+        const bw_lanes shared = BW_LANES_AT(vector, i);
+        a += shared * BW_LANES_AT(rows[0], i);
+        b += shared * BW_LANES_AT(rows[1], i);
+        c += shared * BW_LANES_AT(rows[2], i);
+        d += shared * BW_LANES_AT(rows[3], i);
     }
-    products[0] = SUM_OF(a);
-    products[1] = SUM_OF(b);
-    products[2] = SUM_OF(c);
-    products[3] = SUM_OF(d);
+    products[0] = BW_LANES_SUM(a);
+    products[1] = BW_LANES_SUM(b);
+    products[2] = BW_LANES_SUM(c);
+    products[3] = BW_LANES_SUM(d);
 }
 
-INLINED void accumulate_group(const float *const *rows, int32_t width, const float *factors,
-                              float *sum)
+BW_INLINED void accumulate_group(const float *const *rows, int32_t width, const float *factors,
+                                 float *sum)
 {
     const float a = factors[0], b = factors[1], c = factors[2], d = factors[3];
-    for (int32_t i = 0; i < width; i += BW_SPECTRUM_LANES) {
-        *(unaligned_lanes *)(sum + i) += (a * LANES_AT(rows[0], i) + b * LANES_AT(rows[1], i)) +
-                                         (c * LANES_AT(rows[2], i) + d * LANES_AT(rows[3], i));
+    for (int32_t i = 0; i < width; i += BW_LANES) {
+        *(bw_unaligned_lanes *)(sum + i) +=
+            (a * BW_LANES_AT(rows[0], i) + b * BW_LANES_AT(rows[1], i)) +
+            (c * BW_LANES_AT(rows[2], i) + d * BW_LANES_AT(rows[3], i));
     }
 }
 
@@ -53,8 +46,8 @@ typedef struct pass {
     double *products, *sum;
 } pass;
 
-INLINED void sweep_group(const bw_spectra *spectra, const pass *task, int64_t first,
-                         const float *vector, float *sum)
+BW_INLINED void sweep_group(const bw_spectra *spectra, const pass *task, int64_t first,
+                            const float *vector, float *sum)
 {
     const int64_t size = bw_min(GROUP, spectra->count - first);
     const float *rows[GROUP];

@@ -3,14 +3,12 @@
 #ifndef BW_TRAIN_SPECTRA_H
 #define BW_TRAIN_SPECTRA_H
 
-#include <stdint.h>
-
-#define BW_SPECTRUM_LANES 8
+#include "src/linear/vectors.h"
 
 typedef struct bw_spectra {
     const float **rows;
     int32_t count;
-    int32_t width; /* a multiple of BW_SPECTRUM_LANES, up to BW_MAX_BANDS */
+    int32_t width; /* a multiple of BW_LANES, up to BW_MAX_BANDS */
 } bw_spectra;
 
 /* products[i] = rows[i] · vector + offset */
