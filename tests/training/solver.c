@@ -133,11 +133,11 @@ static void many_values_give_their_true_sigmoid(void **state)
         const bool first = bw_random_unit(&random) < 1 / (1 + exp(-3 * f + 0.5));
         decisions[first ? positives++ : --last] = f;
     }
-    const bw_sigmoid sigmoid = bw_sigmoid_fit(decisions, positives, COUNT, EVEN);
+    const bw_sigmoid sigmoid = bw_sigmoid_fit(decisions, positives, COUNT, EVEN, 0);
     assert_near(sigmoid.a, -3, 0.03);
     assert_near(sigmoid.b, 0.5, 0.03);
     /* Counting the first class thrice triples its odds. */
-    const bw_sigmoid weighted = bw_sigmoid_fit(decisions, positives, COUNT, (double[]){3, 1});
+    const bw_sigmoid weighted = bw_sigmoid_fit(decisions, positives, COUNT, (double[]){3, 1}, 0);
     assert_near(weighted.a, -3, 0.03);
     assert_near(weighted.b, 0.5 - log(3), 0.03);
     bw_arena_release(&arena);
@@ -150,13 +150,35 @@ static void scant_or_contrary_values_give_a_sane_sigmoid(void **state)
     for (int32_t i = 0; i < BW_COUNT(decisions); i++) {
         decisions[i] = i ? -1.5 : 1;
     }
-    const bw_sigmoid separable = bw_sigmoid_fit(decisions, 1, BW_COUNT(decisions), EVEN);
+    const bw_sigmoid separable = bw_sigmoid_fit(decisions, 1, BW_COUNT(decisions), EVEN, 0);
     assert_near(separable.a, -3.5, 1.5);
     assert_near(separable.b, 0, 0.05);
 
     const double contrary[] = {-9, -9, 9, 9};
-    const bw_sigmoid doubtful = bw_sigmoid_fit(contrary, 2, 4, EVEN);
+    const bw_sigmoid doubtful = bw_sigmoid_fit(contrary, 2, 4, EVEN, 0);
     assert_true(doubtful.a < 0 && doubtful.a > -0.5 && isfinite(doubtful.loss));
+}
+
+/* The classes truly part at `boundary`. */
+static double fitted_boundary(double boundary, double leeway)
+{
+    enum { COUNT = 200, POSITIVES = 100 };
+    double decisions[COUNT];
+    uint64_t random = SEED;
+    for (int32_t i = 0; i < COUNT; i++) {
+        decisions[i] = boundary + (i < POSITIVES ? 1 : -1) * (1.2 * bw_random_unit(&random) - 0.1);
+    }
+    const bw_sigmoid sigmoid = bw_sigmoid_fit(decisions, POSITIVES, COUNT, EVEN, leeway);
+    return -sigmoid.b / sigmoid.a;
+}
+
+static void leeway_frees_the_plane_on_one_side(void **state)
+{
+    (void)state;
+    assert_near(fitted_boundary(0.5, 1), 0.5, 0.1);
+    assert_near(fitted_boundary(-0.5, -1), -0.5, 0.1);
+    assert_near(fitted_boundary(-0.5, 1), 0, 0.1);
+    assert_near(fitted_boundary(0.5, 0), 0, 0.1);
 }
 
 int main(void)
@@ -164,6 +186,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_duality_gap_closes),
         cmocka_unit_test(many_values_give_their_true_sigmoid),
+        cmocka_unit_test(leeway_frees_the_plane_on_one_side),
         cmocka_unit_test(scant_or_contrary_values_give_a_sane_sigmoid),
     };
     print_message("seed %d\n", SEED);

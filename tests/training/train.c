@@ -345,6 +345,17 @@ static void a_weight_wins_a_class_the_doubtful_pixels(void **state)
     assert_refused(test, &test->scene, 1, BW_ERROR_DATA, "class 99 has a weight");
 }
 
+/* The machine alone gives nearly every pixel to the larger class. */
+static void a_low_cost_does_not_lose_the_smaller_class(void **state)
+{
+    fixture *test = *state;
+    for (int32_t pixel = PIXELS / 3; pixel < PIXELS; pixel++) {
+        test->classes[pixel] = LABELS[1];
+    }
+    test->options.cost = 0.002;
+    assert_true(accuracy(train(test, &test->scene, 1), &test->cube, &test->labels) > 0.95);
+}
+
 static void a_glint_is_left_out_but_a_bright_class_is_not(void **state)
 {
     fixture *test = *state;
@@ -415,6 +426,7 @@ int main(void)
         TEST(input_that_would_give_one_class_is_refused),
         TEST(an_rbf_learns_a_class_that_lies_between_others),
         TEST(a_weight_wins_a_class_the_doubtful_pixels),
+        TEST(a_low_cost_does_not_lose_the_smaller_class),
         TEST(a_glint_is_left_out_but_a_bright_class_is_not),
         TEST(cancelling_leaves_no_model_and_a_usable_context),
         TEST(indian_pines_gives_one_good_model_on_any_number_of_threads),

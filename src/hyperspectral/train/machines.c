@@ -131,7 +131,8 @@ static void calibrate_pair(void *shared, int32_t task, int32_t worker_index)
     (void)worker_index;
     const bw_machines *machines = shared;
     const bw_pair pair = bw_pair_of(machines->examples, task);
-    machines->sigmoids[task] = bw_pair_calibrate(&pair, machines->pairs[task].decisions);
+    machines->sigmoids[task] =
+        bw_pair_calibrate(&pair, machines->pairs[task].decisions, BW_SVM_LINEAR);
 }
 
 bw_status bw_machines_validate(bw_machines *machines, const bw_examples *examples, double cost,

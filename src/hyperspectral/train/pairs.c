@@ -25,14 +25,17 @@ int32_t bw_pair_capacity(const bw_examples *examples)
     return (int32_t)capacity;
 }
 
-bw_sigmoid bw_pair_calibrate(const bw_pair *pair, const double *decisions)
+bw_sigmoid bw_pair_calibrate(const bw_pair *pair, const double *decisions, bw_svm_kernel kernel)
 {
+    const double first = pair->weights[0] * pair->positives;
+    const double second = pair->weights[1] * (pair->count - pair->positives);
+    /* A low cost leaves a plane deep inside the smaller class, so b may move it back by about the
+     * log of the ratio of their sizes. An RBF would lose accuracy by that. */
+    const double leeway = kernel == BW_SVM_LINEAR ? 2 * (first - second) / (first + second) : 0;
     /* The weights shift the odds, but mustn't count as more or less evidence against the prior. */
-    const double mean =
-        (pair->weights[0] * pair->positives + pair->weights[1] * (pair->count - pair->positives)) /
-        pair->count;
+    const double mean = (first + second) / pair->count;
     const double weights[] = {pair->weights[0] / mean, pair->weights[1] / mean};
-    return bw_sigmoid_fit(decisions, pair->positives, pair->count, weights);
+    return bw_sigmoid_fit(decisions, pair->positives, pair->count, weights, leeway);
 }
 
 int32_t bw_pairs_vote(int32_t class_count, const bw_sigmoid *sigmoids, const double *decisions,

@@ -44,7 +44,7 @@ static inline bool bw_is_judged_in(const bw_example *example, int32_t fold)
 }
 
 /* Fits the pair's sigmoid to a decision value for each of its examples. */
-bw_sigmoid bw_pair_calibrate(const bw_pair *pair, const double *decisions);
+bw_sigmoid bw_pair_calibrate(const bw_pair *pair, const double *decisions, bw_svm_kernel kernel);
 
 /* The class that most pairs find likelier; of equals, the lowest. Pair p's decision value is
  * decisions[p × stride]. */

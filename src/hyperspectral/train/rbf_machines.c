@@ -150,7 +150,7 @@ static bw_status calibrate(machines *job, bw_span span, bw_model *model, double 
         for (int32_t fold = 0; fold < job->folds; fold++) {
             bw_solution_judge(&job->solutions[index * job->folds + fold], &pair, fold, decisions);
         }
-        job->sigmoids[index] = bw_pair_calibrate(&pair, decisions);
+        job->sigmoids[index] = bw_pair_calibrate(&pair, decisions, BW_SVM_RBF);
         model->prob_a[index] = job->sigmoids[index].a;
         model->prob_b[index] = job->sigmoids[index].b;
     }

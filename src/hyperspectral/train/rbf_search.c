@@ -35,7 +35,7 @@ static double held_out_loss(const search *job, const bw_pair *pair, double cost,
         bw_dual_solve(own->dual, fold, cost, &own->solutions[fold]);
         bw_solution_judge(&own->solutions[fold], pair, fold, own->decisions);
     }
-    return bw_pair_calibrate(pair, own->decisions).loss;
+    return bw_pair_calibrate(pair, own->decisions, BW_SVM_RBF).loss;
 }
 
 static void climb(void *shared, int32_t task, int32_t worker_index)

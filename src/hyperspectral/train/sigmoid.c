@@ -8,13 +8,14 @@ enum { MAX_STEPS = 100, MAX_HALVINGS = 30 };
  * margin. It keeps the slope finite for a separable pair and sane for a class of a few pixels.
  * Platt's softened targets would too, but they put the ratio of the class sizes into b, and a
  * filter then wipes out the smaller class. Many thousands of pixels outweigh the prior. */
-static const double PRIOR_A = -2, PRECISION_A = 1, PRECISION_B = 400;
+static const double PRIOR_A = -2, PRECISION_A = 1, SPREAD_B = 0.05;
 static const double FLATTEST_A = -0.1;
 
 typedef struct evidence {
     const double *decisions;
     int32_t positives, count;
     const double *weights;
+    double leeway;
 } evidence;
 
 /* A sigmoid with the derivatives of its loss by a and b. */
@@ -26,11 +27,13 @@ typedef struct trial {
 static trial evaluate(const evidence *data, double a, double b)
 {
     const double a_error = a - PRIOR_A;
-    trial at = {.sigmoid = {a, b, (PRECISION_A * a_error * a_error + PRECISION_B * b * b) / 2},
+    const double spread_b = SPREAD_B + (b * data->leeway > 0 ? fabs(data->leeway) : 0);
+    const double precision_b = 1 / (spread_b * spread_b);
+    trial at = {.sigmoid = {a, b, (PRECISION_A * a_error * a_error + precision_b * b * b) / 2},
                 .by_a = PRECISION_A * a_error,
-                .by_b = PRECISION_B * b,
+                .by_b = precision_b * b,
                 .by_aa = PRECISION_A,
-                .by_bb = PRECISION_B};
+                .by_bb = precision_b};
     for (int32_t i = 0; i < data->count; i++) {
         const double f = data->decisions[i], target = i < data->positives;
         const double exponent = a * f + b, small = exp(-fabs(exponent));
@@ -74,9 +77,9 @@ static bw_sigmoid minimise(const evidence *data, trial at)
 }
 
 bw_sigmoid bw_sigmoid_fit(const double *decisions, int32_t positives, int32_t count,
-                          const double weights[2])
+                          const double weights[2], double leeway)
 {
-    const evidence data = {decisions, positives, count, weights};
+    const evidence data = {decisions, positives, count, weights, leeway};
     const bw_sigmoid fitted = minimise(&data, evaluate(&data, PRIOR_A, 0));
     /* Held-out values that slope the wrong way are reason to doubt the SVM, not to reverse it. */
     return fitted.a <= FLATTEST_A ? fitted : evaluate(&data, FLATTEST_A, 0).sigmoid;

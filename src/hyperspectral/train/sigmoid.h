@@ -11,8 +11,9 @@ typedef struct bw_sigmoid {
 } bw_sigmoid;
 
 /* The first `positives` of `count` decision values are of the first class. `weights` are what one
- * of each class counts for. */
+ * of each class counts for. On the side of its sign, `leeway` widens the prior that holds b near 0.
+ */
 bw_sigmoid bw_sigmoid_fit(const double *decisions, int32_t positives, int32_t count,
-                          const double weights[2]);
+                          const double weights[2], double leeway);
 
 #endif
