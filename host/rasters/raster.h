@@ -75,6 +75,10 @@ double bw_raster_no_data(const bw_raster *raster);
 bool bw_raster_read_pixel(const bw_raster *raster, int64_t row, int64_t column,
                           const int32_t *bands, int32_t band_count, double *values);
 
+/* The same for `count` pixels from row × columns + column = `first` on, one after another. */
+void bw_raster_read_pixels(const bw_raster *raster, int64_t first, int32_t count,
+                           const int32_t *bands, int32_t band_count, double *values, bool *valid);
+
 /* Whether a band of a raster that states its wavelengths passes for one at `wavelength`. */
 bool bw_raster_band_is_at(const bw_raster *raster, int32_t band, double wavelength);
 

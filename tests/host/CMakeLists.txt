@@ -1,4 +1,4 @@
-foreach(subject arena cache devices memory modules programs source variants)
+foreach(subject arena cache devices memory modules programs samples source variants)
   bandwise_test_program(host_${subject} ${subject}.c)
   target_link_libraries(test_host_${subject} PRIVATE fixtures io_support)
 endforeach()
