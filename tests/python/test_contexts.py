@@ -114,6 +114,17 @@ def test_plans_are_kept(cube, model):
     assert report.device.name in [device.name for device in bw.devices()]
 
 
+def test_a_new_index_frees_the_plans_of_those_that_are_gone():
+    points = np.arange(8.0).reshape(4, 2)
+    with bw.Context() as context:
+        kept = bw.KNeighborsClassifier(1, context=context).fit(points)
+        for shift in range(3):
+            bw.KNeighborsClassifier(1, context=context).fit(points + 2 * shift)
+        assert len(context._plans) == 2
+        np.testing.assert_array_equal(np.ravel(kept.kneighbors(points).indices), range(4))
+        assert len(context._plans) == 2
+
+
 def test_a_warm_start_lets_go_of_the_earlier_model():
     labels = np.repeat(np.array([[1, 2]], np.uint8), 8, 1).repeat(16, 0)
     photo = np.dstack([labels * 100] * 3)

@@ -1,5 +1,6 @@
 """The k-nearest-neighbour classifier, and exact search for neighbours."""
 
+import weakref
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -27,6 +28,14 @@ class Neighbours(NamedTuple):
     indices: NDArray[np.int64]  # of the references' rows, or row * columns + column in a cube
 
 
+class _Key(NamedTuple):
+    """Of a plan, which doesn't keep its index's arrays alive."""
+
+    owner: "weakref.ref[Index]"
+    k: int
+    neighbours: bool
+
+
 class Index:
     """References, which a context indexes when it first meets them."""
 
@@ -47,10 +56,20 @@ class Index:
         return plan
 
     def _recipe(self, k: int, neighbours: bool) -> tuple[object, Callable[[CData], Plan]]:
-        return (self, k, neighbours), lambda device: self._make(device, k, neighbours)
+        return _Key(weakref.ref(self), k, neighbours), lambda device: self._make(
+            device, k, neighbours
+        )
 
     def build(self, context: Context, k: int) -> None:
-        context._work(lambda _: context._plan(*self._recipe(k, self.labels is None)))
+        """Frees the plans of earlier fits that are gone, since fresh pages can cost as much."""
+
+        def work(_: CData) -> None:
+            for key in list(context._plans):
+                if isinstance(key, _Key) and key.owner() is None:
+                    context._plans.pop(key).destroy()
+            context._plan(*self._recipe(k, self.labels is None))
+
+        context._work(work)
 
     def classify(self, queries: View, context: Context, k: int) -> Raster:
         return context._run(_JOB, queries, *self._recipe(k, False)).array("map", plane=True)
@@ -120,6 +139,6 @@ def _map_labels(y: ArrayLike) -> tuple[NDArray[Any], Raster]:
     labels = Raster(y)
     known = labels.metadata
     zero_is_class = known.no_data not in (None, 0) and any(c.label == 0 for c in known.classes)
-    values = np.unique(np.asarray(labels))
-    is_class = np.isfinite(values) & (values != known.no_data) & (zero_is_class | (values != 0))
-    return values[is_class], labels
+    values = np.asarray(labels)
+    values = np.unique(values if zero_is_class else values[values != 0])
+    return values[np.isfinite(values) & (values != known.no_data)], labels
