@@ -9,10 +9,12 @@
 #define BW_SKETCH 16 /* floats that are set aside for a sketch */
 #define BW_PANEL 32  /* queries that lie side by side */
 
-/* How a score is summed. Products take half the instructions of squares, and lose more digits. */
+/* How a score is summed. Products take half the instructions of squares, and lose more digits.
+ * Pairs are products that have Winograd's terms in their norms. */
 #define BW_SUM_PRODUCTS 0
 #define BW_SUM_SQUARES 1
 #define BW_SUM_MAGNITUDES 2
+#define BW_SUM_PAIRS 3
 
 /* A query's values after its features. */
 #define BW_QUERY_NORM 0  /* its squared length */
@@ -38,8 +40,8 @@ typedef struct bw_nearest_view {
     float growth; /* a query's limit is growth × its k-th score + its slack */
 } bw_nearest_view;
 
-/* A query's list starts with a head, whose `slot` is the number of candidates that follow. Every
- * reference that is not among them scored at least the head's `score`. */
+/* A query's list starts with a head, whose `slot` is the number of candidates that follow, in no
+ * order. Every reference that is not among them scored at least the head's `score`. */
 typedef struct bw_candidate {
     float score;
     int32_t slot;

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { LISTS_AHEAD = 8, FETCHED_CANDIDATES = 48, LINE_CANDIDATES = 64 / sizeof(bw_candidate) };
+
 static const char activity[] = "searching";
 
 bw_status bw_knn_batch_create(bw_knn *knn, bw_error *error)
@@ -12,7 +14,11 @@ bw_status bw_knn_batch_create(bw_knn *knn, bw_error *error)
     bw_knn_batch *batch = &knn->batch;
     bw_plan *plan = &knn->plan;
     const int32_t count = knn->nearest.size.batch;
-    BW_TRY(bw_points_create(&batch->points, &knn->space, plan, count, error));
+    const int64_t width =
+        knn->facts.features + BW_QUERY_SKETCH + bw_min(knn->facts.features, BW_SKETCH);
+    if (!(batch->rows = bw_arena_bulk(&plan->arena, count * width, sizeof *batch->rows))) {
+        return BW_FAIL_MEMORY(error);
+    }
     BW_TRY(BW_PLAN_ARRAY(plan, batch->homes, count, error));
     BW_TRY(BW_PLAN_ARRAY(plan, batch->order, count, error));
     BW_TRY(BW_PLAN_ARRAY(plan, batch->norms, count, error));
@@ -20,25 +26,56 @@ bw_status bw_knn_batch_create(bw_knn *knn, bw_error *error)
     return BW_PLAN_ARRAY(plan, batch->leaf_starts, knn->roster.count / BW_LEAF + 2, error);
 }
 
-/* An invalid one is answered at once. */
-static bool read_query(const bw_knn *knn, int32_t query, int32_t worker)
+/* Onto the desk. An invalid one is answered at once. */
+static void read_queries(const bw_knn *knn, int32_t first, int32_t end, const bw_knn_desk *desk)
 {
     const bw_knn_batch *batch = &knn->batch;
-    batch->homes[query] = 0;
-    if (!bw_knn_read_point(knn, batch->first_pixel + query, &batch->points, query)) {
-        batch->homes[query] = BW_NO_POINT;
-        bw_knn_answer(knn, query, NULL, worker);
+    bool valid[BW_PANEL];
+    bw_knn_read_points(knn, batch->first_pixel + first, end - first, &desk->queries, 0, valid);
+    for (int32_t query = first; query < end; query++) {
+        batch->homes[query] = valid[query - first] ? 0 : BW_NO_POINT;
+        if (!valid[query - first]) {
+            bw_knn_answer(knn, query, NULL, desk);
+        }
     }
-    return batch->homes[query] != BW_NO_POINT;
 }
 
-static void find_home(const bw_knn *knn, int32_t query, int32_t worker)
+static int64_t row_width(const bw_nearest_view *view)
+{
+    return view->features + BW_QUERY_SKETCH + view->sketch;
+}
+
+static void place_queries(const bw_knn *knn, int32_t first, int32_t end, const bw_knn_desk *desk)
 {
     const bw_knn_batch *batch = &knn->batch;
-    if (read_query(knn, query, worker) && knn->nearest.view.sketch) {
-        bw_space_sketch(&knn->space, &batch->points, query);
-        batch->homes[query] =
-            bw_knn_tree_home(&knn->index.tree, batch->points.sketches + (int64_t)query * BW_SKETCH);
+    const bw_nearest *nearest = &knn->nearest;
+    const int64_t width = row_width(&nearest->view), features = nearest->view.features;
+    const double absolute = nearest->over.absolute + nearest->under.absolute;
+    const double least = 2 * bw_space_score(&knn->space, 0);
+    read_queries(knn, first, end, desk);
+    for (int32_t query = first; query < end; query++) {
+        float *row = batch->rows + query * width, *extras = row + features;
+        if (batch->homes[query] == BW_NO_POINT) {
+            memset(extras + BW_QUERY_SKETCH, 0, (size_t)nearest->view.sketch * sizeof *extras);
+            continue;
+        }
+        const float norm = bw_space_place(&knn->space, &desk->queries, query - first, row);
+        batch->norms[query] = norm;
+        extras[BW_QUERY_NORM] = bw_nearest_stored_norm(nearest, row, norm);
+        extras[BW_QUERY_SLACK] = (float)(BW_DOUBT_MARGIN * (norm * absolute + least));
+        if (nearest->view.sketch) {
+            bw_space_sketch(&knn->space, row, extras + BW_QUERY_SKETCH);
+        }
+    }
+    int32_t homes[BW_PANEL] = {0};
+    float *extras = batch->rows + first * width + features;
+    if (nearest->view.sketch) {
+        bw_knn_tree_find_homes(&knn->index.tree, extras + BW_QUERY_SKETCH, width, end - first,
+                               homes);
+    }
+    for (int32_t i = 0; i < end - first; i++) {
+        extras[i * width + BW_QUERY_HOME] = (float)homes[i];
+        batch->homes[first + i] |= homes[i]; /* BW_NO_POINT has every bit */
     }
 }
 
@@ -60,59 +97,76 @@ static void sort_by_home(bw_knn_batch *batch, int32_t leaves)
     }
 }
 
-static void place_query(const bw_knn *knn, int32_t place, int32_t worker)
+/* A short panel repeats its last query. */
+static void fill_panel(const bw_knn *knn, int32_t first, int32_t end, const bw_knn_desk *desk)
 {
-    (void)worker;
-    const bw_knn_batch *batch = &knn->batch;
-    const bw_nearest_view *view = &knn->nearest.view;
-    const int64_t query = batch->order[place];
-    float values[BW_MAX_BANDS + BW_QUERY_EXTRAS], *extras = values + view->features;
-    const double norm = bw_space_place(&knn->space, &batch->points, query, values);
-    batch->norms[place] = norm;
-    extras[BW_QUERY_NORM] = (float)norm;
-    extras[BW_QUERY_SLACK] = (float)(BW_DOUBT_MARGIN * (norm * knn->index.doubt.absolute +
-                                                        bw_space_score(&knn->space, 0)));
-    extras[BW_QUERY_HOME] = (float)batch->homes[query];
-    memcpy(extras + BW_QUERY_SKETCH, batch->points.sketches + query * BW_SKETCH,
-           BW_SKETCH * sizeof *extras);
-    float *target = bw_nearest_query(&knn->nearest, place);
-    for (int64_t i = 0; i < view->features + BW_QUERY_SKETCH + view->sketch; i++) {
-        target[i * view->panel] = values[i];
+    enum { AT_ONCE = 16 };
+    (void)desk;
+    const int64_t width = row_width(&knn->nearest.view), pitch = knn->nearest.view.panel;
+    float *target = bw_nearest_query(&knn->nearest, first);
+    for (int32_t place = first; place < first + BW_PANEL; place += AT_ONCE, target += AT_ONCE) {
+        const float *rows[AT_ONCE];
+        for (int32_t j = 0; j < AT_ONCE; j++) {
+            rows[j] = knn->batch.rows + knn->batch.order[bw_min(place + j, end - 1)] * width;
+        }
+        for (int64_t i = 0; i < width; i++) {
+            float values[AT_ONCE];
+            for (int32_t j = 0; j < AT_ONCE; j++) {
+                values[j] = rows[j][i];
+            }
+            memcpy(target + i * pitch, values, sizeof values);
+        }
     }
 }
 
-static void answer_query(const bw_knn *knn, int32_t place, int32_t worker)
+/* The start of a list, which another core has written. */
+static void fetch_list(const bw_nearest *nearest, int64_t place)
 {
-    knn->batch.rescanned[place] = false;
-    if (!bw_knn_answer_unranked(knn, place, worker)) {
-        bw_neighbour neighbours[BW_KNN_MAX_K];
-        knn->batch.rescanned[place] = bw_knn_confirm(knn, place, neighbours);
-        bw_knn_answer(knn, knn->batch.order[place], neighbours, worker);
+    const bw_candidate *list = nearest->lists + place * nearest->view.list_pitch;
+    for (int64_t i = 0; i < bw_min(nearest->view.k, FETCHED_CANDIDATES) + LINE_CANDIDATES;
+         i += LINE_CANDIDATES) {
+        __builtin_prefetch(list + i);
     }
+}
+
+static void confirm_queries(const bw_knn *knn, int32_t first, int32_t end, const bw_knn_desk *desk)
+{
+    for (int32_t place = first; place < end; place++) {
+        fetch_list(&knn->nearest, bw_min(place + LISTS_AHEAD, knn->batch.valid - 1));
+        knn->batch.rescanned[place] = bw_knn_confirm(knn, place, desk);
+    }
+}
+
+/* A vote alone seldom needs a distance. */
+static int64_t confirming_work(const bw_knn *knn)
+{
+    const int64_t point = bw_knn_point_work(knn);
+    return knn->options.k *
+               (knn->options.neighbours || knn->options.metric == BW_KNN_COSINE ? point : 4) +
+           point / 2;
 }
 
 static bw_status prepare_queries(bw_knn *knn, bw_error *error)
 {
     bw_knn_batch *batch = &knn->batch;
     BW_TRY(bw_knn_index_place(knn, error));
-    BW_TRY(bw_knn_for_each(knn, activity, batch->count, 1, find_home, error));
+    BW_TRY(
+        bw_knn_for_each(knn, activity, batch->count, bw_knn_point_work(knn), place_queries, error));
     sort_by_home(batch, knn->nearest.view.leaves);
-    return bw_knn_for_each(knn, activity, batch->valid, 1, place_query, error);
+    return bw_knn_for_each(knn, activity, batch->valid, row_width(&knn->nearest.view) / 2,
+                           fill_panel, error);
 }
 
-static void scan_query(const bw_knn *knn, int32_t query, int32_t worker)
+static void scan_panel(const bw_knn *knn, int32_t first, int32_t end, const bw_knn_desk *desk)
 {
-    if (read_query(knn, query, worker)) {
-        bw_neighbour neighbours[BW_KNN_MAX_K];
-        bw_knn_rank_by_scan(knn, query, neighbours);
-        bw_knn_answer(knn, query, neighbours, worker);
-    }
+    read_queries(knn, first, end, desk);
+    bw_knn_scan(knn, first, end, desk);
 }
 
 static bw_status scan_queries(bw_knn *knn, bw_error *error)
 {
     const bw_knn_batch *batch = &knn->batch;
-    BW_TRY(bw_knn_for_each(knn, activity, batch->count, knn->options.k, scan_query, error));
+    BW_TRY(bw_knn_for_each(knn, activity, batch->count, bw_knn_scan_work(knn), scan_panel, error));
     for (int32_t query = 0; query < batch->count; query++) {
         knn->facts.valid_queries += batch->homes[query] != BW_NO_POINT;
     }
@@ -137,7 +191,8 @@ bw_status bw_knn_batch_search(bw_knn *knn, int64_t first_pixel, int32_t count, b
     BW_TRY(bw_nearest_run(&knn->nearest, batch->valid, error));
     bw_stage_begin(context, "confirm", "host");
     BW_TRY(bw_stage_end(
-        context, bw_knn_for_each(knn, activity, batch->valid, knn->options.k, answer_query, error),
+        context,
+        bw_knn_for_each(knn, activity, batch->valid, confirming_work(knn), confirm_queries, error),
         error));
     knn->facts.valid_queries += batch->valid;
     for (int32_t place = 0; place < batch->valid; place++) {

@@ -1,34 +1,43 @@
-/* Ranks a query's candidates by their float64 distances, and votes. */
+/* Finds a query's nearest among the device's candidates, and measures in float64 as few of those as
+ * the answer needs. */
 #include "src/knn/distance.h"
-#include "src/knn/plan.h"
+#include "src/knn/ranking.h"
+#include "src/linear/vectors.h"
 
-#include <math.h>
+#include <string.h>
 
 /* Each distance is summed in the order of the features, so it takes several to keep a core busy. */
-enum { AT_ONCE = 4, FEW = 48 };
+enum { AT_ONCE = 4 };
 
-/* The nearest so far, in order. */
-typedef struct ranking {
+/* A key is a score's leading bits, and then its place in a list. */
+enum {
+    MOST_LISTED = 2 * BW_KNN_MAX_K,
+    PLACE_BITS = MOST_LISTED - 1,
+    SORTED_AT_ONCE = 2 * BW_LANES
+};
+
+typedef struct inquiry {
     const bw_knn *knn;
+    const bw_knn_desk *desk;
     int32_t query, count;
-    bw_neighbour *neighbours;
-} ranking;
+    const bw_candidate *candidates;
+    double horizon; /* every other reference scored at least this */
+} inquiry;
 
 #define SUM_TERMS(metric)                                                                          \
     for (int64_t i = 0; i < features; i++) {                                                       \
         for (int j = 0; j < AT_ONCE; j++) {                                                        \
-            sums[j] += bw_knn_term(metric, query[i], rows[j][i]);                                  \
+            sums[j] += bw_knn_term(metric, query->values[i], rows[j][i]);                          \
         }                                                                                          \
     }
 
-static void measure(const ranking *ranks, const int32_t points[AT_ONCE], double distances[AT_ONCE])
+BW_INLINED void measure(const bw_knn *knn, const bw_points *query, bw_neighbour some[AT_ONCE])
 {
-    const bw_knn *knn = ranks->knn;
     const int64_t features = knn->facts.features;
-    const double *query = knn->batch.points.values + ranks->query * features, *rows[AT_ONCE];
+    const double *rows[AT_ONCE];
     double sums[AT_ONCE] = {0};
     for (int j = 0; j < AT_ONCE; j++) {
-        rows[j] = knn->index.points.values + points[j] * features;
+        rows[j] = knn->index.points.values + some[j].point * features;
     }
     switch (knn->options.metric) {
     case BW_KNN_EUCLIDEAN: SUM_TERMS(BW_KNN_EUCLIDEAN) break;
@@ -36,200 +45,172 @@ static void measure(const ranking *ranks, const int32_t points[AT_ONCE], double 
     case BW_KNN_COSINE: SUM_TERMS(BW_KNN_COSINE) break;
     }
     for (int j = 0; j < AT_ONCE; j++) {
-        distances[j] = sums[j];
+        some[j].distance = sums[j];
     }
     for (int j = 0; j < AT_ONCE && knn->options.metric == BW_KNN_COSINE; j++) {
-        const double lengths =
-            knn->batch.points.lengths[ranks->query] * knn->index.points.lengths[points[j]];
-        distances[j] = bw_knn_cosine_distance(distances[j], lengths);
+        const double lengths = query->lengths[0] * knn->index.points.lengths[some[j].point];
+        some[j].distance = bw_knn_cosine_distance(some[j].distance, lengths);
     }
 }
 
-static bool precedes(bw_neighbour a, bw_neighbour b)
+/* For the first query on the desk. Returns the last one's distance, or infinity if there are too
+ * few. */
+static double rank(const inquiry *own, const int32_t *points, int32_t count,
+                   bw_neighbour *neighbours, int32_t wanted)
 {
-    return a.distance < b.distance || (a.distance == b.distance && a.point < b.point);
-}
-
-/* Enters a point and as many of its twins as have a place. */
-static inline void enter(ranking *ranks, bw_neighbour entry)
-{
-    const int32_t k = ranks->knn->options.k;
-    bw_neighbour *neighbours = ranks->neighbours;
-    while (entry.point != BW_NO_POINT && (ranks->count < k || precedes(entry, neighbours[k - 1]))) {
-        int32_t place = ranks->count < k ? ranks->count++ : k - 1;
-        for (; place > 0 && precedes(entry, neighbours[place - 1]); place--) {
-            neighbours[place] = neighbours[place - 1];
-        }
-        neighbours[place] = entry;
-        entry.point = ranks->knn->index.next_twin[entry.point];
-    }
-}
-
-/* From the last, since a heap has its farthest first. Without `candidates` it takes every slot. */
-static void rank(ranking *ranks, const bw_candidate *candidates, int32_t count)
-{
-    ranks->count = 0;
+    bw_ranking ranks = {neighbours, 0, wanted, own->knn->index.next_twin};
     for (int32_t first = 0; first < count; first += AT_ONCE) {
-        int32_t points[AT_ONCE];
-        double distances[AT_ONCE];
+        bw_neighbour some[AT_ONCE];
         for (int32_t j = 0; j < AT_ONCE; j++) {
-            const int64_t place = bw_max(count - 1 - first - j, 0);
-            points[j] = ranks->knn->index.slots[candidates ? candidates[place].slot : place];
+            some[j].point = points[bw_min(first + j, count - 1)];
         }
-        measure(ranks, points, distances);
+        measure(own->knn, &own->desk->queries, some);
         for (int32_t j = 0; j < AT_ONCE && first + j < count; j++) {
-            enter(ranks, (bw_neighbour){distances[j], points[j]});
+            bw_ranking_enter(&ranks, some[j]);
+        }
+    }
+    return ranks.count > 0 && ranks.count == wanted ? neighbours[ranks.count - 1].distance
+                                                    : INFINITY;
+}
+
+/* A key's place is the number of those below it, which takes no branch. */
+BW_WIDE static void sort_candidates(const inquiry *own, int32_t *sorted)
+{
+    int32_t keys[MOST_LISTED];
+    const int32_t count = own->count;
+    for (int32_t i = 0; i < count; i++) {
+        int32_t bits = 0;
+        memcpy(&bits, &own->candidates[i].score, sizeof bits);
+        keys[i] = (bits & ~PLACE_BITS) | i;
+    }
+    memset(keys + count, 0, SORTED_AT_ONCE * sizeof *keys);
+    for (int32_t first = 0; first < count; first += SORTED_AT_ONCE) {
+        const bw_unaligned_int_lanes *some = (const bw_unaligned_int_lanes *)(keys + first);
+        bw_int_lanes low = {0}, high = {0};
+        for (int32_t i = 0; i < count; i++) {
+            low -= some[0] > keys[i];
+            high -= some[1] > keys[i];
+        }
+        int32_t places[SORTED_AT_ONCE];
+        memcpy(places, &low, sizeof low);
+        memcpy(places + BW_LANES, &high, sizeof high);
+        for (int32_t j = 0; j < bw_min(SORTED_AT_ONCE, count - first); j++) {
+            sorted[places[j]] = keys[first + j];
         }
     }
 }
 
-/* Entering many candidates is quick only if they come nearly in order. These are the rounds of
- * Shell's sort but the last. */
-static void sort_candidates(bw_candidate *candidates, int32_t count)
+/* The least exact score of a reference that the device gave this one or more. */
+static double least_exact(const inquiry *own, double score)
 {
-    for (int32_t gap = count > FEW ? count / 3 : 0; gap > 1; gap = gap * 2 / 5) {
-        for (int32_t i = gap; i < count; i++) {
-            const bw_candidate taken = candidates[i];
-            int32_t place = i;
-            for (; place >= gap && candidates[place - gap].score < taken.score; place -= gap) {
-                candidates[place] = candidates[place - gap];
-            }
-            candidates[place] = taken;
-        }
+    const bw_doubt doubt = own->knn->nearest.over;
+    return (score - own->knn->batch.norms[own->query] * doubt.absolute) / (1 + doubt.relative);
+}
+
+/* A candidate that scored under the result is nearer than whatever scored at least `score`. Nothing
+ * bounds the distance of a clamped point, or the angle to one of zeros. */
+static inline double surely_before(const inquiry *own, double score)
+{
+    const bw_knn *knn = own->knn;
+    const double norm = knn->batch.norms[own->query];
+    if (knn->options.metric == BW_KNN_COSINE || !(score + norm < BW_FARTHEST / 2)) {
+        return -INFINITY;
     }
+    const bw_doubt doubt = knn->nearest.under;
+    return (least_exact(own, score) - norm * doubt.absolute - 2 * bw_space_score(&knn->space, 0)) /
+           (1 + doubt.relative);
 }
 
-static bw_candidate *list_at(const bw_knn *knn, int32_t place)
+/* If k voters are surely nearer than any other reference, the k nearest are among the voters. A
+ * class whose lead among them is more than their surplus wins whichever drop out. */
+static bool answer_unranked(const inquiry *own)
 {
-    return knn->nearest.lists + (int64_t)place * knn->nearest.view.list_pitch;
-}
-
-/* Whether a list has every reference whose exact score is at most this. */
-static bool is_complete(const bw_knn *knn, int32_t place, double score)
-{
-    const bw_doubt doubt = knn->index.doubt;
-    const bw_candidate *list = list_at(knn, place);
-    return score * (1 + doubt.relative) + knn->batch.norms[place] * doubt.absolute < list->score ||
-           list->slot == knn->nearest.view.references;
-}
-
-bool bw_knn_confirm(const bw_knn *knn, int32_t place, bw_neighbour *neighbours)
-{
-    bw_candidate *list = list_at(knn, place);
-    ranking ranks = {knn, knn->batch.order[place], 0, neighbours};
-    sort_candidates(list + 1, list->slot);
-    rank(&ranks, list + 1, list->slot);
-    if (ranks.count == knn->options.k &&
-        is_complete(knn, place,
-                    bw_space_score(&knn->space, neighbours[ranks.count - 1].distance))) {
+    const bw_knn *knn = own->knn;
+    const int32_t k = knn->options.k;
+    const double sure_score = surely_before(own, own->horizon);
+    const int32_t *starts = knn->index.first_voters, *voters = knn->index.voters;
+    int32_t classes[MOST_LISTED + BW_KNN_VOTERS_AT_ONCE], count = 0, sure = 0, lead = 0;
+    for (int32_t i = 0; i < own->count; i++) {
+        const bw_candidate candidate = own->candidates[i];
+        const int32_t first = starts[candidate.slot], twins = starts[candidate.slot + 1] - first;
+        if (count + twins > MOST_LISTED) {
+            return false;
+        }
+        int32_t copied = 0;
+        do {
+            memcpy(classes + count + copied, voters + first + copied,
+                   BW_KNN_VOTERS_AT_ONCE * sizeof *classes);
+        } while ((copied += BW_KNN_VOTERS_AT_ONCE) < twins);
+        count += twins;
+        sure += candidate.score < sure_score ? twins : 0;
+    }
+    if (sure < k) {
         return false;
     }
-    rank(&ranks, NULL, knn->nearest.view.references);
+    const int32_t label = bw_knn_vote(knn, classes, count, own->desk, &lead);
+    if (count > k && lead <= count - k) {
+        return false;
+    }
+    bw_knn_store_label(knn, own->query, label);
     return true;
 }
 
-void bw_knn_rank_by_scan(const bw_knn *knn, int32_t query, bw_neighbour *neighbours)
+/* Lists without their distances the first of the sorted candidates, with their twins, as long as
+ * they are surely among the k nearest. Returns how many it took, and leaves at least one place. */
+static int32_t take_sure(const inquiry *own, const int32_t *sorted, const int32_t *points,
+                         bw_neighbour *neighbours, int32_t *listed)
 {
-    bw_neighbour close[BW_KNN_MOST_SCANNED];
-    ranking ranks = {knn, query, 0, neighbours};
-    for (int32_t i = 0, count = bw_knn_scan(knn, query, close); i < count; i++) {
-        enter(&ranks, close[i]);
-    }
-}
-
-typedef struct verdict {
-    int32_t label, lead; /* the second: in votes, over the next class */
-} verdict;
-
-static verdict vote(const bw_knn *knn, const bw_neighbour *voters, int32_t count, int32_t worker)
-{
-    const int32_t *classes = knn->roster.class_indices;
-    int32_t *votes = knn->votes + worker * bw_knn_votes_pitch(knn);
-    for (int32_t i = 0; i < count; i++) {
-        votes[classes[voters[i].point]]++;
-    }
-    /* A count, and below it a number that is higher for a lower class. */
-    int64_t best = 0, second = 0;
-    for (int32_t i = 0; i < count; i++) {
-        const int32_t class = classes[voters[i].point];
-        const int64_t own = (int64_t)votes[class] << 32 | (INT32_MAX - class);
-        second = bw_max(second, bw_min(best, own));
-        best = bw_max(best, own);
-        votes[class] = 0;
-    }
-    return (verdict){knn->roster.legend.classes[INT32_MAX - (best & INT32_MAX)].label,
-                     (int32_t)((best >> 32) - (second >> 32))};
-}
-
-static int64_t offset_in(const bw_knn *knn, const bw_raster *result, int32_t query)
-{
-    const uint32_t pixel = (uint32_t)(knn->batch.first_pixel + query);
-    const uint32_t columns = (uint32_t)result->columns;
-    return pixel / columns * result->row_stride + pixel % columns * result->column_stride;
-}
-
-static void store_label(const bw_knn *knn, int32_t query, int32_t label)
-{
-    const bw_raster *map = &knn->result->map;
-    const int64_t offset = offset_in(knn, map, query);
-    switch (map->type) {
-    case BW_UINT8: ((uint8_t *)map->data)[offset] = (uint8_t)label; break;
-    case BW_UINT16: ((uint16_t *)map->data)[offset] = (uint16_t)label; break;
-    default: ((int32_t *)map->data)[offset] = label;
-    }
-}
-
-/* The k nearest are among the candidates and their twins. A class whose lead among those is more
- * than their surplus wins whichever of them drop out. */
-bool bw_knn_answer_unranked(const bw_knn *knn, int32_t place, int32_t worker)
-{
-    const bw_candidate *list = list_at(knn, place);
-    const int32_t k = knn->options.k;
-    if (knn->options.neighbours || knn->options.metric != BW_KNN_EUCLIDEAN || list->slot < k) {
-        return false;
-    }
-    const double kth = list[1].score + bw_space_score(&knn->space, 0);
-    if (!is_complete(knn, place,
-                     bw_nearest_most_exact(&knn->nearest, kth, knn->batch.norms[place]))) {
-        return false;
-    }
-    bw_neighbour voters[2 * BW_KNN_MAX_K];
-    int32_t count = 0;
-    for (int32_t i = 1; i <= list->slot; i++) {
-        for (int32_t point = knn->index.slots[list[i].slot]; point != BW_NO_POINT;
-             point = knn->index.next_twin[point]) {
-            if (count == 2 * k) {
-                return false;
-            }
-            voters[count++].point = point;
+    const bw_knn_store *index = &own->knn->index;
+    const int32_t k = own->knn->options.k;
+    int32_t kth = 0;
+    for (int32_t count = 0; kth < own->count; kth++) {
+        const int32_t slot = own->candidates[sorted[kth] & PLACE_BITS].slot;
+        if ((count += index->first_voters[slot + 1] - index->first_voters[slot]) >= k) {
+            break;
         }
     }
-    const verdict found = vote(knn, voters, count, worker);
-    if (count > k && found.lead <= count - k) {
-        return false;
+    if (kth >= own->count) {
+        return 0;
     }
-    store_label(knn, knn->batch.order[place], found.label);
-    return true;
+    /* Fewer than k scored under the leading bits of the k-th. */
+    const int32_t bits = sorted[kth] & ~PLACE_BITS;
+    float cut = 0;
+    memcpy(&cut, &bits, sizeof cut);
+    const double sure_score = surely_before(own, cut < own->horizon ? cut : own->horizon);
+    int32_t sure = 0;
+    for (; sure < kth && own->candidates[sorted[sure] & PLACE_BITS].score < sure_score; sure++) {
+        for (int32_t point = points[sure]; point != BW_NO_POINT; point = index->next_twin[point]) {
+            neighbours[(*listed)++] = (bw_neighbour){0, point};
+        }
+    }
+    return sure;
 }
 
-void bw_knn_answer(const bw_knn *knn, int32_t query, const bw_neighbour *neighbours, int32_t worker)
+bool bw_knn_confirm(const bw_knn *knn, int32_t place, const bw_knn_desk *desk)
 {
-    const bw_knn_result *result = knn->result;
+    const bw_nearest_view *view = &knn->nearest.view;
+    const bw_candidate *list = knn->nearest.lists + (int64_t)place * view->list_pitch;
+    const inquiry own = {knn, desk, knn->batch.order[place], list->slot, list + 1, list->score};
     const int32_t k = knn->options.k;
-    if (knn->facts.classes) {
-        store_label(knn, query,
-                    neighbours ? vote(knn, neighbours, k, worker).label
-                               : knn->roster.legend.no_data);
+    if (!knn->options.neighbours && answer_unranked(&own)) {
+        return false;
     }
-    if (!knn->options.neighbours) {
-        return;
+    int32_t sorted[MOST_LISTED], points[MOST_LISTED], listed = 0;
+    sort_candidates(&own, sorted);
+    for (int32_t i = 0; i < own.count; i++) {
+        points[i] = knn->index.slots[own.candidates[sorted[i] & PLACE_BITS].slot];
     }
-    const int64_t offset = offset_in(knn, &result->neighbours, query);
-    for (int64_t i = 0; i < k; i++) {
-        const double distance = neighbours ? neighbours[i].distance : NAN;
-        ((int64_t *)result->neighbours.data)[offset + i] =
-            neighbours ? knn->roster.pixels[neighbours[i].point] : BW_NO_POINT;
-        ((double *)result->distances.data)[offset + i] =
-            knn->options.metric == BW_KNN_EUCLIDEAN ? sqrt(distance) : distance;
+    bw_neighbour neighbours[BW_KNN_MAX_K];
+    const int32_t sure =
+        knn->options.neighbours ? 0 : take_sure(&own, sorted, points, neighbours, &listed);
+    bw_knn_read_point(knn, knn->batch.first_pixel + own.query, &desk->queries, 0);
+    const double farthest =
+        rank(&own, points + sure, own.count - sure, neighbours + listed, k - listed);
+    const bool complete = own.count == view->references ||
+                          bw_space_score(&knn->space, farthest) < least_exact(&own, own.horizon);
+    if (!complete) {
+        rank(&own, knn->index.slots, view->references, neighbours, k);
     }
+    bw_knn_answer(knn, own.query, neighbours, desk);
+    return !complete;
 }

@@ -1,6 +1,7 @@
 /* Builds the index: reads the references, sets their twins aside and sorts the rest into a tree. */
 #include "host/rasters/raster.h"
 #include "src/knn/plan.h"
+#include "src/linear/vectors.h"
 
 #include <string.h>
 
@@ -17,12 +18,16 @@ bw_status bw_knn_index_create(bw_knn *knn, bw_error *error)
     BW_TRY(BW_PLAN_ARRAY(plan, index->next_twin, count, error));
     BW_TRY(BW_PLAN_ARRAY(plan, index->buckets, index->bucket_count, error));
     BW_TRY(BW_PLAN_ARRAY(plan, index->slots, count, error));
-    BW_TRY(bw_knn_scan_create(knn, error));
+    const int64_t voters = (knn->options.neighbours ? 0 : count) + BW_KNN_VOTERS_AT_ONCE;
+    BW_TRY(BW_PLAN_ARRAY(plan, index->voters, voters, error));
+    BW_TRY(BW_PLAN_ARRAY(plan, index->first_voters, voters, error));
+    BW_TRY(BW_PLAN_ARRAY(plan, index->sketches,
+                         count * bw_min(knn->facts.features, BW_SKETCH) + BW_SKETCH, error));
     return bw_knn_tree_create(&index->tree, plan, count, error);
 }
 
 /* Never 0. The terms don't wait for each other. */
-static uint64_t hash_of(const double *values, int32_t count)
+BW_WIDEST static uint64_t hash_of(const double *values, int32_t count)
 {
     uint64_t sum = 0;
     for (int32_t i = 0; i < count; i++) {
@@ -34,14 +39,24 @@ static uint64_t hash_of(const double *values, int32_t count)
     return bw_random_next(&sum) | UINT64_C(1) << 63;
 }
 
-static void read_reference(const bw_knn *knn, int32_t point, int32_t worker)
+static void read_references(const bw_knn *knn, int32_t first, int32_t end, const bw_knn_desk *desk)
 {
-    (void)worker;
+    (void)desk;
     const bw_knn_store *index = &knn->index;
     const int32_t features = knn->facts.features;
-    index->hashes[point] = bw_knn_read_point(knn, knn->roster.pixels[point], &index->points, point)
-                               ? hash_of(index->points.values + (int64_t)point * features, features)
-                               : 0;
+    const int64_t *pixels = knn->roster.pixels;
+    bool valid[BW_PANEL];
+    if (pixels[end - 1] - pixels[first] == end - 1 - first) {
+        bw_knn_read_points(knn, pixels[first], end - first, &index->points, first, valid);
+    } else {
+        for (int32_t point = first; point < end; point++) {
+            valid[point - first] = bw_knn_read_point(knn, pixels[point], &index->points, point);
+        }
+    }
+    for (int64_t point = first; point < end; point++) {
+        index->hashes[point] =
+            valid[point - first] ? hash_of(index->points.values + point * features, features) : 0;
+    }
 }
 
 /* The bucket that holds a point with the same values, or else an empty one. */
@@ -82,22 +97,44 @@ static void list_distinct(bw_knn *knn)
     }
 }
 
-static void sketch_reference(const bw_knn *knn, int32_t slot, int32_t worker)
+static void sketch_references(const bw_knn *knn, int32_t first, int32_t end,
+                              const bw_knn_desk *desk)
 {
-    (void)worker;
-    bw_space_sketch(&knn->space, &knn->index.points, knn->index.slots[slot]);
+    (void)desk;
+    for (int32_t slot = first; slot < end; slot++) {
+        const int64_t point = knn->index.slots[slot];
+        float placed[BW_MAX_BANDS];
+        bw_space_place(&knn->space, &knn->index.points, point, placed);
+        bw_space_sketch(&knn->space, placed, knn->index.sketches + point * knn->space.sketch);
+    }
 }
 
-static void place_reference(const bw_knn *knn, int32_t slot, int32_t worker)
+static void place_references(const bw_knn *knn, int32_t first, int32_t end, const bw_knn_desk *desk)
 {
-    (void)worker;
+    (void)desk;
+    const bw_knn_store *index = &knn->index;
     const bw_nearest_view *view = &knn->nearest.view;
-    const int64_t point = knn->index.slots[slot];
-    float *row = knn->nearest.index + (int64_t)slot * (view->features + 1);
-    row[view->features] = (float)bw_space_place(&knn->space, &knn->index.points, point, row);
-    if (view->screens) {
-        memcpy(knn->nearest.index + view->sketches + (int64_t)slot * BW_SKETCH,
-               knn->index.points.sketches + point * BW_SKETCH, BW_SKETCH * sizeof(float));
+    for (int64_t slot = first; slot < end; slot++) {
+        const int64_t point = index->slots[slot];
+        float *row = knn->nearest.index + slot * (view->features + 1);
+        const float norm = bw_space_place(&knn->space, &index->points, point, row);
+        row[view->features] = bw_nearest_stored_norm(&knn->nearest, row, norm);
+        if (view->screens) {
+            memcpy(knn->nearest.index + view->sketches + slot * BW_SKETCH,
+                   index->sketches + point * BW_SKETCH, BW_SKETCH * sizeof(float));
+        }
+    }
+}
+
+static void list_voters(const bw_knn *knn)
+{
+    const bw_knn_store *index = &knn->index;
+    for (int32_t slot = 0, count = 0; slot < knn->facts.distinct_references; slot++) {
+        for (int32_t point = index->slots[slot]; point != BW_NO_POINT;
+             point = index->next_twin[point]) {
+            index->voters[count++] = knn->roster.class_indices[point];
+        }
+        index->first_voters[slot + 1] = count;
     }
 }
 
@@ -108,14 +145,18 @@ bw_status bw_knn_index_place(bw_knn *knn, bw_error *error)
         return BW_OK;
     }
     const int32_t count = knn->facts.distinct_references;
-    bw_space_fit(&knn->space, &index->points, index->slots, count);
-    index->doubt = bw_nearest_lay_out(&knn->nearest, count, knn->space.sketch);
+    bw_space_fit(&knn->space, &index->points, index->slots, count, knn->options.k);
+    bw_nearest_lay_out(&knn->nearest, count, knn->space.sketch);
     if (knn->nearest.view.sketch) {
-        BW_TRY(bw_knn_for_each(knn, activity, count, 1, sketch_reference, error));
-        BW_TRY(bw_knn_tree_build(&index->tree, index->points.sketches, index->slots, count,
-                                 knn->nearest.index + knn->nearest.view.boxes, error));
+        BW_TRY(bw_knn_for_each(knn, activity, count, bw_knn_point_work(knn), sketch_references,
+                               error));
+        BW_TRY(bw_knn_tree_build(&index->tree, index->sketches, knn->space.sketch, index->slots,
+                                 count, knn->nearest.index + knn->nearest.view.boxes, error));
     }
-    BW_TRY(bw_knn_for_each(knn, activity, count, 1, place_reference, error));
+    BW_TRY(bw_knn_for_each(knn, activity, count, bw_knn_point_work(knn), place_references, error));
+    if (!knn->options.neighbours) {
+        list_voters(knn);
+    }
     index->placed = true;
     return BW_OK;
 }
@@ -125,7 +166,8 @@ bw_status bw_knn_index_build(bw_knn *knn, bw_error *error)
     bw_knn_store *index = &knn->index;
     const bw_knn_facts *facts = &knn->facts;
     index->built = index->placed = false;
-    BW_TRY(bw_knn_for_each(knn, activity, knn->roster.count, 1, read_reference, error));
+    BW_TRY(bw_knn_for_each(knn, activity, knn->roster.count, bw_knn_point_work(knn),
+                           read_references, error));
     list_distinct(knn);
     if (facts->references < knn->options.k) {
         return BW_FAIL(
@@ -135,9 +177,7 @@ bw_status bw_knn_index_build(bw_knn *knn, bw_error *error)
             bw_raster_name(knn->input, "the references"), knn->options.k, facts->references,
             knn->roster.count);
     }
-    if (index->blocks) {
-        bw_knn_scan_lay_out(knn);
-    } else {
+    if (!bw_knn_scan_pays(knn, BW_PANEL)) {
         BW_TRY(bw_knn_index_place(knn, error));
     }
     index->built = true;

@@ -44,8 +44,7 @@ static bw_status prepare(void *job, const void *arguments, bw_error *error)
     BW_TRY(check_options(options, error));
     options->neighbours |= !given->labels;
     BW_TRY(bw_roster_create(knn, given->references, given->labels, error));
-    /* A query is held as doubles and twice as floats, and a batch may take a quarter of the limit.
-     */
+    /* With its copies and its list, a batch may take a quarter of the limit. */
     const int64_t fitting = knn->plan.context->memory / 4 / 16 / (knn->facts.features + options->k);
     options->batch = (int32_t)bw_min(options->batch, bw_max(fitting, LEAST_BATCH));
     const bw_nearest_size size = {.references = knn->roster.count,
@@ -58,8 +57,7 @@ static bw_status prepare(void *job, const void *arguments, bw_error *error)
     BW_TRY(bw_knn_index_create(knn, error));
     BW_TRY(bw_knn_batch_create(knn, error));
     BW_TRY(BW_PLAN_ARRAY(&knn->plan, knn->probe.typical, size.features, error));
-    knn->workers = bw_context_threads(knn->plan.context);
-    return BW_PLAN_ARRAY(&knn->plan, knn->votes, knn->workers * bw_knn_votes_pitch(knn), error);
+    return bw_knn_desks_create(knn, error);
 }
 
 bw_status bw_knn_create(bw_context *context, const bw_raster *references, const bw_raster *labels,

@@ -10,7 +10,9 @@
 #include "src/ops/nearest.h"
 
 #define BW_NO_POINT (-1)
-#define BW_KNN_MOST_SCANNED 1024 /* references; a power of two */
+#define BW_KNN_VOTERS_AT_ONCE 4
+#define BW_KNN_MOST_SCANNED 1024  /* references; a power of two */
+#define BW_KNN_SCANNED_AT_ONCE 16 /* queries */
 
 /* The pixels that may be references, in ascending order, and their classes. */
 typedef struct bw_roster {
@@ -31,12 +33,10 @@ typedef struct bw_knn_store {
     int32_t *buckets;
     int64_t bucket_count;
     int32_t *slots; /* the point in each of the device's places */
+    /* The classes of each slot's point and its twins, and where they start. */
+    int32_t *voters, *first_voters;
+    float *sketches;
     bw_knn_tree tree;
-    bw_doubt doubt;
-    /* For the host's scan, or NULL: blocks of points side by side, with a row for each feature and
-     * one for the lengths, and the point in each of their places. */
-    double *blocks;
-    int32_t *scanned;
     bool built, placed; /* the second: for the device */
 } bw_knn_store;
 
@@ -47,14 +47,20 @@ typedef struct bw_neighbour {
 
 /* The queries in hand. The device gets them in the order of their leaves. */
 typedef struct bw_knn_batch {
-    bw_points points;
     int64_t first_pixel;
     int32_t count, valid;
-    int32_t *homes; /* BW_NO_POINT for an invalid query */
+    float *rows, *norms; /* for each: its values in the order of a panel's, and its true norm */
+    int32_t *homes;      /* BW_NO_POINT for an invalid query */
     int32_t *order, *leaf_starts;
-    double *norms; /* in that order, as is the next */
-    bool *rescanned;
+    bool *rescanned; /* in that order */
 } bw_knn_batch;
+
+/* What one thread writes to. */
+typedef struct bw_knn_desk {
+    bw_points queries; /* BW_PANEL of them. A batch keeps none in float64 */
+    int32_t *votes;    /* zeros: BW_KNN_VOTERS_AT_ONCE for each class */
+    double *scanned;   /* the scan's distances */
+} bw_knn_desk;
 
 struct bw_knn {
     bw_plan plan;
@@ -66,8 +72,8 @@ struct bw_knn {
     bw_knn_store index;
     bw_knn_batch batch;
     int32_t workers;
+    bw_knn_desk *desks;
     bw_probe probe;
-    int32_t *votes; /* zeros, for each worker and class */
 
     /* Of the call in progress. */
     const bw_raster *input;
@@ -83,10 +89,24 @@ bw_status bw_roster_check_bands(const bw_knn *knn, const bw_raster *raster, cons
 /* Reads a pixel of the input into `points`. False if it is invalid. */
 bool bw_knn_read_point(const bw_knn *knn, int64_t pixel, const bw_points *points, int64_t point);
 
-/* Calls `visit` for `count` items that read `points_each`, on several threads if that pays. */
-typedef void (*bw_knn_visitor)(const bw_knn *knn, int32_t item, int32_t worker);
-bw_status bw_knn_for_each(const bw_knn *knn, const char *activity, int32_t count,
-                          int64_t points_each, bw_knn_visitor visit, bw_error *error);
+/* The same for `count` pixels in a row, and as many points. */
+void bw_knn_read_points(const bw_knn *knn, int64_t pixel, int32_t count, const bw_points *points,
+                        int64_t point, bool *valid);
+
+/* Calls `visit` for `count` items, on several threads if that pays. Each call has those of one
+ * panel: from a multiple of BW_PANEL on, and at most that many. An item's `work` is about a
+ * nanosecond for each value that it reads. */
+typedef void (*bw_knn_visitor)(const bw_knn *knn, int32_t first, int32_t end,
+                               const bw_knn_desk *desk);
+bw_status bw_knn_for_each(const bw_knn *knn, const char *activity, int32_t count, int64_t work,
+                          bw_knn_visitor visit, bw_error *error);
+
+static inline int64_t bw_knn_point_work(const bw_knn *knn)
+{
+    return knn->facts.features + 16;
+}
+
+bw_status bw_knn_desks_create(bw_knn *knn, bw_error *error);
 
 bw_status bw_knn_index_create(bw_knn *knn, bw_error *error);
 bw_status bw_knn_index_build(bw_knn *knn, bw_error *error);
@@ -95,36 +115,27 @@ bw_status bw_knn_index_build(bw_knn *knn, bw_error *error);
  * when a batch needs it. */
 bw_status bw_knn_index_place(bw_knn *knn, bw_error *error);
 
-bw_status bw_knn_scan_create(bw_knn *knn, bw_error *error);
-void bw_knn_scan_lay_out(const bw_knn *knn);
+/* Whether the host alone should answer so many queries. */
 bool bw_knn_scan_pays(const bw_knn *knn, int32_t queries);
+int64_t bw_knn_scan_work(const bw_knn *knn);
 
-/* Lists distinct references, nearly in order, that include the query's k nearest. Returns how many.
- */
-int32_t bw_knn_scan(const bw_knn *knn, int32_t query, bw_neighbour *close);
+/* Answers the valid ones of the queries on the desk, which are the batch's from `first` on. */
+void bw_knn_scan(const bw_knn *knn, int32_t first, int32_t end, const bw_knn_desk *desk);
 
 bw_status bw_knn_batch_create(bw_knn *knn, bw_error *error);
 bw_status bw_knn_batch_search(bw_knn *knn, int64_t first_pixel, int32_t count, bw_error *error);
 
-/* The k nearest of the query at this place of the batch's order, nearest first. Returns whether
- * every reference had to be measured. */
-bool bw_knn_confirm(const bw_knn *knn, int32_t place, bw_neighbour *neighbours);
+/* Answers the query at this place of the batch's order from the device's candidates. Returns
+ * whether every reference had to be measured. */
+bool bw_knn_confirm(const bw_knn *knn, int32_t place, const bw_knn_desk *desk);
 
-/* Answers the query at this place from the device's candidates, if only its class is wanted and
- * their order can't change that. Says whether it did. */
-bool bw_knn_answer_unranked(const bw_knn *knn, int32_t place, int32_t worker);
-
-/* The k nearest of a query of the batch, without the device. */
-void bw_knn_rank_by_scan(const bw_knn *knn, int32_t query, bw_neighbour *neighbours);
+/* The label that most of these classes have. `lead` is how many more it has than the next. */
+int32_t bw_knn_vote(const bw_knn *knn, const int32_t *classes, int32_t count,
+                    const bw_knn_desk *desk, int32_t *lead);
+void bw_knn_store_label(const bw_knn *knn, int32_t query, int32_t label);
 
 /* Votes, and fills in the query's pixel of the result. `neighbours` is NULL for an invalid one. */
 void bw_knn_answer(const bw_knn *knn, int32_t query, const bw_neighbour *neighbours,
-                   int32_t worker);
-
-/* The length of a worker's share of `votes`, which keeps to its own cache lines. */
-static inline int64_t bw_knn_votes_pitch(const bw_knn *knn)
-{
-    return knn->facts.classes + 32;
-}
+                   const bw_knn_desk *desk);
 
 #endif

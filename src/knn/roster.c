@@ -147,6 +147,15 @@ bool bw_knn_read_point(const bw_knn *knn, int64_t pixel, const bw_points *points
                               points->values + point * features)) {
         return false;
     }
-    bw_points_measure(points, &knn->space, point);
+    bw_points_measure(points, &knn->space, point, point + 1);
     return true;
+}
+
+void bw_knn_read_points(const bw_knn *knn, int64_t pixel, int32_t count, const bw_points *points,
+                        int64_t point, bool *valid)
+{
+    const int32_t features = knn->facts.features;
+    bw_raster_read_pixels(knn->input, pixel, count, knn->roster.band_indices, features,
+                          points->values + point * features, valid);
+    bw_points_measure(points, &knn->space, point, point + count);
 }

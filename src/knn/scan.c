@@ -1,166 +1,156 @@
 /* A search too small to repay building a tree and starting a kernel. The host measures every
- * reference in float64, a block at a time, and picks the nearest with hardly a branch. */
+ * reference in float64, with a query in each lane, and picks the nearest with hardly a branch. */
 #include "src/knn/distance.h"
-#include "src/knn/plan.h"
+#include "src/knn/ranking.h"
 #include "src/linear/vectors.h"
 
 #include <string.h>
 
 /* A key is a distance's leading bits and then its slot. So no two are equal, and they are in the
- * distances' order unless they differ only in the slot. Padding has keys from FAR_KEY on. */
-enum { BLOCK = 32, SLOT_BITS = BW_KNN_MOST_SCANNED - 1, FAR_KEY = INT32_MAX - SLOT_BITS };
+ * distances' order unless they differ only in the slot. */
+enum { LANES = BW_KNN_SCANNED_AT_ONCE, SLOT_BITS = BW_KNN_MOST_SCANNED - 1 };
 
-/* Work counts a pair's features, and PAIR_WORK more for its key. References that wouldn't pay for
- * LEAST_QUERIES are too large for a core's cache. */
-enum { PAIR_WORK = 12, MOST_WORK = 1 << 24, LEAST_QUERIES = 256 };
+enum { AT_ONCE = 4, MOST_FEATURES = 512, MOST_K = 127, MOST_WORK = 1 << 18 };
 
-static bool pays(const bw_knn *knn, int64_t queries)
+typedef struct sheet {
+    _Alignas(64) double values[MOST_FEATURES][LANES];
+    double lengths[LANES];
+    int32_t least[MOST_K + 1][LANES]; /* keys, ascending */
+} sheet;
+
+/* Of one query. A pair's key and its place among the least count as features. */
+int64_t bw_knn_scan_work(const bw_knn *knn)
 {
-    const int64_t work = (int64_t)knn->roster.count * (knn->facts.features + PAIR_WORK);
-    return queries * work <= MOST_WORK;
-}
-
-bw_status bw_knn_scan_create(bw_knn *knn, bw_error *error)
-{
-    bw_knn_store *index = &knn->index;
-    const int64_t slots = bw_round_up(knn->roster.count, BLOCK);
-    if (slots > BW_KNN_MOST_SCANNED || !pays(knn, LEAST_QUERIES) ||
-        bw_step_is_forced(&knn->nearest.step)) {
-        return BW_OK;
-    }
-    BW_TRY(BW_PLAN_ARRAY(&knn->plan, index->scanned, slots, error));
-    const int64_t values = slots * (knn->facts.features + 1);
-    index->blocks = bw_arena_bulk(&knn->plan.arena, values, sizeof(double));
-    if (!index->blocks) {
-        return BW_FAIL_MEMORY(error);
-    }
-    memset(index->blocks, 0, (size_t)values * sizeof(double));
-    return BW_OK;
-}
-
-void bw_knn_scan_lay_out(const bw_knn *knn)
-{
-    const bw_knn_store *index = &knn->index;
-    const int64_t features = knn->facts.features;
-    for (int64_t slot = 0; slot < knn->facts.distinct_references; slot++) {
-        const int32_t point = index->scanned[slot] = index->slots[slot];
-        double *column = index->blocks + slot / BLOCK * BLOCK * (features + 1) + slot % BLOCK;
-        for (int64_t i = 0; i < features; i++) {
-            column[i * BLOCK] = index->points.values[point * features + i];
-        }
-        if (knn->options.metric == BW_KNN_COSINE) {
-            column[features * BLOCK] = index->points.lengths[point];
-        }
-    }
+    const int64_t k = knn->options.k, pair = knn->facts.features + k / 3 + 2;
+    return knn->roster.count * pair / LANES + 4 * k + bw_knn_point_work(knn);
 }
 
 bool bw_knn_scan_pays(const bw_knn *knn, int32_t queries)
 {
-    return knn->index.blocks && pays(knn, queries);
+    return knn->roster.count <= BW_KNN_MOST_SCANNED && knn->facts.features <= MOST_FEATURES &&
+           knn->options.k <= MOST_K &&
+           bw_round_up(queries, LANES) * bw_knn_scan_work(knn) <= MOST_WORK &&
+           !bw_step_is_forced(&knn->nearest.step);
 }
 
-typedef struct measurements {
-    _Alignas(64) double distances[BW_KNN_MOST_SCANNED];
-    int32_t keys[BW_KNN_MOST_SCANNED];
-    int32_t least[BLOCK]; /* of the keys at each place in a block */
-} measurements;
-
-static inline void sum_block(bw_knn_metric metric, const double *query, const double *block,
-                             int64_t features, double *restrict sums)
+BW_INLINED void measure(bw_knn_metric metric, const bw_knn *knn, const sheet *restrict own,
+                        int64_t point, double *restrict distances)
 {
-    for (int j = 0; j < BLOCK; j++) {
-        sums[j] = bw_knn_term(metric, query[0], block[j]);
+    const int64_t features = knn->facts.features;
+    const double *reference = knn->index.points.values + point * features;
+    double sums[LANES];
+    for (int j = 0; j < LANES; j++) {
+        sums[j] = bw_knn_term(metric, own->values[0][j], reference[0]);
     }
     for (int64_t i = 1; i < features; i++) {
-        for (int j = 0; j < BLOCK; j++) {
-            sums[j] += bw_knn_term(metric, query[i], block[i * BLOCK + j]);
+        for (int j = 0; j < LANES; j++) {
+            sums[j] += bw_knn_term(metric, own->values[i][j], reference[i]);
         }
+    }
+    for (int j = 0; j < LANES; j++) {
+        distances[j] = metric == BW_KNN_COSINE
+                           ? bw_knn_cosine_distance(sums[j], own->lengths[j] *
+                                                                 knn->index.points.lengths[point])
+                           : sums[j];
     }
 }
 
-BW_WIDEST static void measure_all(const bw_knn *knn, int64_t query, measurements *restrict all)
+BW_WIDEST static void measure_all(const bw_knn *knn, const sheet *own, double *distances)
 {
-    const int32_t features = knn->facts.features, count = knn->facts.distinct_references;
-    const double *values = knn->batch.points.values + query * features;
-    for (int32_t first = 0; first < count; first += BLOCK) {
-        const double *block = knn->index.blocks + (int64_t)first * (features + 1);
-        double *distances = all->distances + first;
-        if (knn->options.metric == BW_KNN_EUCLIDEAN) {
-            sum_block(BW_KNN_EUCLIDEAN, values, block, features, distances);
-        } else if (knn->options.metric == BW_KNN_MANHATTAN) {
-            sum_block(BW_KNN_MANHATTAN, values, block, features, distances);
-        } else {
-            sum_block(BW_KNN_COSINE, values, block, features, distances);
-            const double *lengths = block + (int64_t)features * BLOCK;
-            for (int j = 0; j < BLOCK; j++) {
-                distances[j] = bw_knn_cosine_distance(
-                    distances[j], knn->batch.points.lengths[query] * lengths[j]);
+    for (int64_t slot = 0; slot < knn->facts.distinct_references; slot++, distances += LANES) {
+        const int64_t point = knn->index.slots[slot];
+        switch (knn->options.metric) {
+        case BW_KNN_EUCLIDEAN: measure(BW_KNN_EUCLIDEAN, knn, own, point, distances); break;
+        case BW_KNN_MANHATTAN: measure(BW_KNN_MANHATTAN, knn, own, point, distances); break;
+        case BW_KNN_COSINE: measure(BW_KNN_COSINE, knn, own, point, distances); break;
+        }
+    }
+    const int64_t padding = -knn->facts.distinct_references & (AT_ONCE - 1);
+    memset(distances, 0, (size_t)padding * LANES * sizeof *distances);
+}
+
+BW_INLINED int32_t key_of(const double *distance, int32_t slot)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, distance, sizeof bits);
+    return ((int32_t)(bits >> 32) & INT32_MAX & ~SLOT_BITS) | slot;
+}
+
+/* Where there are fewer than `ranks`, the rest are INT32_MAX. Whole groups of AT_ONCE are read. */
+BW_WIDEST static void find_least(const double *restrict distances, int32_t count, int32_t ranks,
+                                 int32_t (*restrict least)[LANES])
+{
+    for (int32_t rank = 0; rank < ranks; rank++) {
+        for (int j = 0; j < LANES; j++) {
+            least[rank][j] = INT32_MAX;
+        }
+    }
+    for (int64_t first = 0; first < count; first += AT_ONCE) {
+        int32_t rest[AT_ONCE][LANES], *keys = (int32_t *)rest;
+        for (int32_t i = 0; i < AT_ONCE * LANES; i++) {
+            const int32_t slot = (int32_t)first + i / LANES;
+            keys[i] = key_of(distances + first * LANES + i, slot < count ? slot : INT32_MAX);
+        }
+        for (int32_t rank = 0; rank < ranks; rank++) {
+            for (int j = 0; j < LANES; j++) {
+                int32_t held = least[rank][j];
+                for (int i = 0; i < AT_ONCE; i++) {
+                    const int32_t lower = held < rest[i][j] ? held : rest[i][j];
+                    rest[i][j] = held > rest[i][j] ? held : rest[i][j];
+                    held = lower;
+                }
+                least[rank][j] = held;
             }
         }
     }
 }
 
-BW_WIDEST static void make_keys(measurements *all, int32_t count)
+static void answer(const bw_knn *knn, const sheet *own, int32_t lane, int32_t query,
+                   const bw_knn_desk *desk)
 {
-    int32_t least[BLOCK];
-    for (int32_t j = 0; j < BLOCK; j++) {
-        least[j] = FAR_KEY + j;
+    const int32_t k = knn->options.k, count = knn->facts.distinct_references;
+    const int32_t *slots = knn->index.slots;
+    const double *distances = desk->scanned + lane;
+    bw_neighbour neighbours[MOST_K];
+    bw_ranking ranks = {neighbours, 0, k, knn->index.next_twin};
+    for (int32_t rank = 0; rank < bw_min(k, count); rank++) {
+        const int64_t slot = own->least[rank][lane] & SLOT_BITS;
+        bw_ranking_enter(&ranks, (bw_neighbour){distances[slot * LANES], slots[slot]});
     }
-    for (int32_t first = 0; first < count; first += BLOCK) {
-        for (int32_t j = 0; j < BLOCK; j++) {
-            const int32_t slot = first + j;
-            uint64_t bits = 0;
-            memcpy(&bits, &all->distances[slot], sizeof bits);
-            const int32_t key = ((int32_t)(bits >> 32) | -(slot >= count)) & FAR_KEY;
-            all->keys[slot] = key | slot;
-            least[j] = (key | slot) < least[j] ? key | slot : least[j];
-        }
-    }
-    memcpy(all->least, least, sizeof least);
-}
-
-typedef int32_t eight_keys __attribute__((vector_size(32), aligned(4), may_alias));
-
-/* A key's place is the number of those below it. `keys` is read to the end of a block. */
-BW_WIDE static void sort_keys(const int32_t *keys, int32_t count, int32_t *sorted)
-{
-    for (int32_t first = 0; first < count; first += BLOCK) {
-        const eight_keys *own = (const eight_keys *)(keys + first);
-        eight_keys places[BLOCK / 8] = {{0}};
-        for (int32_t i = 0; i < count; i++) {
-            for (int j = 0; j < BLOCK / 8; j++) {
-                places[j] -= own[j] > keys[i];
+    /* Later slots whose keys have the k-th's leading bits may be nearer. */
+    const int32_t last = own->least[k - 1][lane];
+    if (count > k && own->least[k][lane] <= (last | SLOT_BITS)) {
+        for (int64_t slot = (last & SLOT_BITS) + 1; slot < count; slot++) {
+            if (key_of(distances + slot * LANES, 0) == (last & ~SLOT_BITS)) {
+                bw_ranking_enter(&ranks, (bw_neighbour){distances[slot * LANES], slots[slot]});
             }
         }
-        for (int32_t j = 0; j < bw_min(BLOCK, count - first); j++) {
-            sorted[places[j / 8][j % 8]] = keys[first + j];
-        }
     }
+    bw_knn_answer(knn, query, neighbours, desk);
 }
 
-int32_t bw_knn_scan(const bw_knn *knn, int32_t query, bw_neighbour *close)
+void bw_knn_scan(const bw_knn *knn, int32_t first, int32_t end, const bw_knn_desk *desk)
 {
-    const int32_t count = knn->facts.distinct_references, k = knn->options.k;
-    measurements all;
-    measure_all(knn, query, &all);
-    make_keys(&all, count);
-
-    /* k references are as near as the k-th of the least keys, so farther ones don't matter. */
-    int32_t sorted[BW_KNN_MOST_SCANNED], kept[BW_KNN_MOST_SCANNED + BLOCK], found = 0;
-    sort_keys(all.least, BLOCK, sorted);
-    const int32_t limit = k <= bw_min(count, BLOCK) ? sorted[k - 1] | SLOT_BITS : FAR_KEY - 1;
-    for (int32_t i = 0; i < BLOCK && sorted[i] <= limit; i++) {
-        const int32_t *keys = all.keys + (sorted[i] & (BLOCK - 1));
-        for (int32_t first = 0; first < count; first += BLOCK) {
-            kept[found] = keys[first];
-            found += keys[first] <= limit;
+    const int64_t features = knn->facts.features;
+    int32_t valid[BW_PANEL] = {0}, count = 0;
+    for (int32_t query = first; query < end; query++) {
+        valid[count] = query;
+        count += knn->batch.homes[query] != BW_NO_POINT;
+    }
+    for (int32_t start = 0; start < count; start += LANES) {
+        sheet own;
+        for (int32_t lane = 0; lane < LANES; lane++) {
+            const int64_t point = valid[bw_min(start + lane, count - 1)] - first;
+            for (int64_t i = 0; i < features; i++) {
+                own.values[i][lane] = desk->queries.values[point * features + i];
+            }
+            own.lengths[lane] =
+                knn->options.metric == BW_KNN_COSINE ? desk->queries.lengths[point] : 0;
+        }
+        measure_all(knn, &own, desk->scanned);
+        find_least(desk->scanned, knn->facts.distinct_references, knn->options.k + 1, own.least);
+        for (int32_t lane = 0; lane < bw_min(LANES, count - start); lane++) {
+            answer(knn, &own, lane, valid[start + lane], desk);
         }
     }
-    memset(kept + found, 0, BLOCK * sizeof *kept);
-    sort_keys(kept, found, sorted);
-    for (int32_t i = 0; i < found; i++) {
-        const int32_t slot = sorted[i] & SLOT_BITS;
-        close[i] = (bw_neighbour){all.distances[slot], knn->index.scanned[slot]};
-    }
-    return found;
 }

@@ -7,10 +7,13 @@
 
 #include <bandwise/knn.h>
 
+/* A placed point that scores less against the origin has not been clamped. Squares of values up to
+ * this add up without overflow, and clamping moves no two points apart. */
+#define BW_FARTHEST 0x1p50F
+
 typedef struct bw_points {
     double *values;  /* a row of features for each */
     double *lengths; /* for the cosine */
-    float *sketches; /* BW_SKETCH for each */
 } bw_points;
 
 typedef struct bw_space {
@@ -19,7 +22,8 @@ typedef struct bw_space {
     double *centre, scale;
     int32_t sketch; /* floats in use; 0 if sketches would say too little */
     float *axes;    /* BW_SKETCH for each feature */
-    double *sample, *basis, *next_basis;
+    float *sample, *next_axes;
+    double *basis;
 } bw_space;
 
 bw_status bw_space_create(bw_space *space, bw_plan *plan, bw_knn_metric metric, int32_t features,
@@ -27,20 +31,31 @@ bw_status bw_space_create(bw_space *space, bw_plan *plan, bw_knn_metric metric, 
 bw_status bw_points_create(bw_points *points, const bw_space *space, bw_plan *plan, int64_t count,
                            bw_error *error);
 
-/* Call it once a point's values are set. */
-void bw_points_measure(const bw_points *points, const bw_space *space, int64_t point);
+/* Call it once the values of these points are set. */
+void bw_points_measure(const bw_points *points, const bw_space *space, int64_t first, int64_t end);
 
 /* Chooses the centre, scale and axes from a sample of the listed points. Any choice gives the same
  * neighbours, but not in the same time. */
-void bw_space_fit(bw_space *space, const bw_points *points, const int32_t *listed, int32_t count);
+void bw_space_fit(bw_space *space, const bw_points *points, const int32_t *listed, int32_t count,
+                  int32_t k);
 
 /* Gives the point as the device sees it, and returns its score against the origin. */
-double bw_space_place(const bw_space *space, const bw_points *points, int64_t point, float *placed);
+float bw_space_place(const bw_space *space, const bw_points *points, int64_t point, float *placed);
 
-void bw_space_sketch(const bw_space *space, const bw_points *points, int64_t point);
+void bw_space_sketch(const bw_space *space, const float *placed, float *sketch);
 
 /* The most that placed points can score before rounding, if their distance is this one. A Euclidean
  * distance is given squared. */
-double bw_space_score(const bw_space *space, double distance);
+static inline double bw_space_score(const bw_space *space, double distance)
+{
+    const double least = 1e-30; /* far more than float32 can lose to underflow */
+    if (space->metric == BW_KNN_MANHATTAN) {
+        return distance * space->scale + least;
+    }
+    /* A cosine in float64 is itself rounded, by an amount that doesn't shrink with the distance. */
+    const double squared =
+        space->metric == BW_KNN_COSINE ? 2 * distance + (space->features + 8) * 0x1p-50 : distance;
+    return squared * space->scale * space->scale + least;
+}
 
 #endif

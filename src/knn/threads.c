@@ -2,9 +2,8 @@
 #include "host/tasks.h"
 #include "src/knn/plan.h"
 
-/* Work counts the values that are read, and ITEM_WORK more for each point. A thread takes as long
- * to start as THREAD_WORK. */
-enum { ITEM_WORK = 24, TASK_WORK = 1 << 15, THREAD_WORK = 1 << 16 };
+/* A thread takes as long to start as THREAD_WORK. */
+enum { TASK_WORK = 1 << 14, THREAD_WORK = 1 << 16 };
 
 typedef struct loop {
     const bw_knn *knn;
@@ -12,18 +11,39 @@ typedef struct loop {
     int64_t count, run;
 } loop;
 
+bw_status bw_knn_desks_create(bw_knn *knn, bw_error *error)
+{
+    enum { APART = 32 }; /* keeps a desk's votes to its own cache lines */
+    bw_plan *plan = &knn->plan;
+    knn->workers = bw_context_threads(plan->context);
+    BW_TRY(BW_PLAN_ARRAY(plan, knn->desks, knn->workers, error));
+    const int64_t scanned = bw_knn_scan_pays(knn, 1) ? bw_round_up(knn->roster.count, BW_PANEL) : 0;
+    for (bw_knn_desk *desk = knn->desks; desk < knn->desks + knn->workers; desk++) {
+        BW_TRY(bw_points_create(&desk->queries, &knn->space, plan, BW_PANEL, error));
+        BW_TRY(BW_PLAN_ARRAY(plan, desk->votes,
+                             (int64_t)knn->facts.classes * BW_KNN_VOTERS_AT_ONCE + APART, error));
+        desk->scanned =
+            bw_arena_bulk(&plan->arena, scanned * BW_KNN_SCANNED_AT_ONCE, sizeof(double));
+        if (!desk->scanned) {
+            return BW_FAIL_MEMORY(error);
+        }
+    }
+    return BW_OK;
+}
+
 static void run_task(void *shared, int32_t task, int32_t worker)
 {
     const loop *own = shared;
-    for (int64_t item = task * own->run; item < bw_min((task + 1) * own->run, own->count); item++) {
-        own->visit(own->knn, (int32_t)item, worker);
+    const int64_t end = bw_min((task + 1) * own->run, own->count);
+    for (int64_t first = task * own->run; first < end; first += BW_PANEL) {
+        own->visit(own->knn, (int32_t)first, (int32_t)bw_min(first + BW_PANEL, end),
+                   &own->knn->desks[worker]);
     }
 }
 
-bw_status bw_knn_for_each(const bw_knn *knn, const char *activity, int32_t count,
-                          int64_t points_each, bw_knn_visitor visit, bw_error *error)
+bw_status bw_knn_for_each(const bw_knn *knn, const char *activity, int32_t count, int64_t work,
+                          bw_knn_visitor visit, bw_error *error)
 {
-    const int64_t work = points_each * (knn->facts.features + ITEM_WORK);
     loop own = {knn, visit, count, bw_round_up(bw_divide_up(TASK_WORK, work), BW_PANEL)};
     const bw_tasks tasks = {.run = run_task,
                             .shared = &own,

@@ -9,26 +9,28 @@ typedef struct bw_knn_span {
 } bw_knn_span;
 
 typedef struct bw_knn_split {
-    bw_knn_span node;
     int32_t axis;
     float value;
+    int32_t sides[2]; /* the lower and the higher node; a leaf is both of its own */
 } bw_knn_split;
 
 typedef struct bw_knn_tree {
     bw_context *context;
-    int32_t leaves;
-    bw_knn_split *splits; /* by the first leaf of the higher side */
+    int32_t leaves, axes;
+    bw_knn_split *splits; /* in the order of BW_NODE */
     uint64_t *keys;
 } bw_knn_tree;
 
 bw_status bw_knn_tree_create(bw_knn_tree *tree, bw_plan *plan, int32_t most_points,
                              bw_error *error);
 
-/* Puts the listed points in the order of the leaves, and gives each node its box. */
-bw_status bw_knn_tree_build(bw_knn_tree *tree, const float *sketches, int32_t *listed,
+/* Puts the listed points in the order of the leaves, and gives each node its box. `sketches` has
+ * `axes` floats for each point, and is read for BW_SKETCH from any of them on. */
+bw_status bw_knn_tree_build(bw_knn_tree *tree, const float *sketches, int32_t axes, int32_t *listed,
                             int32_t count, float *boxes, bw_error *error);
 
-/* The leaf in which a sketch would lie. */
-int32_t bw_knn_tree_home(const bw_knn_tree *tree, const float *sketch);
+/* The leaves in which up to BW_PANEL sketches would lie, which are `pitch` floats apart. */
+void bw_knn_tree_find_homes(const bw_knn_tree *tree, const float *sketches, int64_t pitch,
+                            int32_t count, int32_t *homes);
 
 #endif

@@ -7,7 +7,9 @@
 
 enum {
     BATCH_BYTES = 64 << 20, /* of queries, and again of lists */
+    CACHED_BYTES = 16 << 20,
     LEAST_FRINGE = 32,
+    LEAST_PAIRED_FEATURES = 64,
     MOST_PARTS = 64,
     PART_WORK = 1 << 24, /* the most multiplications of one work-item on a GPU */
     ITEMS_PER_UNIT = 1024,
@@ -43,6 +45,13 @@ static bw_status prepare_buffers(bw_nearest *nearest, int32_t widest_panel, bw_e
     const int64_t query_bytes = (size->features + BW_QUERY_EXTRAS) * (int64_t)sizeof(float);
     const int64_t fitting = BATCH_BYTES / bw_max(list_bytes * nearest->least_parts, query_bytes);
     size->batch = (int32_t)bw_min(size->batch, fitting);
+    if (nearest->step.variant->strategy == BW_TASK) {
+        /* The caller's copy of the queries shares the cache. With fewer queries than references,
+         * those of a tile would be too far apart. */
+        const int64_t cached = CACHED_BYTES / (list_bytes + 2 * query_bytes);
+        size->batch =
+            (int32_t)bw_min(size->batch, bw_round_up(bw_max(cached, size->references), BW_PANEL));
+    }
     view->panel = (int32_t)bw_min(widest_panel, bw_round_up(size->batch, BW_PANEL));
     const int64_t most_parts = nearest->step.variant->strategy == BW_TASK ? 1 : MOST_PARTS;
     nearest->list_count = (int32_t)bw_min(size->batch * most_parts, BATCH_BYTES / list_bytes);
@@ -51,10 +60,10 @@ static bw_status prepare_buffers(bw_nearest *nearest, int32_t widest_panel, bw_e
     const int64_t values = query_floats(nearest, size->batch);
     BW_TRY(bw_plan_mirrored_buffer(plan, floats, sizeof(float), (void *)&nearest->index,
                                    &nearest->index_buffer, error));
-    BW_TRY(bw_plan_mirrored_buffer(plan, values, sizeof(float), (void *)&nearest->queries,
-                                   &nearest->query_buffer, error));
-    return bw_plan_mirrored_buffer(plan, nearest->list_count, (size_t)list_bytes,
-                                   (void *)&nearest->lists, &nearest->list_buffer, error);
+    BW_TRY(bw_plan_mirrored_bulk(plan, values, sizeof(float), (void *)&nearest->queries,
+                                 &nearest->query_buffer, error));
+    return bw_plan_mirrored_bulk(plan, nearest->list_count, (size_t)list_bytes,
+                                 (void *)&nearest->lists, &nearest->list_buffer, error);
 }
 
 static bw_status prepare_tree(bw_step *step, bw_error *error)
@@ -62,6 +71,13 @@ static bw_status prepare_tree(bw_step *step, bw_error *error)
     BW_TRY(prepare_buffers((bw_nearest *)step, BW_PANEL, error));
     return bw_step_kernel(step, "knn/nearest_cpu.cl", NULL, "search_tree", &step->kernels[0],
                           error);
+}
+
+static bw_status prepare_winograd(bw_step *step, bw_error *error)
+{
+    bw_nearest *nearest = (bw_nearest *)step;
+    nearest->pairs = nearest->size.features >= LEAST_PAIRED_FEATURES;
+    return prepare_tree(step, error);
 }
 
 static bw_status prepare_parts(bw_step *step, bw_error *error)
@@ -177,6 +193,14 @@ static bool has_products(const bw_step *step)
 }
 
 static const bw_variant variants[] = {
+    {.name = "winograd",
+     .strategy = BW_TASK,
+     .runs_on = BW_CPU,
+     .default_on = BW_CPU,
+     .default_for = bw_step_has_separate_adders,
+     .prepare = prepare_winograd,
+     .launch = launch_tree,
+     .tunables = {{"MOST_LANES", {16}}}},
     {.name = "task",
      .strategy = BW_TASK,
      .runs_on = BW_CPU,
@@ -221,34 +245,26 @@ bw_status bw_nearest_create(bw_nearest *nearest, bw_plan *plan, bw_nearest_size 
 /* With q the query, r a reference, d their distance and u float32's unit of rounding, a sum of n
  * terms is off by at most n u times the sum of their magnitudes, and |r| <= |q| + d.
  *
- * Products:   the score is off by n u (|q| + |r|)² <= 5 n u (|q|² + d²).
- * Otherwise a point or its sketch is off by e times its length, so that a distance is at most
- * d (1 + e) + 2 e |q|. For squares, (a + b)² <= a² (1 + h) + b² (1 + 1 / h) for any h > 0. */
-static bw_doubt doubt_of(const bw_nearest_view *view)
+ * Products: the score is off by n u (|q| + |r|)² <= 5 n u (|q|² + d²).
+ * Pairs: their magnitudes have the same bound, and a third fewer terms make up for larger norms.
+ * Otherwise a point or its sketch is off by e times its length, so that a distance is off by at
+ * most d e + 2 e |q|. For squares, (a + b)² <= a² (1 + h) + b² (1 + 1 / h) for any h > 0. */
+static bw_doubt doubt_of(const bw_nearest_view *view, bool projected)
 {
     const double unit = 0x1.01p-24, summing = (view->features + 8) * unit;
-    const bool projected = view->sketch > 0 && view->features > BW_SKETCH;
-    if (view->sum == BW_SUM_PRODUCTS) {
+    if (view->sum == BW_SUM_PRODUCTS || view->sum == BW_SUM_PAIRS) {
         return (bw_doubt){5 * summing, 5 * summing};
     }
     if (view->sum == BW_SUM_MAGNITUDES) {
         return (bw_doubt){3 * summing, 3 * (projected ? summing : unit)};
     }
-    const double e = projected ? summing * sqrt(BW_SKETCH) : unit, h = 0x1p-8;
+    const double e = projected ? summing * sqrt(BW_SKETCH) : unit;
+    const double h = projected ? 0x1p-8 : 0x1p-11;
     return (bw_doubt){(1 + e) * (1 + e) * (1 + h) * (1 + summing) - 1,
                       4 * e * e * (1 + 1 / h) * (1 + summing)};
 }
 
-/* With the terms above, d (1 - u) - 2 u |q| is at most the distance of the rounded points, and n u
- * is under 2^-11. Points that are far enough out to have been clamped have no bound. */
-double bw_nearest_most_exact(const bw_nearest *nearest, double score, double norm)
-{
-    const double distance = sqrt(score) * (1 + 0x1p-12) + sqrt(norm) * 0x1p-22;
-    return nearest->view.sum == BW_SUM_SQUARES && score + norm < 0x1p50 ? distance * distance
-                                                                        : INFINITY;
-}
-
-bw_doubt bw_nearest_lay_out(bw_nearest *nearest, int32_t references, int32_t sketch)
+void bw_nearest_lay_out(bw_nearest *nearest, int32_t references, int32_t sketch)
 {
     bw_nearest_view *view = &nearest->view;
     const bw_strategy strategy = nearest->step.variant->strategy;
@@ -258,11 +274,30 @@ bw_doubt bw_nearest_lay_out(bw_nearest *nearest, int32_t references, int32_t ske
     view->k = (int32_t)bw_min(nearest->size.k, references);
     view->sum = nearest->size.manhattan ? BW_SUM_MAGNITUDES
                 : view->sketch          ? BW_SUM_SQUARES
+                : nearest->pairs        ? BW_SUM_PAIRS
                                         : BW_SUM_PRODUCTS;
-    const bw_doubt doubt = doubt_of(view);
-    view->growth = (float)(1 + BW_DOUBT_MARGIN * doubt.relative);
+    nearest->over = doubt_of(view, view->sketch > 0 && view->features > BW_SKETCH);
+    /* A candidate's score is never a sketch's. */
+    const bw_doubt exact = doubt_of(view, false);
+    nearest->under =
+        (bw_doubt){exact.relative / (1 - exact.relative), exact.absolute / (1 - exact.relative)};
+    view->growth =
+        (float)(1 + BW_DOUBT_MARGIN * (nearest->over.relative + nearest->under.relative));
     nearest->index_sent = false;
-    return doubt;
+}
+
+float bw_nearest_stored_norm(const bw_nearest *nearest, const float *point, float norm)
+{
+    if (nearest->view.sum != BW_SUM_PAIRS) {
+        return norm;
+    }
+    double even = 0, odd = 0;
+    for (int32_t i = 0; i + 2 < nearest->view.features; i += 3) {
+        const double sum = even + (double)point[i] * point[i + 1];
+        even = odd;
+        odd = sum;
+    }
+    return (float)(norm + 2 * (even + odd));
 }
 
 float *bw_nearest_query(const bw_nearest *nearest, int32_t query)

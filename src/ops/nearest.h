@@ -13,40 +13,40 @@ typedef struct bw_nearest_size {
     bool manhattan;
 } bw_nearest_size;
 
+/* How far rounding can move a score: by at most the score × relative + the query's score against
+ * the origin × absolute. It covers rounding the points to float32, and sketches that are float32
+ * products with orthonormal axes, or for Manhattan sums of separate features. */
+typedef struct bw_doubt {
+    double relative, absolute;
+} bw_doubt;
+
 typedef struct bw_nearest {
     bw_step step;
     bw_nearest_size size;
     bw_nearest_view view;
+    bw_doubt over, under; /* of an exact score, and of one that the device found */
     int32_t least_parts, list_count;
     float *index, *queries; /* for the caller to fill */
     bw_candidate *lists;    /* as of the latest run */
-    bool index_sent;
+    bool pairs, index_sent; /* the first: products are summed as BW_SUM_PAIRS */
     bw_buffer *index_buffer, *query_buffer, *list_buffer, *products;
 } bw_nearest;
-
-/* How far rounding can raise a score: to at most the exact one × (1 + relative) + the query's
- * score against the origin × absolute. It covers rounding the points to float32, and sketches that
- * are float32 products with orthonormal axes, or for Manhattan sums of separate features. */
-typedef struct bw_doubt {
-    double relative, absolute;
-} bw_doubt;
 
 bw_status bw_nearest_create(bw_nearest *nearest, bw_plan *plan, bw_nearest_size size,
                             bw_error *error);
 
 /* Sets the view for a new index, which the caller then fills. */
-bw_doubt bw_nearest_lay_out(bw_nearest *nearest, int32_t references, int32_t sketch);
+void bw_nearest_lay_out(bw_nearest *nearest, int32_t references, int32_t sketch);
 
-/* The most that a pair's exact score can be, if the device found this one for a query that has
- * `norm` against the origin. It is infinite where no close bound is known. */
-double bw_nearest_most_exact(const bw_nearest *nearest, double score, double norm);
+/* What the device needs as a point's squared length, which is `norm`. */
+float bw_nearest_stored_norm(const bw_nearest *nearest, const float *point, float norm);
 
 /* The first value of a query. The next is `view.panel` floats on. */
 float *bw_nearest_query(const bw_nearest *nearest, int32_t query);
 
 /* What a query's limit needs beyond its doubt, since its k-th score is rounded too. Too little
  * would cost time, not accuracy. */
-#define BW_DOUBT_MARGIN 1.25
+#define BW_DOUBT_MARGIN 1.125
 
 bw_status bw_nearest_run(bw_nearest *nearest, int32_t queries, bw_error *error);
 

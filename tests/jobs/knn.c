@@ -61,7 +61,7 @@ static bool has_stage(const char *name)
     return found;
 }
 
-/* The default one, which when forced keeps small searches from the host. */
+/* One that, being forced, keeps small searches from the host. */
 static const char *device_variant(void)
 {
     return bw_context_device(job.context)->device_class == BW_DEVICE_CPU ? "task" : "data";
@@ -160,9 +160,9 @@ static void assert_search_is_exact(bw_knn *knn, const bw_raster *references,
 TEST_CASE(the_host_scans_small_tables_exactly)
 {
     static const table_case cases[] = {
-        {1, 1, 1, 9, 1},       {20, 1, 20, 9, 1},     {150, 4, 10, 9, 1},    {32, 1, 32, 9, 1},
-        {33, 7, 32, 9, 1},     {97, 16, 33, 9, 1},    {200, 2, 25, 2, 0},    {301, 3, 9, 6, 0},
-        {1024, 2, 5, 2, 1e-9}, {1024, 5, 1000, 9, 1}, {70, 301, 3, 2, 1e-12}};
+        {1, 1, 1, 9, 1},       {20, 1, 20, 9, 1},    {150, 4, 10, 9, 1},    {32, 1, 32, 9, 1},
+        {33, 7, 32, 9, 1},     {97, 16, 33, 9, 1},   {200, 2, 25, 2, 0},    {301, 3, 9, 6, 0},
+        {1024, 2, 5, 2, 1e-9}, {1024, 5, 127, 9, 1}, {70, 301, 3, 2, 1e-12}};
     for (size_t i = 0; i < 3 * sizeof cases / sizeof *cases; i++) {
         const table_case *which = &cases[i / 3];
         const bw_knn_options options = {
@@ -201,16 +201,16 @@ TEST_CASE(a_small_index_serves_both_the_host_and_the_device)
 /* Few levels make twins, and a slight jitter makes ties that float32 can't settle. */
 TEST_CASE(classes_alone_are_those_of_the_exact_neighbours)
 {
-    static const table_case cases[] = {{600, 3, 5, 9, 1},
-                                       {600, 3, 6, 6, 0},
-                                       {600, 2, 7, 9, 1e-9},
-                                       {600, 3, 60, 7, 1e-7},
-                                       {600, 20, 4, 2, 1e-9}};
-    enum { QUERIES = 200 };
-    use_variants(device_variant(), false);
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        const table_case *which = &cases[i];
-        const bw_knn_options options = {.k = which->k, .batch = QUERIES};
+    static const table_case cases[] = {
+        {600, 3, 5, 9, 1},     {600, 3, 6, 6, 0},       {600, 2, 7, 9, 1e-9}, {600, 3, 60, 7, 1e-7},
+        {600, 20, 4, 2, 1e-9}, {300, 70, 200, 2, 1e-6}, {600, 4, 90, 5, 0},   {600, 1, 40, 9, 0}};
+    enum { QUERIES = 100 };
+    const bool on_cpu = bw_context_device(job.context)->device_class == BW_DEVICE_CPU;
+    use_variants(on_cpu ? "nearest=winograd" : device_variant(), false);
+    for (size_t i = 0; i < 3 * sizeof cases / sizeof *cases; i++) {
+        const table_case *which = &cases[i / 3];
+        const bw_knn_options options = {
+            .k = which->k, .metric = (bw_knn_metric)(i % 3), .batch = QUERIES};
         const bw_raster references = make_table(which, which->references);
         const bw_raster queries = make_table(which, QUERIES);
         int32_t *classes = fixture_array(&job.arena, which->references, sizeof *classes);
@@ -227,7 +227,7 @@ TEST_CASE(classes_alone_are_those_of_the_exact_neighbours)
         for (int64_t query = 0; query < QUERIES; query++) {
             oracle_rank(references.data, which->references, which->features,
                         (const double *)queries.data + query * which->features,
-                        (oracle_metric)BW_KNN_EUCLIDEAN, ranked);
+                        (oracle_metric)options.metric, ranked);
             assert_int_equal(
                 ((const uint8_t *)result.map.data)[query],
                 isfinite(ranked[0].distance) ? oracle_majority(ranked, which->k, classes) : 0);

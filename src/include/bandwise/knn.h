@@ -31,7 +31,8 @@ typedef struct bw_knn_options {
     int32_t k; /* default 5 */
     bw_knn_metric metric;
     bool neighbours; /* results also hold the neighbours and distances, as they do without labels */
-    /* The most queries in hand at once, which bounds the working memory; default 32768. */
+    /* The most queries in hand at once, which bounds the working memory; default 32768.
+     * A CPU may take fewer, to keep them in its cache. */
     int32_t batch;
 } bw_knn_options;
 
