@@ -4,9 +4,9 @@
 #include "host/memory_limit.h"
 #include "host/numbers.h"
 #include "host/program.h"
+#include "host/tasks.h"
 #include "host/teams/crew.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -56,10 +56,8 @@ static bw_status find_place(bw_arena **arena, const char *wanted, const place *u
 
 static int32_t allowed_cores(const bw_context_options *options)
 {
-    cpu_set_t cores;
-    const int32_t count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
     const int64_t share = sysconf(_SC_NPROCESSORS_ONLN) / bw_max(options->local_ranks, 1);
-    return (int32_t)bw_clamp(options->threads ? options->threads : share, 1, count);
+    return bw_usable_cores(options->threads ? options->threads : (int32_t)bw_max(share, 1));
 }
 
 static bw_status take_options(bw_context *context, const bw_context_options *options,

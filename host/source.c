@@ -2,6 +2,9 @@
 
 #include "host/context.h"
 #include "host/rasters/paging.h"
+#include "host/tasks.h"
+
+#include <string.h>
 
 /* Large enough for a copy to reach the bus's speed, small enough for kernels to start early. */
 #define STRIP_BYTES (INT64_C(16) << 20)
@@ -12,6 +15,7 @@
 enum { SPARSE_LINE_STEP = 4 };
 /* A wrapped buffer starts up to a page before the data. */
 enum { WRAP_SLACK = 4096 };
+enum { GATHERING_TASKS = 32, GATHERED_BYTES_PER_CORE = 1 << 20 };
 
 typedef struct pass {
     bw_source *source;
@@ -117,6 +121,11 @@ bw_status bw_source_create(bw_source *source, bw_plan *plan, const bw_raster *ra
     if (source->planar) {
         source->device_band_stride = run_length(source, slot_lines);
     }
+    if (!resident && !supply.produce && context->info.shares_host_memory &&
+        context->info.device_class == BW_DEVICE_CPU) {
+        return bw_plan_mirrored_bulk(plan, device_bytes(source, slot_lines), 1,
+                                     (void *)&source->staging, &source->slots[0], error);
+    }
     for (int slot = 0; slot < (resident ? 1 : 2); slot++) {
         BW_TRY(
             bw_plan_buffer(plan, device_bytes(source, slot_lines), 1, &source->slots[slot], error));
@@ -199,6 +208,38 @@ static bw_status visit_lines(const pass *walk, bw_buffer *buffer, int64_t offset
     return BW_OK;
 }
 
+typedef struct gathering {
+    const bw_copy *copy;
+    char *staging;
+} gathering;
+
+/* A task takes its share of the bytes, whether there are few runs or many. */
+static void gather_share(void *shared, int32_t task, int32_t worker)
+{
+    (void)worker;
+    const gathering *self = shared;
+    const bw_copy *copy = self->copy;
+    const int64_t width = (int64_t)copy->width, all = width * (int64_t)copy->height;
+    const int64_t end = all * (task + 1) / GATHERING_TASKS;
+    for (int64_t done = all * task / GATHERING_TASKS, count = 0; done < end; done += count) {
+        const int64_t run = done / width, start = done % width;
+        count = bw_min(width - start, end - done);
+        memcpy(self->staging + run * copy->buffer_pitch + start,
+               (char *)copy->host + run * copy->host_pitch + start, (size_t)count);
+    }
+}
+
+/* A CPU's driver copies on one core, which takes longer than most kernels do on all. */
+static bw_status gather(const bw_source *source, const bw_copy *copy, bw_error *error)
+{
+    bw_context *context = source->plan->context;
+    BW_TRY(bw_context_wait(context, error));
+    const int64_t useful = (int64_t)(copy->width * copy->height) / GATHERED_BYTES_PER_CORE;
+    const bw_tasks tasks = {gather_share, &(gathering){copy, source->staging}, GATHERING_TASKS,
+                            .workers = (int32_t)bw_clamp(useful, 1, bw_context_threads(context))};
+    return bw_tasks_run(NULL, NULL, &tasks, error);
+}
+
 static bw_status upload(bw_source *source, int64_t first, int64_t end, int64_t slot, int64_t offset,
                         bw_error *error)
 {
@@ -213,6 +254,9 @@ static bw_status upload(bw_source *source, int64_t first, int64_t end, int64_t s
                           .height = (size_t)run_count(source),
                           .host_pitch = (size_t)source->whole.band_stride * size,
                           .buffer_pitch = (size_t)source->device_band_stride * size};
+    if (source->staging) {
+        return gather(source, &copy, error);
+    }
     BW_TRY(backend->event_await(device, BW_QUEUE_TRANSFER, source->slot_free[slot], error));
     BW_TRY(backend->copy(device, BW_QUEUE_TRANSFER, &copy, error));
     BW_TRY(backend->event_record(device, BW_QUEUE_TRANSFER, source->copied, error));
@@ -224,11 +268,12 @@ static bw_status supply_and_visit(const pass *walk, int64_t first, int64_t end, 
     bw_source *source = walk->source;
     const bw_context *context = source->plan->context;
     const bw_supply *supply = &source->supply;
-    const bool streamed = source->residence == BW_STREAMED;
+    const bool streamed = source->residence == BW_STREAMED,
+               alternates = streamed && !source->staging;
     if (source->residence == BW_IN_PLACE_STRIPS) {
         BW_TRY(wrap(source, first, device_bytes(source, end - first), error));
     }
-    const int64_t slot = streamed ? source->strips_sent++ % 2 : 0;
+    const int64_t slot = alternates ? source->strips_sent++ % 2 : 0;
     const int64_t offset = streamed ? 0 : source->wrap_offset + first * source->whole.line_stride;
     if (supply->produce && !source->complete) {
         BW_TRY(supply->produce(supply->user, first, end, source->slots[slot], offset, error));
@@ -236,9 +281,9 @@ static bw_status supply_and_visit(const pass *walk, int64_t first, int64_t end, 
         BW_TRY(upload(source, first, end, slot, offset, error));
     }
     BW_TRY(visit_lines(walk, source->slots[slot], offset, first, end, error));
-    return streamed ? context->backend->event_record(context->device, BW_QUEUE_COMPUTE,
-                                                     source->slot_free[slot], error)
-                    : BW_OK;
+    return alternates ? context->backend->event_record(context->device, BW_QUEUE_COMPUTE,
+                                                       source->slot_free[slot], error)
+                      : BW_OK;
 }
 
 static bw_rectangle rectangle_of(const bw_source *source, int64_t first, int64_t end)

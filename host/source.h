@@ -62,6 +62,7 @@ typedef struct bw_source {
     bw_residence residence;
     int64_t strip_lines, device_band_stride;
     bw_buffer *slots[2];
+    char *staging; /* the memory of the only slot, where the host itself gathers the strips */
     bw_event *copied, *slot_free[2];
 
     bw_raster frame;

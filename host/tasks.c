@@ -4,6 +4,7 @@
 #include "host/numbers.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <time.h>
 
 #define WATCH_NANOSECONDS 100000000
@@ -22,6 +23,13 @@ int32_t bw_context_threads(const bw_context *context)
     return context->threads;
 }
 
+int32_t bw_usable_cores(int32_t most)
+{
+    cpu_set_t cores;
+    const int32_t count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+    return most ? (int32_t)bw_clamp(most, 1, count) : count;
+}
+
 static void *help(void *argument)
 {
     const helper *self = argument;
@@ -36,7 +44,8 @@ static bw_status report(bw_context *context, const char *activity, const bw_task
 {
     const double share = (double)bw_clamp(done, 0, tasks->count) / tasks->count;
     const double fraction = tasks->span.from + (tasks->span.to - tasks->span.from) * share;
-    const bw_status status = bw_progress_report(context, activity, fraction, error);
+    const bw_status status =
+        context ? bw_progress_report(context, activity, fraction, error) : BW_OK;
     if (status != BW_OK) {
         atomic_store(next, tasks->count);
         if (tasks->stop) {

@@ -24,8 +24,12 @@ typedef struct bw_tasks {
 /* How many cores work on the host may use: at least 1. */
 int32_t bw_context_threads(const bw_context *context);
 
+/* The same for work that has no context: those that this thread may run on, and at most `most`
+ * unless that is 0. */
+int32_t bw_usable_cores(int32_t most);
+
 /* The calling thread reports progress under the name `activity`: between short tasks of its own, or
- * while it waits for long ones. */
+ * while it waits for long ones. Without a context it reports nothing, and can't fail. */
 bw_status bw_tasks_run(bw_context *context, const char *activity, const bw_tasks *tasks,
                        bw_error *error);
 

@@ -75,7 +75,7 @@ static void check_pass(bw_source *source, const bw_raster *raster, bw_lattice la
     }
 }
 
-static void check_source(const scene_shape *shape, bw_residence residence)
+static void check_source(const scene_shape *shape, bw_residence residence, bool gathered)
 {
     uint64_t random = 1;
     bw_plan plan = {.context = context};
@@ -84,10 +84,12 @@ static void check_source(const scene_shape *shape, bw_residence residence)
                                 scene_create(shape, &random, &plan.arena).raster};
     bw_source source;
     context->info = pose_for_residence(device, &frames[0], residence);
+    context->info.shares_host_memory |= gathered;
     const bw_status status = bw_source_create(&source, &plan, &frames[0], (bw_supply){0}, &fault);
     context->info = device;
     succeeds(status);
     assert_int_equal(source.residence, residence);
+    assert_int_equal(source.staging != NULL, gathered);
     for (int32_t i = 0; i < BW_COUNT(frames); i++) {
         succeeds(bw_source_attach(&source, frames[i], &fault));
         /* The sparse pass is first, so what it uploads must serve the others. */
@@ -106,9 +108,9 @@ static void check_layouts(const int32_t (*sizes)[3], int32_t count, bw_residence
     for (int32_t i = 0; i < count; i++) {
         for (bw_interleave order = BW_BIP; order <= BW_COLUMN_MAJOR; order++) {
             scene_shape shape = {sizes[i][0], sizes[i][1], sizes[i][2], BW_INT16, order, 0};
-            check_source(&shape, residence);
+            check_source(&shape, residence, false);
             shape.traits = WINDOW;
-            check_source(&shape, residence);
+            check_source(&shape, residence, false);
         }
     }
 }
@@ -135,6 +137,18 @@ TEST_CASE(streamed)
     check_layouts(sizes, 3, BW_STREAMED);
 }
 
+TEST_CASE(a_cpu_gathers_planes_that_are_past_its_largest_buffer)
+{
+    if (!context->info.shares_host_memory || context->info.device_class != BW_DEVICE_CPU) {
+        skip();
+    }
+    scene_shape shape = {23, 19, 5, BW_INT16, BW_BSQ, 0};
+    check_source(&shape, BW_STREAMED, true);
+    shape.traits = WINDOW;
+    check_source(&shape, BW_STREAMED, true);
+    check_source(&(scene_shape){23, 19, 5, BW_INT16, BW_COLUMN_MAJOR, 0}, BW_STREAMED, true);
+}
+
 static bw_status produce_nothing(void *user, int64_t first, int64_t end, bw_buffer *buffer,
                                  int64_t offset, bw_error *error)
 {
@@ -157,8 +171,9 @@ TEST_CASE(a_computed_raster_counts_as_device_memory)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(in_place), cmocka_unit_test(resident),
-                                       cmocka_unit_test(streamed),
-                                       cmocka_unit_test(a_computed_raster_counts_as_device_memory)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(in_place), cmocka_unit_test(resident), cmocka_unit_test(streamed),
+        cmocka_unit_test(a_cpu_gathers_planes_that_are_past_its_largest_buffer),
+        cmocka_unit_test(a_computed_raster_counts_as_device_memory)};
     return cmocka_run_group_tests(tests, open_context, close_context);
 }
