@@ -1,5 +1,6 @@
 /* bw_compare against figures worked out by hand, and the rules for reading label maps. */
 #include "host/numbers.h"
+#include "src/io/recast.h"
 #include "tests/training/checks.h"
 
 #include <bandwise/compare.h>
@@ -68,31 +69,58 @@ static void pairs_are_pooled_whatever_their_layout(void **state)
     bw_comparison_release(&result);
 }
 
-static void bytes_are_counted_as_other_types_are(void **state)
+/* Byte-swapped maps are read as labels, pixel by pixel. `odd` is one more value, at the end. */
+static void assert_counted_alike(bw_sample_type type, int64_t rows, int64_t columns, int layout,
+                                 int32_t odd)
 {
-    (void)state;
-    enum { ROWS = 9, COLUMNS = 35, PITCH = 37 };
-    static const uint8_t values[] = {0, 1, 2, 77, 255};
-    uint8_t bytes[2][ROWS * PITCH];
-    int32_t words[2][ROWS * PITCH];
     uint64_t random = 5;
-    bw_raster narrow[2], wide[2];
+    bw_raster maps[2], swapped[2];
     for (int side = 0; side < 2; side++) {
-        for (int i = 0; i < ROWS * PITCH; i++) {
-            words[side][i] = bytes[side][i] = values[bw_random_next(&random) % BW_COUNT(values)];
+        bw_raster plain;
+        assert_int_equal(bw_raster_create(BW_INT32, rows, columns + 1, 1, BW_BIP, &plain, NULL), 0);
+        const int64_t count = rows * (columns + 1);
+        for (int64_t i = 0; i < count; i++) { /* they rise, so that the tables grow */
+            const int32_t label = (int32_t)(bw_random_next(&random) % (5 + 40 * i / count));
+            ((uint32_t *)plain.data)[i] = __builtin_bswap32(i == count - 2 ? odd : label);
         }
-        narrow[side] = bw_raster_view(bytes[side], BW_UINT8, ROWS, COLUMNS, 1, BW_BIP);
-        narrow[side].row_stride = PITCH;
-        narrow[side].metadata = (bw_metadata){.has_no_data = true, .no_data = side ? 255 : 2};
-        wide[side] = narrow[side];
-        wide[side].data = words[side];
-        wide[side].type = BW_INT32;
+        plain.byte_swapped = true;
+        plain.metadata = (bw_metadata){.has_no_data = true, .no_data = side ? 3 : 2};
+        const bw_recast wanted = {type,
+                                  .interleave = layout >> side & 1 ? BW_COLUMN_MAJOR : BW_BIP};
+        assert_int_equal(bw_raster_recast(&plain, wanted, &maps[side], NULL), BW_OK);
+        swapped[side] = plain;
+        maps[side].columns = swapped[side].columns = columns + layout / 4;
     }
-    bw_comparison found = compared(narrow, narrow + 1, 1), expected = compared(wide, wide + 1, 1);
-    assert_true(found.class_count == 4 && expected.class_count == 4);
-    assert_memory_equal(found.confusion, expected.confusion, sizeof(int64_t) * 4 * 5);
+    bw_comparison found = compared(maps, maps + 1, 1), expected = compared(swapped, swapped + 1, 1);
+    const int32_t classes = expected.class_count;
+    assert_true(found.class_count == classes && found.pixels == expected.pixels);
+    for (int32_t i = 0; i < classes; i++) {
+        assert_int_equal(found.classes[i].label, expected.classes[i].label);
+    }
+    assert_memory_equal(found.confusion, expected.confusion,
+                        sizeof(int64_t) * classes * (classes + 1));
     bw_comparison_release(&found);
     bw_comparison_release(&expected);
+    for (int side = 0; side < 2; side++) {
+        bw_raster_release(&maps[side]);
+        bw_raster_release(&swapped[side]);
+    }
+}
+
+static void small_labels_are_counted_as_others_are(void **state)
+{
+    (void)state;
+    for (bw_sample_type type = BW_UINT8; type <= BW_FLOAT64; type++) {
+        for (int layout = 0; layout < 8 && type != BW_FLOAT16; layout++) {
+            assert_counted_alike(type, 9, 35, layout, 1);
+            assert_counted_alike(type, 3, 2100, layout, type == BW_INT8 ? -128 : 255);
+        }
+    }
+    assert_counted_alike(BW_INT16, 90, 70, 0, -1);
+    assert_counted_alike(BW_UINT16, 90, 70, 0, 256);
+    assert_counted_alike(BW_FLOAT32, 90, 70, 0, -1);
+    assert_counted_alike(BW_UINT8, 700, 800, 0, 200); /* on several cores */
+    assert_counted_alike(BW_INT32, 700, 800, 4, 1000);
 }
 
 static void zero_is_a_class_only_where_the_maps_say_so(void **state)
@@ -264,7 +292,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(figures_match_those_worked_by_hand),
         cmocka_unit_test(pairs_are_pooled_whatever_their_layout),
-        cmocka_unit_test(bytes_are_counted_as_other_types_are),
+        cmocka_unit_test(small_labels_are_counted_as_others_are),
         cmocka_unit_test(zero_is_a_class_only_where_the_maps_say_so),
         cmocka_unit_test(unfit_maps_are_refused_with_the_cause),
         cmocka_unit_test(each_class_is_scored_against_the_rest),

@@ -47,14 +47,17 @@ static bw_status gather_classes(scoring *self, bw_error *error)
 
 static void add_counts(const bw_label_set *set, const bw_tallied_map *map, int64_t *confusion)
 {
+    int32_t places[BW_MAX_COMPARED_CLASSES + 1];
+    for (int32_t i = 0; i < map->class_count; i++) {
+        places[i] = bw_label_set_index(set, map->classes[i].label);
+    }
+    places[map->class_count] = set->count;
     const int64_t *count = map->confusion;
     for (int32_t i = 0; i < map->class_count; i++) {
-        int64_t *row =
-            confusion + (int64_t)bw_label_set_index(set, map->classes[i].label) * (set->count + 1);
-        for (int32_t j = 0; j < map->class_count; j++) {
-            row[bw_label_set_index(set, map->classes[j].label)] += *count++;
+        int64_t *row = confusion + (int64_t)places[i] * (set->count + 1);
+        for (int32_t j = 0; j <= map->class_count; j++) {
+            row[places[j]] += *count++;
         }
-        row[set->count] += *count++;
     }
 }
 
@@ -76,7 +79,8 @@ static void score_counts(bw_comparison *comparison, bw_class_scores *scores)
                                       {[BW_SENSITIVITY] = ratio(hits, support),
                                        [BW_SPECIFICITY] = ratio(others - predicted + hits, others),
                                        [BW_PRECISION] = ratio(hits, predicted),
-                                       [BW_F1] = ratio(2 * hits, support + predicted)}};
+                                       [BW_F1] = ratio(2 * hits, support + predicted),
+                                       [BW_AUC] = NAN}};
         right += hits;
         chance += (double)support * (double)predicted;
         true_classes += support > 0;
@@ -192,6 +196,24 @@ void bw_accuracy_release(bw_accuracy *accuracy)
     }
 }
 
+/* Its own counts are the pool's, so the result takes the tally's memory. */
+static bw_status score_only_map(bw_tally *tally, bw_comparison *comparison, bw_error *error)
+{
+    const bw_tallied_map *map = tally->first;
+    bw_class_scores *scores = bw_arena_zeroed(&tally->owned, map->class_count, sizeof *scores);
+    if (!scores) {
+        return BW_FAIL_MEMORY(error);
+    }
+    *comparison = (bw_comparison){.pixels = map->pixels,
+                                  .class_count = map->class_count,
+                                  .classes = map->classes,
+                                  .scores = scores,
+                                  .confusion = map->confusion};
+    bw_arena_merge(&comparison->owned, &tally->owned);
+    score_counts(comparison, scores);
+    return BW_OK;
+}
+
 bw_status bw_compare(const bw_raster *maps, const bw_raster *truths, int32_t pair_count,
                      bw_comparison *comparison, bw_error *error)
 {
@@ -202,7 +224,9 @@ bw_status bw_compare(const bw_raster *maps, const bw_raster *truths, int32_t pai
         status = bw_tally_add(tally, &(bw_scored_map){&maps[i], &truths[i], .group = ""}, error);
     }
     if (status == BW_OK) {
-        status = bw_tally_score(tally, &accuracy, error);
+        status = tally->first && !tally->first->next
+                     ? score_only_map(tally, &accuracy.pooled, error)
+                     : bw_tally_score(tally, &accuracy, error);
     }
     bw_tally_destroy(tally);
     *comparison = accuracy.pooled;

@@ -69,32 +69,75 @@ static bw_status read_pair(bw_label_pair *pair, bw_label_set *classes, bw_tallie
     return BW_OK;
 }
 
+/* Both do for counted bytes what read_pair() does for pixels. Bytes are too few to fill the set. */
+static void learn_from_bytes(const bw_byte_pairs *bytes, bw_label_set *classes, bw_tallied_map *map)
+{
+    const int64_t side = bytes->side;
+    uint32_t predictions[UINT8_MAX + 1] = {0};
+    for (int64_t actual = 0; actual < side; actual++) {
+        const uint32_t *counts = bytes->counts + actual * side;
+        uint32_t pixels = 0;
+        for (int64_t i = 0, end = bytes->actual[actual] == BW_UNLABELLED ? 0 : side; i < end; i++) {
+            pixels += counts[i];
+            predictions[i] |= counts[i];
+        }
+        if (pixels) {
+            record(classes, map, bytes->actual[actual], BW_UNLABELLED, pixels);
+        }
+    }
+    for (int64_t i = 0; i < side; i++) {
+        if (predictions[i] && bytes->predicted[i] != BW_UNLABELLED) {
+            bw_label_set_add(classes, (int32_t)bytes->predicted[i]);
+        }
+    }
+}
+
+static void fill_from_bytes(const bw_byte_pairs *bytes, const bw_label_set *classes,
+                            bw_tallied_map *map)
+{
+    const int64_t side = bytes->side;
+    /* A byte that is no class has no pixels, so any column will do. */
+    int32_t columns[UINT8_MAX + 1];
+    for (int64_t i = 0; i < side; i++) {
+        const int64_t label = bytes->predicted[i];
+        columns[i] =
+            label == BW_UNLABELLED ? classes->count : bw_label_set_index(classes, (int32_t)label);
+    }
+    for (int64_t actual = 0; actual < side; actual++) {
+        const int64_t label = bytes->actual[actual];
+        const int64_t row = bw_label_set_index(classes, (int32_t)label);
+        if (row < classes->count && classes->labels[row] == label) {
+            for (int64_t i = 0; i < side; i++) {
+                map->confusion[row * (classes->count + 1) + columns[i]] +=
+                    bytes->counts[actual * side + i];
+            }
+        }
+    }
+}
+
 static bw_status record_pair(bw_label_pair *pair, const bw_byte_pairs *bytes, bw_label_set *classes,
                              bw_tallied_map *map, bw_error *error)
 {
     if (!bytes->counts) {
         return read_pair(pair, classes, map, error);
     }
-    for (int32_t actual = 0; actual < bytes->side; actual++) {
-        for (int32_t predicted = 0; predicted < bytes->side; predicted++) {
-            const int64_t pixels = bytes->counts[actual * bytes->side + predicted];
-            if (pixels) {
-                record(classes, map, bytes->actual[actual], bytes->predicted[predicted], pixels);
-            }
-        }
+    if (map->confusion) {
+        fill_from_bytes(bytes, classes, map);
+    } else {
+        learn_from_bytes(bytes, classes, map);
     }
     return BW_OK;
 }
 
-static bw_status count_map(const bw_scored_map *scored, bw_tallied_map *map, bw_arena **arena,
-                           bw_arena **scratch, bw_error *error)
+static bw_status count_map(const bw_scored_map *scored, int32_t threads, bw_tallied_map *map,
+                           bw_arena **arena, bw_arena **scratch, bw_error *error)
 {
     int32_t labels[BW_MAX_COMPARED_CLASSES];
     bw_label_set set = {.labels = labels, .capacity = BW_MAX_COMPARED_CLASSES};
     bw_label_pair pair;
     BW_TRY(bw_label_pair_open(scored->map, scored->truth, &pair, error));
     bw_byte_pairs bytes;
-    BW_TRY(bw_byte_pairs_count(&pair, &bytes, scratch, error));
+    BW_TRY(bw_byte_pairs_count(&pair, threads, &bytes, scratch, error));
     BW_TRY(record_pair(&pair, &bytes, &set, map, error));
     if (map->pixels == 0) {
         return BW_FAIL(error, BW_ERROR_DATA,
@@ -102,12 +145,12 @@ static bw_status count_map(const bw_scored_map *scored, bw_tallied_map *map, bw_
                        pair.truth.name);
     }
     map->grouped = scored->group != NULL;
-    map->name = bw_arena_format(arena, "%s", scored->group ? scored->group : pair.map.name);
     map->class_count = set.count;
     map->classes = bw_arena_zeroed(arena, set.count, sizeof *map->classes);
     map->confusion =
         bw_arena_zeroed(arena, (int64_t)set.count * (set.count + 1), sizeof *map->confusion);
-    if (!map->name || !map->classes || !map->confusion) {
+    if (!map->classes || !map->confusion ||
+        !bw_arena_keep_text(arena, scored->group ? scored->group : pair.map.name, &map->name)) {
         return BW_FAIL_MEMORY(error);
     }
     for (int32_t i = 0; i < set.count; i++) {
@@ -137,6 +180,11 @@ bw_status bw_tally_create(bw_tally **tally, bw_error *error)
     return *tally ? BW_OK : BW_FAIL_MEMORY(error);
 }
 
+void bw_tally_limit_threads(bw_tally *tally, int32_t threads)
+{
+    tally->threads = threads;
+}
+
 bw_status bw_tally_add(bw_tally *tally, const bw_scored_map *scored, bw_error *error)
 {
     if (!tally || !scored || !scored->map || !scored->truth) {
@@ -148,8 +196,8 @@ bw_status bw_tally_add(bw_tally *tally, const bw_scored_map *scored, bw_error *e
     }
     bw_arena *arena = NULL, *scratch = NULL;
     bw_tallied_map *map = bw_arena_zeroed(&arena, 1, sizeof *map);
-    const bw_status status =
-        map ? count_map(scored, map, &arena, &scratch, error) : BW_FAIL_MEMORY(error);
+    const bw_status status = map ? count_map(scored, tally->threads, map, &arena, &scratch, error)
+                                 : BW_FAIL_MEMORY(error);
     if (status == BW_OK) {
         append(tally, map);
         bw_arena_merge(&tally->owned, &arena);

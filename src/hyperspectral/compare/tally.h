@@ -26,6 +26,7 @@ typedef struct bw_tallied_map {
 struct bw_tally {
     bw_tallied_map *first, *last;
     int32_t scene_count;
+    int32_t threads; /* the most cores to use; 0: all */
     bw_arena *owned;
 };
 
@@ -50,13 +51,13 @@ bw_status bw_label_pair_read(bw_label_pair *pair, int64_t first, bw_error *error
 /* How often each byte of a truth meets each byte of a map, and what bw_labels_read() makes of them.
  */
 typedef struct bw_byte_pairs {
-    uint32_t *counts; /* a row for each byte of the truth; NULL unless both are rows of bytes */
+    uint32_t *counts; /* a row for each byte of the truth; NULL if they weren't counted */
     int32_t side;
     int64_t actual[UINT8_MAX + 1], predicted[UINT8_MAX + 1];
 } bw_byte_pairs;
 
-bw_status bw_byte_pairs_count(const bw_label_pair *pair, bw_byte_pairs *bytes, bw_arena **arena,
-                              bw_error *error);
+bw_status bw_byte_pairs_count(const bw_label_pair *pair, int32_t threads, bw_byte_pairs *bytes,
+                              bw_arena **arena, bw_error *error);
 
 /* Fills in the probabilities of a map whose pixels have been counted. */
 bw_status bw_tally_keep_probabilities(const bw_scored_map *scored, bw_label_pair *pair,

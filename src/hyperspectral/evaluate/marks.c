@@ -55,6 +55,7 @@ bw_status bw_filter_marks_add(bw_filter_marks *marks, bw_filter filter, const bw
     }
     if (!marks->tallies[filter]) {
         BW_TRY(bw_tally_create(&marks->tallies[filter], error));
+        bw_tally_limit_threads(marks->tallies[filter], marks->threads);
     }
     const bw_scored_map scored = {.map = &result->map,
                                   .truth = &held_out->truth,

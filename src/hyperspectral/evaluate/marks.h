@@ -14,8 +14,9 @@ typedef struct bw_held_out {
     bool *knn_right;      /* for each */
 } bw_held_out;
 
-/* Starts zeroed. */
+/* Starts zeroed, but for `threads`. */
 typedef struct bw_filter_marks {
+    int32_t threads; /* the most cores to count on */
     bw_tally *tallies[BW_FILTER_COUNT];
     /* Against KNN: the pixels that a filter gets right less those that KNN does, and the pixels
      * that just one of the two does. */

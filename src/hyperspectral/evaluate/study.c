@@ -165,6 +165,7 @@ bw_status bw_study_run(bw_context *context, const bw_training_set *set,
                  set,
                  options,
                  evaluation,
+                 .marks.threads = context->threads,
                  .progress = context->progress,
                  .progress_user = context->progress_user};
     context->progress = job.progress ? relay_progress : NULL;

@@ -83,6 +83,9 @@ typedef struct bw_tally bw_tally;
 
 BW_API bw_status bw_tally_create(bw_tally **tally, bw_error *error);
 
+/* The most CPU cores to count a large map on. 0, as at the start: all. */
+BW_API void bw_tally_limit_threads(bw_tally *tally, int32_t threads);
+
 /* The rasters may be released afterwards. A map that is refused leaves the tally as it was. */
 BW_API bw_status bw_tally_add(bw_tally *tally, const bw_scored_map *scored, bw_error *error);
 

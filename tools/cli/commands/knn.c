@@ -225,6 +225,7 @@ static bw_status score(knn_job *self, bw_error *error)
         return BW_OK;
     }
     TRY(bw_tally_create(&self->tally, error));
+    bw_tally_limit_threads(self->tally, self->job.context_options.threads);
     TRY(bw_tally_add(self->tally, &(bw_scored_map){.map = &self->result.map, .truth = truth},
                      error));
     TRY(bw_tally_score(self->tally, &self->accuracy, error));
