@@ -102,6 +102,18 @@ def test_comparisons():
         _ = comparison.kapa
 
 
+@pytest.mark.parametrize("dtype", ["u1", "<i2", ">i2", "f2", "f8"])
+@pytest.mark.parametrize("arrange", [np.ascontiguousarray, np.asfortranarray, np.fliplr])
+def test_maps_of_any_type_and_order_are_compared_alike(dtype, arrange):
+    found, truth = np.array([[[1, 2, 2], [1, 0, 2]], [[1, 2, 1], [0, 2, 2]]], dtype)
+    comparison = bw.compare(arrange(found), arrange(truth))
+    assert comparison.confusion.tolist() == [[1, 1, 0], [0, 2, 1]]
+    assert (comparison.overall_accuracy, comparison.average_accuracy) == pytest.approx(
+        (0.6, 7 / 12)
+    )
+    assert pickle.loads(pickle.dumps(comparison)).kappa == pytest.approx(2 / 7)
+
+
 def test_neighbours_of_labelled_pixels(cube, labels):
     knn = bw.KNeighborsClassifier(1).fit(cube, labels)
     assert knn.score(cube, labels) == 1

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._library import call, create, ffi, lib, produce
+from ._library import CData, call, create, failure, ffi, lib, produce
 from ._metadata import Class, Metadata
 from ._options import Struct
 from ._raster import Raster, missing
 from ._record import Record
 from ._result import adopt
-from ._view import View, image, spectra
+from ._view import View, bare_image, image, spectra
 
 # The metadata of a table's labels, among which 0 is a class.
 TABLE_LABELS = Metadata(classes=[Class(0)], no_data=np.iinfo(np.int32).min)
@@ -28,6 +28,14 @@ class Comparison(Record):
     classes: list[Record]
     scores: list[Record]  # for each class: support, predicted and metrics
     confusion: NDArray[np.int64]  # truth by prediction, with a last column for no-data
+
+    def __init__(self, result: CData) -> None:
+        """Reading these at once is quicker than reading one when it is first used."""
+        Record.__init__(self, result)
+        own = self.__dict__
+        own["overall_accuracy"] = result.overall_accuracy
+        own["average_accuracy"] = result.average_accuracy
+        own["kappa"] = result.kappa
 
 
 class ScoredMap(NamedTuple):
@@ -47,10 +55,15 @@ def _labels(array: ArrayLike) -> View:
 
 def compare(map: ArrayLike, truth: ArrayLike) -> Comparison:
     """Scores the pixels that the truth labels. Between vectors, 0 is a class like any other."""
-    views = _labels(map), _labels(truth)
-    return Comparison(
-        produce("bw_comparison", lib.bw_compare, views[0].pointer, views[1].pointer, 1)
-    )
+    # A small map takes 2 µs to score, so every call that Python makes counts.
+    found, actual = bare_image(map), bare_image(truth)
+    if found is None or actual is None:
+        views = _labels(map), _labels(truth)
+        found, actual = views[0].pointer, views[1].pointer
+    result, error = ffi.new("bw_comparison *"), ffi.new("bw_error *")
+    if status := lib.bw_compare(found, actual, 1, result, error):
+        raise failure(status, error)
+    return Comparison(ffi.gc(result, lib.bw_comparison_release))
 
 
 def compare_scenes(maps: Iterable[ScoredMap | tuple[ArrayLike, ArrayLike]]) -> Record:

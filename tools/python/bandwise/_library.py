@@ -69,11 +69,15 @@ def text(value: FileName) -> CData:
     return ffi.new("char[]", encode(value))
 
 
+def failure(status: int, error: CData) -> Error:
+    return _EXCEPTIONS.get(status, Error)(ffi.string(error.message).decode(errors="replace"))
+
+
 def call(function: Callable[..., int], *arguments: CData) -> None:
     """Calls a function whose last parameter is a bw_error. cffi releases the GIL meanwhile."""
     error = ffi.new("bw_error *")
     if status := function(*arguments, error):
-        raise _EXCEPTIONS.get(status, Error)(ffi.string(error.message).decode(errors="replace"))
+        raise failure(status, error)
 
 
 def create(name: str, function: Callable[..., int], *arguments: CData) -> CData:

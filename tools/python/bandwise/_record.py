@@ -98,10 +98,9 @@ class Record:
 
     def __init__(self, struct: CData, owner: object = None, shapes: Shapes | None = None) -> None:
         """Fields are converted when they are first used, so `owner` must keep them valid."""
-        is_pointer = ffi.typeof(struct).kind == "pointer"
-        self.__dict__.update(
-            _struct=struct[0] if is_pointer else struct, _owner=(struct, owner), _shapes=shapes
-        )
+        own = self.__dict__
+        own["_struct"] = struct[0] if ffi.typeof(struct).kind == "pointer" else struct
+        own["_owner"], own["_shapes"] = (struct, owner), shapes
 
     def _fields(self) -> dict[str, CData]:
         return field_types(ffi.typeof(self._struct)) if "_struct" in self.__dict__ else {}

@@ -104,5 +104,23 @@ def image(array: ArrayLike) -> View:
     return View(array, False)
 
 
+@lru_cache(256)
+def _dense_image(dtype: np.dtype[Any], shape: tuple[int, ...]) -> Layout | None:
+    if len(shape) != 2 or dtype not in SAMPLE_TYPES:
+        return None
+    return Layout(dtype, shape, (shape[1] * dtype.itemsize, dtype.itemsize), False)
+
+
+def bare_image(array: ArrayLike) -> CData | None:
+    """Quicker than image(), for a plain and dense matrix only. Keep the array alive."""
+    if type(array) is not np.ndarray or not array.flags.carray:
+        return None
+    if not (layout := _dense_image(array.dtype, array.shape)):
+        return None
+    pointer = ffi.new("bw_raster *", layout.raster)
+    pointer.data = ffi.from_buffer(array)
+    return pointer
+
+
 def pointer_to(view: View | None) -> CData:
     return view.pointer if view else ffi.NULL
