@@ -1,7 +1,8 @@
 #include "host/rasters/walk.h"
 
+#include "host/rasters/transpose.h"
+
 #include <math.h>
-#include <string.h>
 
 /* A strip is turned round within a CPU's cache. */
 #define MOST_STRIP_BYTES (INT64_C(8) << 20)
@@ -125,30 +126,15 @@ void bw_walk_write(const bw_walk *walk)
     }
 }
 
-typedef struct axis {
-    int64_t count, from, to; /* the strides are in bytes */
-} axis;
-
 /* From the innermost to the outermost in the paged raster, which is then passed through once. */
-static void sort_axes(axis axes[3], bool by_target)
+static void sort_axes(bw_axis axes[3], bool by_target)
 {
     for (int step = 0; step < 3; step++) {
-        const axis a = axes[step % 2], b = axes[step % 2 + 1];
+        const bw_axis a = axes[step % 2], b = axes[step % 2 + 1];
         if (a.count == 1 || (b.count > 1 && (by_target ? b.to < a.to : b.from < a.from))) {
             axes[step % 2] = b;
             axes[step % 2 + 1] = a;
         }
-    }
-}
-
-static void copy_run(const char *from, char *to, axis run, int64_t size)
-{
-    if (run.from == size && run.to == size) {
-        memcpy(to, from, (size_t)(run.count * size));
-        return;
-    }
-    for (int64_t i = 0; i < run.count; i++) {
-        memcpy(to + i * run.to, from + i * run.from, (size_t)size);
     }
 }
 
@@ -157,25 +143,29 @@ void bw_raster_copy(const bw_raster *from, const bw_raster *to)
     const int64_t size = (int64_t)bw_sample_size(from->type);
     const bool by_target = bw_raster_is_paged(to);
     const bw_raster *paged = by_target ? to : from;
-    axis axes[] = {{from->bands, from->band_stride * size, to->band_stride * size},
-                   {from->columns, from->column_stride * size, to->column_stride * size},
-                   {from->rows, from->row_stride * size, to->row_stride * size}};
+    bw_axis axes[] = {{from->bands, from->band_stride * size, to->band_stride * size},
+                      {from->columns, from->column_stride * size, to->column_stride * size},
+                      {from->rows, from->row_stride * size, to->row_stride * size}};
     sort_axes(axes, by_target);
-    if (axes[1].from == axes[0].count * axes[0].from && axes[1].to == axes[0].count * axes[0].to) {
-        axes[0].count *= axes[1].count;
-        axes[1].count = 1;
-    }
+    const int64_t line_bytes = bw_max(by_target ? axes[1].to : axes[1].from, 1);
+    const int64_t plane_bytes = bw_max(by_target ? axes[2].to : axes[2].from, 1);
+    const int64_t stride = bw_raster_is_paged(paged) ? TRAIL_BYTES : INT64_MAX;
+    const int64_t planes = bw_clamp(stride / plane_bytes, 1, axes[2].count);
+    const int64_t lines = bw_clamp(stride / line_bytes, 1, axes[1].count);
     const char *trail = paged->data;
-    for (int64_t outer = 0; outer < axes[2].count; outer++) {
-        for (int64_t middle = 0; middle < axes[1].count; middle++) {
-            const char *source = (char *)from->data + outer * axes[2].from + middle * axes[1].from;
-            char *target = (char *)to->data + outer * axes[2].to + middle * axes[1].to;
+    for (int64_t plane = 0; plane < axes[2].count; plane += planes) {
+        for (int64_t line = 0; line < axes[1].count; line += lines) {
+            const char *source = (char *)from->data + plane * axes[2].from + line * axes[1].from;
+            char *target = (char *)to->data + plane * axes[2].to + line * axes[1].to;
             const char *reached = by_target ? target : source;
-            if (reached - trail > TRAIL_BYTES) {
+            if (reached - trail > TRAIL_BYTES / 2) {
                 bw_raster_rest_bytes(paged, trail, reached - trail);
                 trail = reached;
             }
-            copy_run(source, target, axes[0], size);
+            bw_axis part[] = {axes[0], axes[1], axes[2]};
+            part[1].count = bw_min(lines, axes[1].count - line);
+            part[2].count = bw_min(planes, axes[2].count - plane);
+            bw_transpose(source, target, part, size);
         }
     }
     bw_raster_rest(paged);

@@ -214,7 +214,7 @@ static void put_rows(FILE *stream, const bw_raster *rows, int64_t top)
     const bool lists_pixels = rows->bands > 1;
     for (int64_t row = 0; row < rows->rows && !ferror(stream); row++) {
         for (int64_t column = 0; column < rows->columns; column++) {
-            const int64_t start = row * rows->row_stride + column * rows->column_stride;
+            const int64_t start = bw_raster_index(rows, row, column, 0);
             if (lists_pixels) {
                 fprintf(stream, "%" PRId64 ",%" PRId64 ",", top + row, column);
             }

@@ -1,154 +1,240 @@
+/* Workers each gather a piece of the array in their own cache, and write it at its place. Linux
+ * lets one at a time write to a file, so the others gather meanwhile. */
 #include "src/io/dense.h"
 
+#include "host/rasters/transpose.h"
 #include "host/rasters/walk.h"
+#include "host/tasks.h"
 
+#include <errno.h>
 #include <fcntl.h>
-#include <string.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
 
-/* A batch of lines is gathered in the L2 cache. Within it, a tile's source lines stay in L1 even
- * when their strides are powers of two and so share one cache set. Planes that are
- * gathered together get more room, so that their runs are worth a seek. */
-enum { BATCH_BYTES = 256 << 10, TILE = 8, PLANES_AT_ONCE = 32, GROUP_BYTES = 4 << 20 };
-enum { CACHE_LINE = 64 };
+/* The file cache takes a write in pages as large as its length and its place allow, and small ones
+ * cost up to three times as much. So pieces are powers of two, and start at their multiples. */
+enum { LEAST_PIECE_BYTES = 512 << 10, MOST_PIECE_BYTES = 8 << 20 };
+/* Where planes are gathered together, a write has about this many bytes. */
+enum { PLANE_RUN_BYTES = 1 << 20 };
+enum { MOST_WORKERS = 4, BYTES_PER_WORKER = 1 << 20, LEAST_RESERVED_BYTES = 256 << 10 };
+enum { VECTOR = 16, CACHE_LINE = 64, CACHED_BYTES = 16 << 20 };
 
-typedef struct axis {
-    int64_t count, stride, file_stride; /* the strides are in bytes */
-} axis;
+enum { PLANES, LINES, SAMPLES, AXES };
 
 typedef struct array {
     FILE *stream;
     bw_interleave order;
     bw_raster layout;
-    int64_t position; /* of the stream, from the array's start */
-    bool lost;        /* a seek failed */
-    bool may_seek;
-    char *batch;
+    bool has_places;
+    int64_t start;     /* in the file, if it has places */
+    bool stores_early; /* see take_room() */
+    int32_t workers;
+    atomic_int cause; /* the errno of a failed write */
+    char *room;
+    int64_t room_bytes;
     bw_arena *scratch;
 } array;
 
-/* Inlined with a constant `size`, so that each memcpy is one move. */
-static inline __attribute__((always_inline)) void
-gather_sized(char *batch, int64_t pitch, const char *first, axis lines, axis samples, int64_t size)
+/* A block's samples are numbered in the file's order. A piece is a range of those numbers, or the
+ * same range of each of a group of planes. */
+typedef struct block {
+    array *file;
+    const char *data;
+    int64_t size, offset;
+    bw_axis axes[AXES];  /* to the file */
+    int64_t steps[AXES]; /* of the numbers */
+    int64_t run;         /* samples that follow each other in the file */
+    bool in_order;       /* a run needs no gathering */
+
+    int64_t group;        /* 1: ranges cross planes */
+    int64_t whole, range; /* the samples that are divided into ranges, and the most in one */
+    int64_t lack;         /* how many fewer the first range has */
+    int64_t groups, ranges;
+    int64_t pitch; /* of planes in a worker's room, in bytes */
+} block;
+
+static int64_t index_along(const block *self, int64_t number, int axis)
 {
-    int64_t start = 0;
-    for (; start + TILE <= samples.count; start += TILE) {
-        for (int64_t line = 0; line < lines.count; line++) {
-            for (int64_t i = 0; i < TILE; i++) {
-                memcpy(batch + line * pitch + (start + i) * size,
-                       first + line * lines.stride + (start + i) * samples.stride, (size_t)size);
-            }
-        }
-    }
-    for (; start < samples.count; start++) {
-        for (int64_t line = 0; line < lines.count; line++) {
-            memcpy(batch + line * pitch + start * size,
-                   first + line * lines.stride + start * samples.stride, (size_t)size);
-        }
-    }
+    return number / self->steps[axis] % self->axes[axis].count;
 }
 
-/* Makes lines dense, `pitch` bytes apart. Not inlined, or its loops would lack registers. */
-static __attribute__((noinline)) void gather(char *batch, int64_t pitch, const char *first,
-                                             axis lines, axis samples, int64_t size)
+static int64_t place_of(const block *self, int64_t number, bool in_file)
 {
-    if (samples.stride == size) {
-        for (int64_t line = 0; line < lines.count; line++) {
-            memcpy(batch + line * pitch, first + line * lines.stride,
-                   (size_t)(samples.count * size));
-        }
-        return;
+    int64_t place = 0;
+    for (int axis = 0; axis < AXES; axis++) {
+        const bw_axis *own = &self->axes[axis];
+        place += index_along(self, number, axis) * (in_file ? own->to : own->from);
     }
-    switch (size) {
-    case 1: gather_sized(batch, pitch, first, lines, samples, 1); break;
-    case 2: gather_sized(batch, pitch, first, lines, samples, 2); break;
-    case 4: gather_sized(batch, pitch, first, lines, samples, 4); break;
-    default: gather_sized(batch, pitch, first, lines, samples, 8); break;
+    return place;
+}
+
+/* A range is at most five boxes: the rest of a line and of a plane, planes, lines and samples. */
+static void gather(const block *self, int64_t first, int64_t end, int64_t planes, char *room)
+{
+    for (int64_t number = first; number < end;) {
+        int outer = self->group > 1 ? LINES : PLANES;
+        while (outer < SAMPLES &&
+               (number % self->steps[outer] || end - number < self->steps[outer])) {
+            outer++;
+        }
+        bw_axis box[AXES];
+        for (int axis = 0; axis < AXES; axis++) {
+            box[axis] = (bw_axis){axis < outer ? 1 : self->axes[axis].count, self->axes[axis].from,
+                                  self->steps[axis] * self->size};
+        }
+        box[outer].count = bw_min(box[outer].count - index_along(self, number, outer),
+                                  (end - number) / self->steps[outer]);
+        if (self->group > 1) {
+            box[PLANES] = (bw_axis){planes, box[PLANES].from, self->pitch};
+        }
+        bw_transpose(self->data + place_of(self, number, false),
+                     room + (number - first) * self->size, box, self->size);
+        number += box[outer].count * self->steps[outer];
     }
 }
 
 static void put(array *file, int64_t offset, const char *bytes, int64_t count)
 {
-    if (offset != file->position) {
-        file->lost |= fseeko(file->stream, offset - file->position, SEEK_CUR) != 0;
+    if (!file->has_places) {
+        if (fwrite(bytes, 1, (size_t)count, file->stream) < (size_t)count) {
+            file->cause = errno;
+        }
+        return;
     }
-    fwrite(bytes, 1, (size_t)count, file->stream);
-    file->position = offset + count;
+    for (int64_t done = 0; done < count && !file->cause;) {
+        const ssize_t written =
+            pwrite(fileno(file->stream), bytes + done, (size_t)(count - done), offset + done);
+        if (written <= 0 && (written == 0 || errno != EINTR)) {
+            file->cause = written ? errno : ENOSPC;
+        }
+        done += bw_max(written, 0);
+    }
+    /* Only whole pages, lest a neighbour's write make one be stored twice. */
+    const int64_t first = bw_round_up(offset, LEAST_PIECE_BYTES);
+    const int64_t end = (offset + count) / LEAST_PIECE_BYTES * LEAST_PIECE_BYTES;
+    if (file->stores_early && first < end) {
+        sync_file_range(fileno(file->stream), first, end - first, SYNC_FILE_RANGE_WRITE);
+    }
 }
 
-/* A block's axes in the file's order. */
-typedef struct stack {
-    axis planes, lines, samples;
-    int64_t size;
-} stack;
-
-static stack stack_of(const array *file, const bw_raster *block)
+static void put_range(const block *self, int64_t first, int64_t end, const char *room)
 {
-    const int64_t size = (int64_t)bw_sample_size(block->type);
+    for (int64_t number = first, count = 0; number < end && !self->file->cause; number += count) {
+        count = bw_min(end - number, self->run - number % self->run);
+        put(self->file, self->offset + place_of(self, number, true),
+            room ? room + (number - first) * self->size
+                 : self->data + place_of(self, number, false),
+            count * self->size);
+    }
+}
+
+static void put_piece(void *shared, int32_t piece, int32_t worker)
+{
+    const block *self = shared;
+    if (self->file->cause) {
+        return;
+    }
+    const int64_t plane = piece / self->ranges * self->group, origin = plane * self->steps[PLANES];
+    const int64_t planes = bw_min(self->group, self->axes[PLANES].count - plane);
+    const int64_t start = piece % self->ranges * self->range - self->lack;
+    const int64_t first = origin + bw_max(start, 0);
+    const int64_t end = origin + bw_min(start + self->range, self->whole);
+    char *room = self->in_order ? NULL : self->file->room + worker * self->group * self->pitch;
+    if (room) {
+        gather(self, first, end, planes, room);
+    }
+    if (self->range == self->whole) {
+        put_range(self, first, first + planes * self->whole, room);
+        return;
+    }
+    for (int64_t i = 0; i < planes; i++) {
+        put_range(self, first + i * self->whole, end + i * self->whole,
+                  room ? room + i * self->pitch : NULL);
+    }
+}
+
+static block block_of(array *file, const bw_raster *raster, int64_t offset)
+{
+    const int64_t size = (int64_t)bw_sample_size(raster->type);
     const bw_raster *layout = &file->layout;
-    const axis rows = {block->rows, block->row_stride * size, layout->row_stride * size};
-    const axis columns = {block->columns, block->column_stride * size,
-                          layout->column_stride * size};
-    const axis bands = {block->bands, block->band_stride * size, layout->band_stride * size};
-    const stack orders[] = {[BW_BIP] = {rows, columns, bands, size},
-                            [BW_BIL] = {rows, bands, columns, size},
-                            [BW_BSQ] = {bands, rows, columns, size},
-                            [BW_COLUMN_MAJOR] = {bands, columns, rows, size}};
-    stack own = orders[file->order];
-    if (own.planes.stride == own.lines.count * own.lines.stride &&
-        own.planes.file_stride == own.lines.count * own.lines.file_stride) {
-        own.lines.count *= own.planes.count;
-        own.planes.count = 1;
+    const bw_axis rows = {raster->rows, raster->row_stride * size, layout->row_stride * size};
+    const bw_axis columns = {raster->columns, raster->column_stride * size,
+                             layout->column_stride * size};
+    const bw_axis bands = {raster->bands, raster->band_stride * size, layout->band_stride * size};
+    const bw_axis orders[][AXES] = {[BW_BIP] = {rows, columns, bands},
+                                    [BW_BIL] = {rows, bands, columns},
+                                    [BW_BSQ] = {bands, rows, columns},
+                                    [BW_COLUMN_MAJOR] = {bands, columns, rows}};
+    block self = {file, raster->data, size, offset, .run = 1, .in_order = true, .whole = 1};
+    for (int axis = SAMPLES; axis >= PLANES; axis--) {
+        const bw_axis own = self.axes[axis] = orders[file->order][axis];
+        self.steps[axis] = self.whole;
+        if (self.run == self.whole && own.to == self.run * size) {
+            self.run *= own.count;
+            self.in_order &= own.count == 1 || own.from == own.to;
+        }
+        self.whole *= own.count;
     }
-    return own;
+    return self;
 }
 
-/* A plane's pitch in the batch is kept off a power of two, for the cache's sets. */
-static void put_part(array *file, const char *first, stack part, int64_t offset, char *batch)
+/* The axis along which the source's samples are nearest. */
+static int nearest_axis(const block *self)
 {
-    const axis planes = part.planes, lines = part.lines;
-    const int64_t line_bytes = part.samples.count * part.size;
-    const int64_t pitch = lines.count * line_bytes + CACHE_LINE;
-    for (int64_t line = 0; planes.count > 1 && line < lines.count; line++) {
-        gather(batch + line * line_bytes, pitch, first + line * lines.stride, planes, part.samples,
-               part.size);
+    int nearest = SAMPLES;
+    for (int axis = LINES; axis >= PLANES; axis--) {
+        const bw_axis *own = &self->axes[axis], *best = &self->axes[nearest];
+        nearest = own->count > 1 && (best->count == 1 || own->from < best->from) ? axis : nearest;
     }
-    if (batch && planes.count == 1) {
-        gather(batch, line_bytes, first, lines, part.samples, part.size);
-    }
-    const int64_t together = lines.file_stride == line_bytes ? lines.count : 1;
-    for (int64_t plane = 0; plane < planes.count; plane++) {
-        for (int64_t line = 0; line < lines.count; line += together) {
-            put(file, offset + plane * planes.file_stride + line * lines.file_stride,
-                (batch ? batch + plane * pitch : first) + line * line_bytes, together * line_bytes);
-        }
-    }
+    return nearest;
 }
 
-/* Planes that share the block's cache lines are gathered together, if the file can take each at
- * its place. Otherwise every one would read the whole block again. */
-static void put_block(array *file, const bw_raster *block, int64_t offset)
+/* A piece takes enough of the lines or planes that share the source's cache lines to use those up,
+ * or each would read the whole block again. That costs little if the block stays in the cache, and
+ * then smaller pieces keep more workers busy. */
+static void divide(block *self)
 {
-    const stack all = stack_of(file, block);
-    const axis planes = all.planes, lines = all.lines;
-    const int64_t line_bytes = all.samples.count * all.size;
-    const bool in_order = all.samples.stride == all.size && lines.stride == line_bytes;
-    const bool interleaved = planes.stride < bw_min(lines.stride, all.samples.stride);
-    const int64_t group =
-        file->may_seek && interleaved && !in_order ? bw_min(PLANES_AT_ONCE, planes.count) : 1;
-    const int64_t step =
-        in_order ? lines.count
-                 : bw_max((group > 1 ? GROUP_BYTES / group : BATCH_BYTES) / line_bytes, 1);
-    for (int64_t plane = 0; plane < planes.count; plane += group) {
-        for (int64_t line = 0; line < lines.count && !ferror(file->stream); line += step) {
-            stack part = all;
-            part.planes.count = bw_min(group, planes.count - plane);
-            part.lines.count = bw_min(step, lines.count - line);
-            put_part(file, (char *)block->data + plane * planes.stride + line * lines.stride, part,
-                     offset + plane * planes.file_stride + line * lines.file_stride,
-                     in_order ? NULL : file->batch);
-        }
+    const int64_t size = self->size;
+    const int nearest = self->in_order ? SAMPLES : nearest_axis(self);
+    const int64_t count = self->axes[nearest].count, step_bytes = self->steps[nearest] * size;
+    const int64_t shared_bytes = self->whole * size <= CACHED_BYTES ? VECTOR : CACHE_LINE;
+    const int64_t sharing = bw_min(shared_bytes / size, count);
+    const int64_t wanted = bw_power_of_two(sharing * step_bytes);
+    self->group = self->groups = 1;
+    if (nearest == PLANES && wanted > LEAST_PIECE_BYTES / 8 && self->file->has_places) {
+        const int64_t enough = bw_divide_up(PLANE_RUN_BYTES, step_bytes);
+        self->group = bw_min(bw_round_up(enough, sharing), count);
+        self->groups = bw_divide_up(count, self->group);
+        self->whole = self->steps[PLANES];
+        const int64_t longest = bw_min(MOST_PIECE_BYTES / self->group, PLANE_RUN_BYTES) / size;
+        self->range = bw_divide_up(self->whole, bw_divide_up(self->whole, longest));
+    } else {
+        const int64_t piece = bw_clamp(wanted, LEAST_PIECE_BYTES, MOST_PIECE_BYTES) / size;
+        self->range = bw_min(piece, self->whole);
+        self->lack = piece < self->whole ? self->offset / size % piece : 0;
     }
+    self->ranges = bw_divide_up(self->lack + self->whole, self->range);
+    /* Off a power of two, for the cache's sets. */
+    self->pitch = self->range * size + (self->range < self->whole ? CACHE_LINE : 0);
+}
+
+static bw_status put_block(array *file, const bw_raster *raster, int64_t offset, bw_error *error)
+{
+    block self = block_of(file, raster, offset);
+    divide(&self);
+    const int64_t pieces = self.groups * self.ranges;
+    const int64_t useful = self.in_order ? 1 : bw_raster_bytes(raster) / BYTES_PER_WORKER;
+    const int64_t workers = bw_clamp(bw_min(useful, pieces), 1, file->workers);
+    const int64_t needed = self.in_order ? 0 : workers * self.group * self.pitch;
+    if (needed > file->room_bytes) {
+        file->room = bw_arena_bulk(&file->scratch, needed, 1);
+        file->room_bytes = needed;
+        BW_TRY(file->room ? BW_OK : BW_FAIL_MEMORY(error));
+    }
+    const bw_tasks tasks = {put_piece, &self, (int32_t)pieces, .workers = (int32_t)workers};
+    return bw_tasks_run(NULL, NULL, &tasks, error);
 }
 
 static bw_status put_bands(array *file, const bw_raster *bands, int64_t first_band, bw_error *error)
@@ -157,23 +243,13 @@ static bw_status put_bands(array *file, const bw_raster *bands, int64_t first_ba
     const bool by_columns = file->order == BW_COLUMN_MAJOR;
     bw_walk walk;
     BW_TRY(bw_walk_open(&walk, bands,
-                        file->may_seek ? bw_walk_blocks(bands, by_columns)
-                                       : bw_walk_strips(bands, by_columns),
+                        file->has_places ? bw_walk_blocks(bands, by_columns)
+                                         : bw_walk_strips(bands, by_columns),
                         &file->scratch, error));
-    const int64_t longest = bw_max(by_columns ? walk.size.rows : walk.size.columns, bands->bands);
-    const int64_t room = bw_max(GROUP_BYTES, PLANES_AT_ONCE * longest * size);
-    const int64_t block_bytes = walk.size.rows * walk.size.columns * bands->bands * size;
-    file->batch = bw_arena_bulk(
-        &file->scratch, bw_min(room, block_bytes) + (int64_t)PLANES_AT_ONCE * CACHE_LINE, 1);
-    if (!file->batch) {
-        return BW_FAIL_MEMORY(error);
-    }
-    const bw_raster *layout = &file->layout;
-    while (!ferror(file->stream) && !file->lost && bw_walk_read(&walk)) {
-        const int64_t start = first_band * layout->band_stride +
-                              walk.place.top * layout->row_stride +
-                              walk.place.left * layout->column_stride;
-        put_block(file, &walk.block, start * size);
+    while (!file->cause && bw_walk_read(&walk)) {
+        const int64_t first =
+            bw_raster_index(&file->layout, walk.place.top, walk.place.left, first_band);
+        BW_TRY(put_block(file, &walk.block, file->start + first * size, error));
     }
     return BW_OK;
 }
@@ -186,24 +262,66 @@ static bool has_places(FILE *stream)
            !(fcntl(fileno(stream), F_GETFL) & O_APPEND);
 }
 
+/* On ext4, taking the room at once spares finding it for each page. The size still grows only as
+ * the file is written. But ext4 then no longer starts to store a file as it replaces another, which
+ * is why a power cut seldom takes both. So that is done here. */
+static void take_room(array *file, int64_t bytes, bool replaces)
+{
+    struct statfs system;
+    if (fstatfs(fileno(file->stream), &system) == 0 && system.f_type == EXT4_SUPER_MAGIC) {
+        const bool refused =
+            fallocate(fileno(file->stream), FALLOC_FL_KEEP_SIZE, file->start, bytes) != 0;
+        file->cause = refused && errno == ENOSPC ? ENOSPC : 0;
+        file->stores_early = replaces;
+    }
+}
+
+static void begin_places(array *file, const bw_sink *sink, int64_t bytes)
+{
+    file->start = fflush(file->stream) == 0 ? ftello(file->stream) : -1;
+    if (file->start < 0) {
+        file->cause = errno;
+    } else if (bytes >= LEAST_RESERVED_BYTES) {
+        file->workers = (int32_t)bw_min(bw_usable_cores(sink->threads), MOST_WORKERS);
+        take_room(file, bytes, sink->replaces);
+    }
+}
+
+static void end_places(array *file, int64_t bytes)
+{
+    if (fseeko(file->stream, file->start + bytes, SEEK_SET) != 0) {
+        file->cause = errno;
+    } else if (file->stores_early) {
+        sync_file_range(fileno(file->stream), 0, 0, SYNC_FILE_RANGE_WRITE);
+    }
+}
+
 /* A paged raster is read once, and its blocks go to their places. A pipe or a device has no places,
  * so it gets planes one by one. */
-bw_status bw_dense_write(const char *path, FILE *stream, const bw_raster *raster,
+bw_status bw_dense_write(const bw_sink *sink, FILE *stream, const bw_raster *raster,
                          bw_interleave order, bw_error *error)
 {
     order = raster->bands == 1 && order != BW_COLUMN_MAJOR ? BW_BSQ : order;
-    array file = {stream, order,
-                  .layout = bw_raster_view(NULL, raster->type, raster->rows, raster->columns,
-                                           raster->bands, order)};
+    array file = {
+        stream, order,
+        bw_raster_view(NULL, raster->type, raster->rows, raster->columns, raster->bands, order),
+        has_places(stream), .workers = 1};
+    if (file.has_places) {
+        begin_places(&file, sink, bw_raster_bytes(raster));
+    }
     const bool paged = bw_raster_is_paged(raster), planar = order >= BW_BSQ;
-    file.may_seek = has_places(stream);
-    const int64_t step = paged && planar && !file.may_seek ? 1 : raster->bands;
+    const int64_t step = paged && planar && !file.has_places ? 1 : raster->bands;
     bw_status status = BW_OK;
     for (int64_t band = 0; band < raster->bands && status == BW_OK; band += step) {
         const bw_raster part =
             bw_raster_part(raster, (bw_rectangle){0, 0, raster->rows, raster->columns}, band, step);
         status = put_bands(&file, &part, band, error);
         bw_arena_release(&file.scratch);
+        file.room_bytes = 0;
     }
-    return file.lost ? BW_FAIL_ERRNO(error, path, "cannot write") : status;
+    if (status == BW_OK && file.has_places && !file.cause) {
+        end_places(&file, bw_raster_bytes(raster));
+    }
+    errno = file.cause;
+    return file.cause ? BW_FAIL_ERRNO(error, sink->path, "cannot write") : status;
 }

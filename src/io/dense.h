@@ -2,13 +2,11 @@
 #ifndef BW_IO_DENSE_H
 #define BW_IO_DENSE_H
 
-#include <bandwise/raster.h>
+#include "src/io/formats.h"
 
-#include <stdio.h>
-
-/* Writes the samples in their stored type and byte order. Stops early if the stream fails, which
- * its owner reports. */
-bw_status bw_dense_write(const char *path, FILE *stream, const bw_raster *raster,
+/* Writes the samples in their stored type and byte order to one of the sink's streams, and leaves
+ * that after them. */
+bw_status bw_dense_write(const bw_sink *sink, FILE *stream, const bw_raster *raster,
                          bw_interleave order, bw_error *error);
 
 #endif

@@ -15,6 +15,8 @@ typedef struct bw_sink {
     FILE *companion;  /* the data file, for a format that has one */
     const char *file; /* the name of what `stream` writes, for a format that writes by name */
     const bw_interleave *interleave; /* one that the format has; NULL: its usual one */
+    int32_t threads;                 /* the most cores to use; 0: all */
+    bool replaces;                   /* there is an earlier file of the samples' name */
 } bw_sink;
 
 /* Reports a library's failure to write: in the system's words if the stream failed. */

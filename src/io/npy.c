@@ -189,7 +189,7 @@ static bw_status write_raster(const bw_sink *sink, const bw_raster *raster, bw_e
              order, type_codes[raster->type], raster->rows, raster->columns, bands);
     const int length = WRITTEN_HEADER_BYTES - LENGTH_OFFSET - 2;
     fprintf(sink->stream, "%s%c%c%c%c%-*s\n", SIGNATURE, 1, 0, length, 0, length - 1, header);
-    return bw_dense_write(sink->path, sink->stream, raster, BW_BIP, error);
+    return bw_dense_write(sink, sink->stream, raster, BW_BIP, error);
 }
 
 const bw_format bw_npy_format = {.name = "npy",

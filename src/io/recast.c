@@ -31,27 +31,21 @@ uint64_t bw_raster_sample_bits(const bw_raster *raster, int64_t offset)
     return raster->byte_swapped ? __builtin_bswap64(bits) : bits;
 }
 
-static int64_t offset_of(const bw_raster *raster, int64_t row, int64_t column, int64_t band)
-{
-    return row * raster->row_stride + column * raster->column_stride + band * raster->band_stride;
-}
-
-#define COPY_RUN(type, swap)                                                                       \
-    for (int64_t i = 0; i < source->columns; i++) {                                                \
-        const type bits = ((const type *)source->data)[from + i * source->column_stride];          \
-        ((type *)result->data)[to + i * result->column_stride] =                                   \
-            source->byte_swapped ? swap(bits) : bits;                                              \
+#define SWAP_ROW(type, swap)                                                                       \
+    for (int64_t i = 0; i < block->columns; i++) {                                                 \
+        const int64_t place = first + i * block->column_stride;                                    \
+        ((type *)block->data)[place] = swap(((type *)block->data)[place]);                         \
     }                                                                                              \
     break
 
-static void copy_row(const bw_raster *source, const bw_raster *result, int64_t row, int64_t band)
+static void swap_row(const bw_raster *block, int64_t row, int64_t band)
 {
-    const int64_t from = offset_of(source, row, 0, band), to = offset_of(result, row, 0, band);
-    switch (bw_sample_size(source->type)) {
-    case 1: COPY_RUN(uint8_t, (uint8_t));
-    case 2: COPY_RUN(uint16_t, __builtin_bswap16);
-    case 4: COPY_RUN(uint32_t, __builtin_bswap32);
-    default: COPY_RUN(uint64_t, __builtin_bswap64);
+    const int64_t first = bw_raster_index(block, row, 0, band);
+    switch (bw_sample_size(block->type)) {
+    case 2: SWAP_ROW(uint16_t, __builtin_bswap16);
+    case 4: SWAP_ROW(uint32_t, __builtin_bswap32);
+    case 8: SWAP_ROW(uint64_t, __builtin_bswap64);
+    default: break;
     }
 }
 
@@ -124,7 +118,7 @@ static bw_status translate_row(const recaster *state, int64_t row, int64_t band,
         is_wide_integer(source->type) && !state->wanted.round && !state->wanted.apply_scale;
     double run[RUN];
     for (int64_t column = 0; column < source->columns; column++) {
-        const int64_t from = offset_of(source, row, column, band);
+        const int64_t from = bw_raster_index(source, row, column, band);
         if (column % RUN == 0) {
             bw_raster_read_run(source, from, source->column_stride,
                                bw_min(RUN, source->columns - column), run);
@@ -142,7 +136,7 @@ static bw_status translate_row(const recaster *state, int64_t row, int64_t band,
                            bw_sample_type_name(state->wanted.type), stored, place.top + row,
                            place.left + column, band, remedy);
         }
-        store(result, offset_of(result, row, column, band), value);
+        store(result, bw_raster_index(result, row, column, band), value);
     }
     return BW_OK;
 }
@@ -171,10 +165,13 @@ static recaster plan(const bw_raster *source, bw_recast wanted, bw_raster *resul
 static bw_status recast_block(const recaster *state, bool copies, bw_error *error)
 {
     const bw_raster *source = &state->source.block;
-    for (int64_t row = 0; row < source->rows; row++) {
+    if (copies) {
+        bw_raster_copy(source, &state->result.block);
+    }
+    for (int64_t row = 0; row < source->rows && (!copies || source->byte_swapped); row++) {
         for (int64_t band = 0; band < source->bands; band++) {
             if (copies) {
-                copy_row(source, &state->result.block, row, band);
+                swap_row(&state->result.block, row, band);
             } else {
                 BW_TRY(translate_row(state, row, band, error));
             }

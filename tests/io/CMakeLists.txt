@@ -1,8 +1,8 @@
 add_library(io_support STATIC round_trip.c support.c)
 target_link_libraries(io_support PUBLIC bandwise_internals PkgConfig::CMOCKA)
 
-foreach(subject cascades conversion datasets envi envi_files libsvm maps models mutations npy outputs png
-                fuzzed masks paged scene_list pictures places terrain_models)
+foreach(subject cascades conversion datasets dense envi envi_files libsvm maps models mutations npy
+                outputs png fuzzed masks paged scene_list pictures places terrain_models)
   bandwise_test_program(io_${subject} ${subject}.c)
   target_link_libraries(test_io_${subject} PRIVATE io_support)
 endforeach()

@@ -102,6 +102,23 @@ TEST_CASE(a_full_disk_leaves_the_earlier_file_and_no_other)
     }
 }
 
+TEST_CASE(a_header_that_would_not_change_stays_and_is_dated)
+{
+    const bw_raster map = small_map();
+    struct stat before, after;
+    succeeds(bw_raster_write("map.hdr", &map, &fault));
+    write_text("map.img", "earlier");
+    assert_int_equal(
+        utimensat(AT_FDCWD, "map.hdr", (struct timespec[2]){{.tv_sec = 1}, {.tv_sec = 1}}, 0), 0);
+    const int held = open("map.hdr", O_RDONLY); /* so that its number isn't used again */
+    assert_int_equal(fstat(held, &before), 0);
+    succeeds(bw_raster_write("map.hdr", &map, &fault));
+    assert_int_equal(stat("map.hdr", &after) | close(held), 0);
+    assert_true(after.st_ino == before.st_ino && after.st_mtime > before.st_mtime);
+    assert_text("map.img", "\1");
+    assert_int_equal(count_files(), 2);
+}
+
 static void assert_reserving(const char *input, const char *path, bw_output_kind kind,
                              bw_status expected, const char *words)
 {
@@ -230,6 +247,7 @@ int main(void)
         TEST(nothing_changes_until_the_commit),
         TEST(a_kill_before_the_commit_would_leave_no_file),
         TEST(a_commit_that_fails_midway_is_undone),
+        TEST(a_header_that_would_not_change_stays_and_is_dated),
         TEST(a_full_disk_leaves_the_earlier_file_and_no_other),
         TEST(an_input_is_neither_replaced_nor_shadowed),
         TEST(bad_names_fail_when_they_are_reserved),

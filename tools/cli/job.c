@@ -70,6 +70,7 @@ bw_status job_begin(cli_job *job, operand_list inputs, bw_error *error)
     job->progress = progress_start(job->quiet);
     job->read_options.memory = job->context_options.memory;
     TRY(bw_outputs_create(&job->outputs, error));
+    bw_outputs_limit_threads(job->outputs, job->context_options.threads);
     job->read_options.outputs = job->outputs;
     for (int i = 0; i < inputs.count; i++) {
         TRY(bw_outputs_protect(job->outputs, inputs.values[i], error));

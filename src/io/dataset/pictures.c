@@ -179,7 +179,7 @@ static double overlap(int64_t place, double from, double to)
 static void read_colours(const bw_raster *image, bool has_alpha, int64_t row, int64_t column,
                          double colours[COLOURS])
 {
-    const int64_t first = row * image->row_stride + column * image->column_stride;
+    const int64_t first = bw_raster_index(image, row, column, 0);
     const double unit = image->type == BW_UINT16 ? 257 : 1, white = UINT8_MAX * unit;
     const double opacity =
         has_alpha ? bw_raster_sample(image, row, column, image->bands - 1) / white : 1;

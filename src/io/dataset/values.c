@@ -180,8 +180,7 @@ static bw_status gather_features(const bw_dataset_layout *layout, const bw_raste
     if (features[count - 1] - features[0] != count - 1) {
         BW_TRY(bw_raster_create(matrix->type, matrix->rows, 1, count, BW_BIP, points, error));
         for (int64_t i = 0; i < matrix->rows * count; i++) {
-            const int64_t place =
-                i / count * matrix->row_stride + features[i % count] * matrix->column_stride;
+            const int64_t place = bw_raster_index(matrix, i / count, features[i % count], 0);
             memcpy((char *)points->data + i * size, (const char *)matrix->data + place * size,
                    size);
         }

@@ -170,7 +170,7 @@ bw_status bw_envi_write(const bw_sink *sink, const bw_raster *raster, bw_error *
         bw_map_info_of(&raster->metadata.georeference, &wide.owned, &map_info, error);
     if (status == BW_OK) {
         put_header(sink->stream, raster, order, map_info);
-        status = bw_dense_write(sink->path, sink->companion, raster, order, error);
+        status = bw_dense_write(sink, sink->companion, raster, order, error);
     }
     if (bw_raster_bytes(raster) == 1) {
         fputc(0, sink->companion); /* GDAL opens no file of one byte */

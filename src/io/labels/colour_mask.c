@@ -96,9 +96,7 @@ static bw_status index_row(survey *state, int64_t row, bw_error *error)
     int32_t place = -1;
     for (int64_t column = 0; column < picture->columns; column++, previous = colour) {
         for (int64_t band = 0; column % RUN == 0 && band < picture->bands; band++) {
-            bw_raster_read_run(picture,
-                               row * picture->row_stride + column * picture->column_stride +
-                                   band * picture->band_stride,
+            bw_raster_read_run(picture, bw_raster_index(picture, row, column, band),
                                picture->column_stride, bw_min(RUN, picture->columns - column),
                                samples[band]);
         }

@@ -11,6 +11,7 @@
 #include <limits.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 /* GDAL's files beside a raster: the one that may be written, then overviews and a mask. */
 static const char *const side_car_suffixes[] = {".aux.xml", ".ovr", ".msk"};
@@ -28,6 +29,7 @@ struct bw_outputs {
     input_file *inputs;
     bw_output *reserved;
     bw_mapped_file *mapped; /* since the last commit */
+    int32_t threads;
     bw_arena *owned;
 };
 
@@ -40,6 +42,16 @@ bw_status bw_outputs_create(bw_outputs **outputs, bw_error *error)
     }
     (*outputs)->owned = owned;
     return BW_OK;
+}
+
+void bw_outputs_limit_threads(bw_outputs *outputs, int32_t threads)
+{
+    outputs->threads = threads;
+}
+
+int32_t bw_outputs_threads(const bw_outputs *outputs)
+{
+    return outputs ? outputs->threads : 0;
 }
 
 static bool stat_folder(bw_outputs *outputs, const char *path, struct stat *facts)
@@ -334,10 +346,14 @@ static bw_status write_output(bw_outputs *outputs, const char *path, content wha
         status = bw_target_open(&entry->files[1], false, &outputs->owned, &streams[1], error);
     }
     if (status == BW_OK) {
-        const bw_target *file = &entry->files[0];
-        const bw_sink sink = {path, streams[0], streams[1],
-                              file->unnamed ? file->unnamed_path : file->temporary,
-                              what.interleave};
+        const bw_target *file = &entry->files[0], *data = &entry->files[entry->first_side_car - 1];
+        const bw_sink sink = {path,
+                              streams[0],
+                              streams[1],
+                              bw_target_written_path(file),
+                              what.interleave,
+                              outputs->threads,
+                              !data->direct && access(data->resolved, F_OK) == 0};
         status = what.raster ? entry->format->write_raster(&sink, what.raster, error)
                              : what.serialiser(&sink, what.subject, error);
     }

@@ -191,44 +191,103 @@ bool bw_target_is_pending(const bw_target *target)
     return target->unnamed || target->temporary;
 }
 
-/* A hard link keeps the earlier file without its name being absent, but FAT has none. */
-static bw_status back_up(bw_target *target, bool keep_name, bw_arena **arena, bw_error *error)
+const char *bw_target_written_path(const bw_target *target)
 {
-    const char *backup = bw_spare_name(arena, target->resolved, target, UINT_MAX);
-    if (!backup) {
-        return BW_FAIL_MEMORY(error);
-    }
-    struct stat facts;
-    if (lstat(target->resolved, &facts) != 0 || S_ISDIR(facts.st_mode)) {
-        return BW_OK; /* a folder stays, and fails the rename */
-    }
-    if (!keep_name || link(target->resolved, backup) != 0) {
-        if (rename(target->resolved, backup) != 0) {
-            return BW_FAIL_ERRNO(error, target->path, "cannot replace");
-        }
-        target->changed = true;
-    }
-    target->backup = backup;
-    return BW_OK;
+    return target->unnamed ? target->unnamed_path : target->temporary;
 }
 
-bw_status bw_target_retire(bw_target *target, bw_arena **arena, bw_error *error)
+static bool have_same_bytes(int one, int other)
+{
+    char ours[4096], theirs[sizeof ours];
+    for (;;) {
+        const ssize_t count = read(one, ours, sizeof ours);
+        if (count < 0 || read(other, theirs, sizeof theirs) != count ||
+            memcmp(ours, theirs, (size_t)count) != 0) {
+            return false;
+        }
+        if (count == 0) {
+            return true;
+        }
+    }
+}
+
+/* One with a second name is replaced, since dating it would date that too. */
+void bw_target_keep_if_same(bw_target *target)
+{
+    struct stat facts;
+    if (!bw_target_is_pending(target) || lstat(target->resolved, &facts) != 0 ||
+        !S_ISREG(facts.st_mode) || facts.st_nlink != 1) {
+        return;
+    }
+    const int earlier = open(target->resolved, O_RDONLY | O_CLOEXEC);
+    const int written = open(bw_target_written_path(target), O_RDONLY | O_CLOEXEC);
+    const bool same = earlier >= 0 && written >= 0 && have_same_bytes(earlier, written);
+    if (earlier >= 0) {
+        close(earlier);
+    }
+    if (written >= 0) {
+        close(written);
+    }
+    if (same) {
+        bw_target_tidy(target);
+        target->kept = true;
+    }
+}
+
+void bw_target_date(const bw_target *target)
+{
+    if (target->kept) {
+        utimensat(AT_FDCWD, target->resolved, NULL, 0);
+    }
+}
+
+/* Chooses a name for the earlier file, if there is one. A folder stays, and fails the rename. */
+static bw_status name_backup(bw_target *target, bw_arena **arena, bw_error *error)
+{
+    struct stat facts;
+    if (lstat(target->resolved, &facts) != 0 || S_ISDIR(facts.st_mode)) {
+        return BW_OK;
+    }
+    target->wanted_backup = bw_spare_name(arena, target->resolved, target, UINT_MAX);
+    return target->wanted_backup ? BW_OK : BW_FAIL_MEMORY(error);
+}
+
+bw_status bw_target_prepare(bw_target *target, bw_arena **arena, bw_error *error)
 {
     /* A link is removed rather than followed, since what it names belongs to another raster. */
     BW_TRY(target->obsolete ? resolve_folder(target->path, arena, target, error) : BW_OK);
-    return target->obsolete || bw_target_is_pending(target) ? back_up(target, false, arena, error)
-                                                            : BW_OK;
-}
-
-bw_status bw_target_publish(bw_target *target, bool undoable, bw_arena **arena, bw_error *error)
-{
-    if (!bw_target_is_pending(target)) {
-        return BW_OK;
-    }
     if (target->unnamed && take_spare_name(target, arena, 0) < 0) {
         return BW_FAIL_ERRNO(error, target->path, "cannot write");
     }
-    BW_TRY(undoable && !target->backup ? back_up(target, true, arena, error) : BW_OK);
+    return target->obsolete || bw_target_is_pending(target) ? name_backup(target, arena, error)
+                                                            : BW_OK;
+}
+
+void bw_target_back_up(bw_target *target)
+{
+    if (target->wanted_backup && link(target->resolved, target->wanted_backup) == 0) {
+        target->backup = target->wanted_backup;
+    }
+}
+
+bw_status bw_target_retire(bw_target *target, bw_error *error)
+{
+    if (!target->wanted_backup || target->backup) {
+        return BW_OK;
+    }
+    if (rename(target->resolved, target->wanted_backup) != 0) {
+        return BW_FAIL_ERRNO(error, target->path, "cannot replace");
+    }
+    target->backup = target->wanted_backup;
+    target->changed = true;
+    return BW_OK;
+}
+
+bw_status bw_target_publish(bw_target *target, bw_error *error)
+{
+    if (!target->temporary) {
+        return BW_OK;
+    }
     if (rename(target->temporary, target->resolved) != 0) {
         return BW_FAIL_ERRNO(error, target->path, "cannot write");
     }
@@ -259,6 +318,6 @@ void bw_target_tidy(bw_target *target)
     if (target->backup) {
         unlink(target->backup);
     }
-    target->temporary = target->backup = NULL;
-    target->changed = target->obsolete = false;
+    target->temporary = target->wanted_backup = target->backup = NULL;
+    target->changed = target->obsolete = target->kept = false;
 }

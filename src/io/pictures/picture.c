@@ -59,8 +59,8 @@ bw_status bw_picture_expand_palette(bw_raster *picture, bw_error *error)
 
 static void read_line(const bw_raster *picture, int64_t row, int64_t band, double *line)
 {
-    bw_raster_read_run(picture, row * picture->row_stride + band * picture->band_stride,
-                       picture->column_stride, picture->columns, line);
+    bw_raster_read_run(picture, bw_raster_index(picture, row, 0, band), picture->column_stride,
+                       picture->columns, line);
 }
 
 /* The last band's values for a pixel that is opaque, and that is least so. Full opacity is 0 if the

@@ -4,15 +4,13 @@
 #include "host/context.h"
 #include "src/io/file.h"
 #include "src/io/json.h"
+#include "src/io/outputs/lock.h"
 #include "src/io/outputs/target.h"
 #include "src/io/text.h"
 
 #include <bandwise/tune.h>
 
-#include <fcntl.h>
 #include <string.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 static bw_status check_document(const char *path, json_t *root, bw_error *error)
 {
@@ -253,7 +251,8 @@ static bw_status rewrite(const bw_context *context, bw_target *target, bw_arena 
     fputc('\n', stream);
     const bw_status status = dumped || ferror(stream) ? BW_OK : BW_FAIL_MEMORY(error);
     BW_TRY(bw_target_close(target, stream, status, error));
-    return bw_target_publish(target, false, arena, error);
+    BW_TRY(bw_target_prepare(target, arena, error));
+    return bw_target_publish(target, error);
 }
 
 const char *bw_tuning_path(const bw_context *context)
@@ -273,18 +272,15 @@ bw_status bw_tuning_save(const bw_context *context, bw_error *error)
         return BW_FAIL_MEMORY(error);
     }
     bw_make_folders(folder);
-    /* Tuners of two devices take turns. The lock is the folder's, since the file is replaced. */
-    const int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (lock >= 0) {
-        flock(lock, LOCK_EX);
-    }
+    bw_folder_lock *lock = NULL; /* tuners of two devices take turns */
     bw_target target = {0};
     json_t *root = NULL;
-    const bw_status status = rewrite(context, &target, &arena, &root, error);
-    bw_target_tidy(&target);
-    if (lock >= 0) {
-        close(lock);
+    bw_status status = bw_folder_lock_take(&lock, context->tuning.path, &arena, error);
+    if (status == BW_OK) {
+        status = rewrite(context, &target, &arena, &root, error);
     }
+    bw_target_tidy(&target);
+    bw_folder_locks_release(lock);
     json_decref(root);
     bw_arena_release(&arena);
     return status;

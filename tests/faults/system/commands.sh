@@ -118,7 +118,7 @@ test_tune() {
     cp "$scene/../../tests/tune/version-1.json" earlier/tuning.json
     local fault step
     for fault in full kill; do
-        for step in 2 5 7 8; do
+        for step in 1 3 6 8 9; do
             restore_earlier
             run_with $fault $step tune cube.hdr --tuning out.d/tuning.json
             [[ $fault == kill ]] || expect_failure 1 'tuning.json: cannot write: No space left'

@@ -3,11 +3,12 @@
  * FAULT_FOLDER  Part of a path. Each call that changes a file under it is a step.
  * FAULT_STEP    The step, from 1, that meets FAULT. A link named by FAULT_MARK then names the call.
  * FAULT         `full`: the call fails for lack of room. `filled`: all later ones do too.
- *               `int`, `kill`: the signal arrives just before it.
+ *               `int`, `kill`, `stop`: the signal arrives just before it.
  *               `cut`: FAULT_INPUT shrinks to FAULT_SIZE bytes.
  * FAULT_DISK    `nfs` has no files without a name, and `fat` no hard links either.
  * FAULT_INPUT   Mapping this file is step 0.
  * FAULT_DAYS    time() is so many days ahead.
+ * FAULT_WAKE    A stopped process, which goes on once this one has to wait for a lock.
  * FAULT_USER    Permissions hold, even for root. */
 #undef _FILE_OFFSET_BITS
 #undef _FORTIFY_SOURCE
@@ -25,6 +26,7 @@
 #include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -88,8 +90,8 @@ static bool meets_fault(const char *call, long step)
     if (step == wanted && symlink(call, setting("FAULT_MARK")) != 0 && errno != EEXIST) {
         abort();
     }
-    if (is("FAULT", "int") || is("FAULT", "kill")) {
-        raise(is("FAULT", "int") ? SIGINT : SIGKILL);
+    if (is("FAULT", "int") || is("FAULT", "kill") || is("FAULT", "stop")) {
+        raise(is("FAULT", "int") ? SIGINT : is("FAULT", "kill") ? SIGKILL : SIGSTOP);
         return false;
     }
     if (is("FAULT", "cut")) {
@@ -144,6 +146,12 @@ ssize_t write(int descriptor, const void *bytes, size_t count)
 {
     return fails_on("write", descriptor) ? -1 : REAL(write)(descriptor, bytes, count);
 }
+
+ssize_t pwrite(int descriptor, const void *bytes, size_t count, off_t offset)
+{
+    return fails_on("write", descriptor) ? -1 : REAL(pwrite)(descriptor, bytes, count, offset);
+}
+ALSO(pwrite64, pwrite);
 
 /* Of a long run of small writes only the 1st, 4th, 16th and so on are steps. */
 size_t fwrite(const void *items, size_t size, size_t count, FILE *stream)
@@ -210,6 +218,17 @@ int link(const char *from, const char *to)
 int rename(const char *from, const char *to)
 {
     return fails("rename", to) ? -1 : REAL(rename)(from, to);
+}
+
+int flock(int descriptor, int operation)
+{
+    const int result = REAL(flock)(descriptor, operation);
+    const pid_t stopped = (pid_t)strtol(setting("FAULT_WAKE"), NULL, 10);
+    if (result != 0 && errno == EWOULDBLOCK && stopped > 0) {
+        kill(stopped, SIGCONT);
+        errno = EWOULDBLOCK;
+    }
+    return result;
 }
 
 int mkdir(const char *path, mode_t mode)

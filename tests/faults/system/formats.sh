@@ -27,6 +27,45 @@ test_disks_without_unnamed_files_or_hard_links() {
     FAULT_DISK=fat sweep 'full kill' convert map.hdr --quiet -o out.d/x.png
 }
 
+test_a_kill_leaves_a_whole_pair_if_the_header_stays_the_same() {
+    write_small_scene
+    rehearse convert cube.hdr -o out.d/x.hdr
+    cp new/x.hdr earlier
+    local step
+    for step in {1..99}; do
+        restore_earlier
+        run_with kill "$step" convert cube.hdr -o out.d/x.hdr
+        cmp {new,out.d}/x.hdr
+        is_new x.img || cmp {earlier,out.d}/x.img
+        [[ -n $met ]] || break
+    done
+    expect_all_new
+}
+
+# One run is held at each step in turn, while the other goes as far as it can.
+test_two_runs_that_write_one_name_leave_the_pair_of_one() {
+    write_small_scene
+    write_map
+    rehearse convert cube.hdr -o out.d/x.hdr
+    mkdir other
+    bandwise convert map.hdr -o other/x.hdr
+    local step held
+    for step in {1..99}; do
+        restore_earlier
+        rm --force "$FAULT_MARK"
+        FAULT=stop FAULT_STEP=$step LD_PRELOAD=$faults "$program" convert cube.hdr -qo out.d/x.hdr &
+        held=$!
+        while grep --quiet --no-messages '^State:.[RSD]' /proc/$held/status; do sleep 0.01; done
+        [[ -L $FAULT_MARK ]] || break
+        FAULT_WAKE=$held LD_PRELOAD=$faults bandwise convert map.hdr -o out.d/x.hdr
+        kill -CONT $held 2>/dev/null || true
+        wait $held
+        diff --brief new out.d >/dev/null || diff other out.d || fail "a mixed pair from step $step"
+    done
+    wait $held
+    ((step > 5)) || fail "it was held at too few steps"
+}
+
 test_geotiff() {
     has_module gdal || return 0
     write_small_scene

@@ -90,8 +90,8 @@ judge() {
         ((status == 137)) || fail "$met: exit status $status"
         expect_each_whole
         local hidden=(out.d/.bandwise*)
-        # Before the first link, a local disk has nothing to show.
-        [[ -n ${FAULT_DISK:-}${linked:-} || ${#hidden[@]} == 0 ]] || fail "$met: left ${hidden[*]}"
+        # Before the first link, a local disk has nothing to show but an empty lock.
+        [[ -n ${FAULT_DISK:-}${linked:-} || ${hidden[*]} != *.tmp* ]] || fail "$met: left ${hidden[*]}"
         [[ $met != *link,* && $met != *rename,* ]] || linked=yes
         if ((${#hidden[@]})); then
             bandwise "${@:2}"

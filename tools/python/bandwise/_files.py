@@ -115,7 +115,10 @@ def convert(
     interleave: Literal["bip", "bil", "bsq"] | None = None,
     **options: "Unpack[ReadOptions]",
 ) -> Record:
-    """Copies a raster to another format. The result's `left_out` names metadata that was lost."""
+    """Copies a raster to another format. The result's `left_out` names metadata that was lost.
+
+    `map=True`, which is what the command does, is quicker on a large file.
+    """
     fields = {
         "read": _read_fields(options),
         "type": None if dtype is None else np.dtype(dtype).name,

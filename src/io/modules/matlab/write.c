@@ -121,7 +121,7 @@ static bw_status write_array(const bw_sink *sink, const bw_raster *array, bw_err
     bw_matlab_leave();
     free(text);
     BW_TRY(status);
-    BW_TRY(bw_dense_write(sink->path, sink->stream, array, BW_COLUMN_MAJOR, error));
+    BW_TRY(bw_dense_write(sink, sink->stream, array, BW_COLUMN_MAJOR, error));
     for (int64_t end = bw_raster_bytes(array); !is_large(array) && end % 8; end++) {
         fputc(0, sink->stream);
     }
