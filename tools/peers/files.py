@@ -17,6 +17,7 @@ from peers.scene import AXES, SAMPLE_TYPES, make_labels, make_origins
 WRONG_SHARE = 0.1
 PIXELS_PER_TASK = 1 << 18
 SAMPLES_PER_TASK = 1 << 18
+PEER_FILE = "peer.data"
 NEXT_INTERLEAVE = {"bip": "bsq", "bsq": "bil", "bil": "bip"}
 
 
@@ -72,12 +73,18 @@ def conversion(bandwise: Bandwise) -> tuple[Arguments, Path, Any]:
     return arguments, target, interleave
 
 
+def remove_converted(bandwise: Bandwise) -> None:
+    target = conversion(bandwise)[1]
+    for path in target, target.with_suffix(".img"), bandwise.scene.folder / PEER_FILE:
+        path.unlink(missing_ok=True)
+
+
 def convert(track: Track) -> Outcome:
     """Like bandwise, the peer maps its input and renames its output into place."""
     scene = track.bandwise.scene
     arguments, target, interleave = conversion(track.bandwise)
     stored, axes = AXES[scene.settings.interleave], AXES[interleave or "bip"]
-    theirs, partial = scene.folder / "peer.data", scene.folder / "peer.partial"
+    theirs, partial = scene.folder / PEER_FILE, scene.folder / "peer.partial"
 
     def peer() -> None:
         if interleave:

@@ -4,7 +4,7 @@ The least work counts only what no exact method could avoid, so it errs on the l
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import comb, log2
 from pathlib import Path
@@ -44,6 +44,7 @@ class Case:
     pixels: int
     moved_bytes: float
     operations: float = 0
+    before_each: Callable[[], None] = lambda: None  # of either side's runs, and not timed
 
 
 def raster(scene: Scene) -> Array:
@@ -244,8 +245,12 @@ def compare(bandwise: Bandwise) -> Case:
 def convert(bandwise: Bandwise) -> Case:
     scene = bandwise.scene
     arguments, target, interleave = files.conversion(bandwise)
-    in_python = partial(bw.convert, scene.cube_path, target, interleave=interleave)
+    in_python = partial(bw.convert, scene.cube_path, target, interleave=interleave, map=True)
     return Case(arguments, in_python, files.convert, 1, 2 * scene.cube.nbytes)
+
+
+def convert_to_new_name(bandwise: Bandwise) -> Case:
+    return replace(convert(bandwise), before_each=partial(files.remove_converted, bandwise))
 
 
 JOBS: dict[str, Callable[[Bandwise], Case]] = {
@@ -265,6 +270,7 @@ JOBS: dict[str, Callable[[Bandwise], Case]] = {
     "route": route,
     "faces": find_faces,
     "compare": compare,
-    "convert": convert,
+    "convert": convert_to_new_name,
+    "convert-over": convert,
 }
 SLOW_PEERS = {"original", "rbf", "kmeans", "hierarchical", "knn", "route"}

@@ -31,21 +31,26 @@ WORST_SHOWN = 10
 Prepare = Callable[[Settings, Path], Bandwise]
 
 
-def typical_seconds(function: Callable[[], object]) -> float:
+def typical_seconds(function: Callable[[], object], before_each: Callable[[], None]) -> float:
     """The median of as many runs as fit a moment, and so of one run if it is slow."""
     times: list[float] = []
     while sum(times) < SECONDS_PER_FIGURE and len(times) < MOST_RUNS:
+        before_each()
         times.append(seconds_of(function))
     return median(times)
 
 
+@dataclass(frozen=True)
 class PeerTrack(Track):
     """Times only the peer. bandwise runs once, for its answer to be checked."""
 
+    before_each: Callable[[], None] = lambda: None
+
     def race(self, arguments: Arguments, peer: Callable[[], Answer]) -> tuple[Timing, Answer]:
-        self.bandwise.run(arguments)
         answer = peer()
-        return Timing("", float("nan"), typical_seconds(peer)), answer
+        seconds = typical_seconds(peer, self.before_each)
+        self.bandwise.run(arguments)
+        return Timing("", float("nan"), seconds), answer
 
 
 @dataclass(frozen=True)
@@ -94,12 +99,12 @@ def time_bandwise(bandwise: Bandwise, case: Case) -> tuple[float | None, float, 
     """Through the C API, from Python, and as a whole command."""
     time.sleep(SETTLING_SECONDS)
     case.in_python()
-    python = typical_seconds(case.in_python)
+    python = typical_seconds(case.in_python, case.before_each)
     bw.default_context().forget_plans()
     if computes(case.arguments) and python > SLOW_SECONDS:
         start = time.perf_counter()
         return bandwise.time(case.arguments, 1), python, time.perf_counter() - start
-    whole = typical_seconds(lambda: bandwise.run(case.arguments))
+    whole = typical_seconds(lambda: bandwise.run(case.arguments), case.before_each)
     # A first run waits for fresh pages, so the median needs three.
     runs = min(max(round(SECONDS_PER_FIGURE / python), 3), MOST_RUNS)
     return bandwise.time(case.arguments, runs) if computes(case.arguments) else None, python, whole
@@ -108,7 +113,8 @@ def time_bandwise(bandwise: Bandwise, case: Case) -> tuple[float | None, float, 
 def run_case(job: str, number: int, bandwise: Bandwise, raced: Bandwise, limits: Machine) -> Row:
     """`raced` has the scene that the peer runs on, which may be smaller."""
     case = JOBS[job](raced)
-    outcome, raced_pixels = case.race(PeerTrack(raced, "cpu", rounds=1, repeat=1)), case.pixels
+    track = PeerTrack(raced, "cpu", rounds=1, repeat=1, before_each=case.before_each)
+    outcome, raced_pixels = case.race(track), case.pixels
     assert outcome.timing
     if raced is not bandwise:
         case = JOBS[job](bandwise)
