@@ -7,6 +7,7 @@
 enum { LAUNCHES_BEFORE_COPY = 4 };
 
 struct bw_entry {
+    bw_program *program;
     cl_kernel kernel;
     bw_solo_kernel copy;
     int64_t launches;
@@ -17,7 +18,7 @@ bw_status bw_opencl_entry_create(bw_device *device, bw_program *program, const c
                                  bw_entry **entry, bw_entry_limits *limits, bw_error *error)
 {
     cl_int code = CL_SUCCESS;
-    cl_kernel kernel = clCreateKernel((cl_program)program, name, &code);
+    cl_kernel kernel = clCreateKernel(program->handle, name, &code);
     BW_TRY(bw_opencl_check(code, "find a kernel", error));
     size_t group_size = 0, required[3] = {0};
     cl_ulong local_memory = 0;
@@ -35,6 +36,7 @@ bw_status bw_opencl_entry_create(bw_device *device, bw_program *program, const c
         clReleaseKernel(kernel);
         return BW_FAIL_MEMORY(error);
     }
+    (*entry)->program = program;
     (*entry)->kernel = kernel;
     return BW_OK;
 }
@@ -71,12 +73,12 @@ bw_status bw_opencl_enqueue(cl_command_queue queue, cl_kernel kernel, int64_t gr
 static bool suits_solo(bw_device *device, bw_entry *entry, int64_t groups,
                        const bw_argument *arguments, int32_t count)
 {
-    if (!device->solo.id || !device->has_binaries || device->made_image) {
+    if (entry->program->size == 0 || device->made_image) {
         return false;
     }
     /* Whatever its times, so that memory stops growing after the first few runs. */
     if (entry->launches++ == LAUNCHES_BEFORE_COPY &&
-        (entry->copy.kernel = bw_solo_copy_kernel(device, entry->kernel))) {
+        (entry->copy.kernel = bw_solo_copy_kernel(device, entry->program, entry->kernel))) {
         bw_solo_share(&device->solo, &entry->copy, arguments, count);
     }
     int64_t bytes = 0;

@@ -51,8 +51,15 @@ struct bw_device {
     struct bw_clblast *clblast;
     bool pocl_cache_mended; /* all of it */
     bw_solo solo;
-    bool has_binaries; /* of its programs, so that exporting one compiles nothing */
-    bool made_image;   /* the solo device has no way to share it */
+    bool made_image; /* the solo device has no way to share it */
+};
+
+/* It keeps its binary for a solo device, since PoCL 3 may abort the process if a program is
+ * exported while any thread runs one of its kernels. */
+struct bw_program {
+    cl_program handle;
+    size_t size; /* 0 without a binary */
+    unsigned char binary[];
 };
 
 /* BW_OK for CL_SUCCESS, otherwise a failure that names the action and the code. */
@@ -96,7 +103,6 @@ bw_status bw_opencl_finish(bw_device *device, double *kernel_seconds, bw_error *
 
 bw_status bw_opencl_compile(bw_device *device, const char *source, bw_program **program,
                             void **binary, size_t *size, bw_error *error);
-bw_status bw_opencl_export(cl_program program, void **binary, size_t *size, bw_error *error);
 bw_status bw_opencl_load(bw_device *device, const void *binary, size_t size, bw_program **program,
                          bw_error *error);
 void bw_opencl_program_destroy(bw_device *device, bw_program *program);
@@ -115,7 +121,7 @@ void bw_solo_ask(void);
 bool bw_solo_could_hide_a_gpu(void);
 bool bw_solo_is_for(cl_device_id solo, cl_device_id usual);
 /* NULL if it can't be had. */
-cl_kernel bw_solo_copy_kernel(bw_device *device, cl_kernel usual);
+cl_kernel bw_solo_copy_kernel(bw_device *device, bw_program *program, cl_kernel usual);
 bool bw_solo_share(const bw_solo *solo, bw_solo_kernel *copy, const bw_argument *arguments,
                    int32_t count);
 /* Runs such a copy to its end, or else gives NULL and has run nothing. */

@@ -19,7 +19,7 @@ static bw_status explain_failure(bw_device *device, cl_program program, cl_int c
     return BW_ERROR_DEVICE;
 }
 
-bw_status bw_opencl_export(cl_program program, void **binary, size_t *size, bw_error *error)
+static bw_status export_binary(cl_program program, void **binary, size_t *size, bw_error *error)
 {
     BW_TRY(bw_opencl_check(
         clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof *size, size, NULL),
@@ -40,21 +40,29 @@ bw_status bw_opencl_export(cl_program program, void **binary, size_t *size, bw_e
     return bw_opencl_check(code, "export a program", error);
 }
 
-/* Takes over `made`. */
-static bw_status build(bw_device *device, cl_program made, bw_program **program, void **binary,
-                       size_t *size, bw_error *error)
+static bw_status build(bw_device *device, cl_program made, bw_error *error)
 {
     const cl_int code = clBuildProgram(made, 1, &device->id, BW_OPENCL_BUILD_OPTIONS, NULL, NULL);
-    bw_status status = code == CL_SUCCESS ? BW_OK : explain_failure(device, made, code, error);
-    if (status == BW_OK && binary) {
-        status = bw_opencl_export(made, binary, size, error);
-    }
-    if (status == BW_OK) {
-        *program = (bw_program *)made;
-    } else {
+    return code == CL_SUCCESS ? BW_OK : explain_failure(device, made, code, error);
+}
+
+/* Takes over `made`, whose building ended with `status`. */
+static bw_status adopt(const bw_device *device, cl_program made, bw_status status,
+                       const void *binary, size_t size, bw_program **program, bw_error *error)
+{
+    const size_t kept = device->solo.id ? size : 0;
+    bw_program *own = status == BW_OK ? malloc(sizeof *own + kept) : NULL;
+    if (!own) {
         clReleaseProgram(made);
+        return status == BW_OK ? BW_FAIL_MEMORY(error) : status;
     }
-    return status;
+    own->handle = made;
+    own->size = kept;
+    if (kept) {
+        memcpy(own->binary, binary, kept);
+    }
+    *program = own;
+    return BW_OK;
 }
 
 bw_status bw_opencl_compile(bw_device *device, const char *source, bw_program **program,
@@ -62,10 +70,20 @@ bw_status bw_opencl_compile(bw_device *device, const char *source, bw_program **
 {
     cl_int code = CL_SUCCESS;
     bw_pocl_cache_mend(device, NULL, 0);
-    device->has_binaries = binary != NULL;
     cl_program made = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
     BW_TRY(bw_opencl_check(code, "read a program", error));
-    return build(device, made, program, binary, size, error);
+    bw_status status = build(device, made, error);
+    if (!binary) {
+        return adopt(device, made, status, NULL, 0, program, error);
+    }
+    *binary = NULL;
+    status = status == BW_OK ? export_binary(made, binary, size, error) : status;
+    status = adopt(device, made, status, *binary, *binary ? *size : 0, program, error);
+    if (status != BW_OK) {
+        free(*binary);
+        *binary = NULL;
+    }
+    return status;
 }
 
 bw_status bw_opencl_load(bw_device *device, const void *binary, size_t size, bw_program **program,
@@ -74,17 +92,17 @@ bw_status bw_opencl_load(bw_device *device, const void *binary, size_t size, bw_
     const unsigned char *bytes = binary;
     cl_int code = CL_SUCCESS;
     bw_pocl_cache_mend(device, binary, size);
-    device->has_binaries = true;
     cl_program made =
         clCreateProgramWithBinary(device->context, 1, &device->id, &size, &bytes, NULL, &code);
     BW_TRY(bw_opencl_check(code, "load a program", error));
-    return build(device, made, program, NULL, NULL, error);
+    return adopt(device, made, build(device, made, error), binary, size, program, error);
 }
 
 void bw_opencl_program_destroy(bw_device *device, bw_program *program)
 {
     (void)device;
     if (program) {
-        clReleaseProgram((cl_program)program);
+        clReleaseProgram(program->handle);
+        free(program);
     }
 }

@@ -109,22 +109,19 @@ static void retag(const bw_device *device, unsigned char *binary, size_t size)
     }
 }
 
-cl_kernel bw_solo_copy_kernel(bw_device *device, cl_kernel usual)
+cl_kernel bw_solo_copy_kernel(bw_device *device, bw_program *program, cl_kernel usual)
 {
     bw_solo *solo = &device->solo;
-    cl_program program = NULL, copy = NULL;
+    cl_program copy = NULL;
     char name[256] = "";
-    void *binary = NULL;
-    size_t size = 0;
     cl_int code = CL_SUCCESS;
-    clGetKernelInfo(usual, CL_KERNEL_PROGRAM, sizeof(cl_program), (void *)&program, NULL);
     clGetKernelInfo(usual, CL_KERNEL_FUNCTION_NAME, sizeof name - 1, name, NULL);
-    if (open_queue(solo) && bw_opencl_export(program, &binary, &size, NULL) == BW_OK && binary) {
-        retag(device, binary, size);
-        const unsigned char *bytes = binary;
-        copy = clCreateProgramWithBinary(solo->context, 1, &solo->id, &size, &bytes, NULL, &code);
+    if (open_queue(solo)) {
+        retag(device, program->binary, program->size);
+        const unsigned char *bytes = program->binary;
+        copy = clCreateProgramWithBinary(solo->context, 1, &solo->id, &program->size, &bytes, NULL,
+                                         &code);
     }
-    free(binary);
     if (!copy) {
         return NULL;
     }

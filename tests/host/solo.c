@@ -131,9 +131,11 @@ TEST_CASE(a_copy_works_on_the_same_memory_and_rounds_alike_unless_the_stack_is_s
     }
     assert_non_null(own.device->solo.id);
     bw_program *program = NULL;
-    succeeds(bw_opencl_compile(own.device, source, &program, NULL, NULL, &fault));
-    cl_kernel usual = clCreateKernel((cl_program)program, "divide", NULL);
-    own.copy.kernel = bw_solo_copy_kernel(own.device, usual);
+    void *binary = NULL;
+    succeeds(bw_opencl_compile(own.device, source, &program, &binary, &(size_t){0}, &fault));
+    free(binary);
+    cl_kernel usual = clCreateKernel(program->handle, "divide", NULL);
+    own.copy.kernel = bw_solo_copy_kernel(own.device, program, usual);
     assert_non_null(own.copy.kernel);
     succeeds(bw_opencl_buffer_wrap(own.device, values, sizeof values, true,
                                    &own.arguments[0].buffer, &(size_t){0}, &fault));
