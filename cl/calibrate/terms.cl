@@ -1,12 +1,14 @@
 /* The arithmetic that the variants of calibration share. Include it after cube/samples.cl. */
 #include "calibrate/task.h"
 
-/* `clipped` has a count for each band in use, and then the bits of the highest clipped value. */
+/* `clipped` has a count for each band in use, and then BW_TALLY_EXTRAS. Only a CPU has
+ * `scratch`. */
 #define CALIBRATE_PARAMETERS                                                                       \
     CUBE_PARAMETERS, const __global float *restrict table,                                         \
         const __global bw_band_sum *restrict sums, const __global float *restrict weights,         \
-        __global int *clipped, __global float *result, const bw_calibrate_task task
-#define CALIBRATE_ARGUMENTS CUBE_ARGUMENTS, table, sums, weights, clipped, result, task
+        __global int *clipped, __global float *result, __global float *restrict scratch,           \
+        const bw_calibrate_task task
+#define CALIBRATE_ARGUMENTS CUBE_ARGUMENTS, table, sums, weights, clipped, result, scratch, task
 
 /* Where a dark lies within a line of the table. */
 HELPER long table_place(const bw_calibrate_task task, uint band, uint sample)
@@ -25,7 +27,7 @@ HELPER table_entry table_entry_at(const __global float *place)
 #if TABLE_PACKED
     const lanes_uint word = lanes_as_uint(lanes_load(place));
     entry.dark = signed_value(word & 0xffffu);
-    entry.factor = lanes_select(word > 0xffffu, 1.0f / signed_value(word >> 16), lanes_of(NAN));
+    entry.factor = 1.0f / signed_value(word >> 16);
 #else
     entry.dark = lanes_load(place);
     entry.factor = lanes_load(place + BW_TABLE_SAMPLES);
@@ -47,7 +49,7 @@ HELPER lanes_mask is_clipped(lanes value, const bw_calibrate_task task)
 HELPER void record_clipped(__global int *clipped, int band, int bands, int count, float highest)
 {
     atomic_add(clipped + band, count);
-    atomic_max(clipped + bands, as_int(highest));
+    atomic_max(clipped + bands + BW_TALLY_HIGHEST, as_int(highest));
 }
 
 HELPER lanes finite_or_nan(lanes value)

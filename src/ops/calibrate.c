@@ -8,14 +8,20 @@
 #include <math.h>
 #include <string.h>
 
-enum { WARP = 32, ITEMS_PER_CORE = 4, CACHED_RESULT_FLOATS = 2 << 20 };
+enum { WARP = 32, PIECES_PER_WORKER = 4, CACHED_RESULT_FLOATS = 1 << 20 };
 /* Bands that a CPU takes at a time. Many suit bands that it has to turn, and long sums. */
 enum { SMALL_HAND = 4, LARGE_HAND = BW_TABLE_BAND_PADDING, SHORT_SUMS = 8 };
+/* What a worker's sums may take, and what its part of the table should: about a core's cache. */
+enum { SLOT_FLOATS = 5 << 16, PIECE_TABLE_FLOATS = 1 << 16 };
+/* Shorter rows would have few whole cache lines, and pixels of more bands are turned in squares. */
+enum { SHORTEST_TURNED_RUN = 64, FEW_BANDS = 8 };
+/* Past these, a relay's slots or a stage's samples would leave the cache. */
+enum { MOST_RELAYED_SUMS = 256, RELAYED_BANDS_PER_SUM = 12 };
+/* Workers are fewer if their scratch would take more than one such part of the device's room. */
+enum { SCRATCH_SHARE = 8 };
 
-_Static_assert(BW_SLOT_FLOATS >= BW_MAX_BANDS * BW_STRIP_LINES * BW_TABLE_SAMPLES, "any sums fit");
-
-static bw_status launch(bw_step *step, const bw_region *region, int64_t lines, int32_t group_size,
-                        bw_error *error)
+static bw_status launch(bw_step *step, const bw_region *region, int64_t lines, int64_t groups,
+                        int32_t group_size, bw_error *error)
 {
     const bw_calibrate *calibrate = (bw_calibrate *)step;
     const bw_cube *cube = calibrate->pass.cube;
@@ -36,12 +42,11 @@ static bw_status launch(bw_step *step, const bw_region *region, int64_t lines, i
     bw_step_count(step, 2 * pixels * (cube->bands + mix->weight_count + mix->scale * mix->bands),
                   pixels *
                       (double)(cube->bands * cube->source.sample_size + 4 * (int64_t)mix->bands));
-    const int64_t groups =
-        bw_divide_up(region->lines, lines) * bw_divide_up(region->samples, task.run);
     return BW_LAUNCH(step, step->kernels[0], groups, group_size, error,
                      BW_CUBE_ARGUMENTS(cube, region, view), BW_BUFFER(calibrate->table.buffer),
                      BW_BUFFER(calibrate->sums), BW_BUFFER(calibrate->weights),
-                     BW_BUFFER(calibrate->clipped), BW_BUFFER(calibrate->result), BW_STRUCT(task));
+                     BW_BUFFER(calibrate->clipped), BW_BUFFER(calibrate->result),
+                     BW_BUFFER(calibrate->scratch), BW_STRUCT(task));
 }
 
 static bw_macros macros_of(const bw_calibrate *calibrate)
@@ -64,37 +69,127 @@ static int32_t count_slots(const bw_band_mix *mix, int32_t hand)
     return most;
 }
 
+/* The size of the fewest equal parts of `count`, of at most `most`, in multiples of `unit`. */
+static int32_t even_part(int64_t count, int64_t most, int64_t unit)
+{
+    const int64_t parts = bw_divide_up(count, bw_max(most / unit, 1) * unit);
+    return (int32_t)bw_round_up(bw_divide_up(count, parts), unit);
+}
+
+static bool has_to_turn(const bw_cube *cube)
+{
+    return cube->layout.band_stride == 1 && cube->layout.bands > 1 && !cube->source.planar;
+}
+
+static const char *plan_sums(bw_calibrate *calibrate, bw_macros *macros)
+{
+    const bw_cube *cube = calibrate->pass.cube;
+    const bw_band_mix *mix = calibrate->mix;
+    bw_calibrate_task *task = &calibrate->task;
+    const bool turns = has_to_turn(cube);
+    const int32_t hand =
+        turns || mix->weight_count > SHORT_SUMS * cube->bands ? LARGE_HAND : SMALL_HAND;
+    /* No sum can be written before all bands have been read, if they are scaled or turned. */
+    task->slots =
+        mix->scale || turns ? (int32_t)bw_max(mix->sum_count, 1) : count_slots(mix, hand) + 1;
+    task->run = even_part(cube->source.whole.samples,
+                          bw_min(BW_LONGEST_RUN, SLOT_FLOATS / BW_STRIP_LINES / task->slots),
+                          BW_TABLE_SAMPLES);
+    task->scratch_floats = task->slots * BW_STRIP_LINES * task->run;
+    bw_macros_set(macros, "HAND", hand);
+    bw_macros_set(macros, "TABLE_BY_LINE", task->table_strides.line != 0);
+    return "calibrate/sums_cpu.cl";
+}
+
+/* Whether every band enters one sum or two, and the sums are neither very long nor very many. */
+static bool suits_relay(const bw_calibrate *calibrate)
+{
+    const bw_cube *cube = calibrate->pass.cube;
+    const bw_region *whole = &cube->source.whole;
+    const bw_band_sum *sums = calibrate->mix->sums;
+    const int32_t count = calibrate->mix->sum_count;
+    bool suits = whole->sample_stride == 1 && whole->band_stride < 2 * whole->samples &&
+                 whole->samples <= BW_LONGEST_RUN && calibrate->task.table_strides.line == 0 &&
+                 count <= MOST_RELAYED_SUMS && cube->bands <= RELAYED_BANDS_PER_SUM * count &&
+                 sums[0].first == 0 && sums[count - 1].end == cube->bands;
+    for (int32_t i = 1; suits && i < count; i++) {
+        suits = sums[i].first <= sums[i - 1].end && (i < 2 || sums[i].first >= sums[i - 2].end);
+    }
+    return suits;
+}
+
+static const char *plan_relay(bw_calibrate *calibrate, bw_macros *macros)
+{
+    bw_calibrate_task *task = &calibrate->task;
+    task->run = (int32_t)bw_round_up(calibrate->pass.cube->source.whole.samples, BW_TABLE_SAMPLES);
+    task->slots = (int32_t)bw_round_up(task->scale ? task->sums : 1, BW_STAGE_SUMS);
+    task->scratch_floats = task->slots * BW_STRIP_LINES * task->run;
+    bw_macros_set(macros, "SCALE", task->scale);
+    return "calibrate/relay_cpu.cl";
+}
+
+/* Whether each sum is one band as it is. */
+static bool is_plain(const bw_band_mix *mix, int32_t bands)
+{
+    bool plain = !mix->scale && mix->sum_count == bands;
+    for (int32_t i = 0; plain && i < bands; i++) {
+        const bw_band_sum *sum = &mix->sums[i];
+        plain = sum->first == i && sum->end == i + 1 && mix->weights[sum->weights] == 1;
+    }
+    return plain;
+}
+
+/* A piece has whole rows of some bands, or if they have to be turned, some whole pixels. */
+static const char *plan_reflectance(bw_calibrate *calibrate, bw_macros *macros)
+{
+    const bw_cube *cube = calibrate->pass.cube;
+    const bw_region *whole = &cube->source.whole;
+    bw_calibrate_task *task = &calibrate->task;
+    const bool turns = has_to_turn(cube);
+    const int64_t entries = PIECE_TABLE_FLOATS / (calibrate->table.packed ? 1 : 2);
+    const int64_t longest =
+        turns ? bw_clamp(entries / cube->bands, SHORTEST_TURNED_RUN, BW_LONGEST_RUN) : entries;
+    calibrate->strip_lines = 1;
+    task->run = even_part(whole->samples, longest, BW_TABLE_SAMPLES);
+    task->item_bands = turns ? cube->bands : even_part(cube->bands, entries / task->run, 1);
+    task->scratch_floats = BW_TABLE_SAMPLES * (turns ? task->run : 1);
+    bw_macros_set(macros, "TURNS", turns);
+    const bool mixed =
+        turns && whole->sample_stride == cube->layout.bands && cube->layout.bands <= FEW_BANDS;
+    bw_macros_set(macros, "PIXEL_SAMPLES", mixed ? whole->sample_stride : 0);
+    return "calibrate/reflect_cpu.cl";
+}
+
 static bw_status prepare_cpu(bw_step *step, bw_error *error)
 {
     bw_calibrate *calibrate = (bw_calibrate *)step;
     const bw_cube *cube = calibrate->pass.cube;
-    const bw_band_mix *mix = calibrate->mix;
     bw_calibrate_task *task = &calibrate->task;
-    const bool turns = cube->layout.band_stride == 1;
-    const int32_t hand =
-        turns || mix->weight_count > SHORT_SUMS * cube->bands ? LARGE_HAND : SMALL_HAND;
-    /* No sum can be written before all bands have been read, if they are scaled or turned. */
-    task->slots = mix->scale || turns ? (int32_t)bw_max(mix->sum_count, 1) : count_slots(mix, hand);
-    const int64_t longest = bw_min(BW_LONGEST_RUN, BW_SLOT_FLOATS / BW_STRIP_LINES / task->slots) /
-                            BW_TABLE_SAMPLES * BW_TABLE_SAMPLES;
-    const int64_t samples = cube->source.whole.samples;
-    task->run = (int32_t)bw_round_up(bw_divide_up(samples, bw_divide_up(samples, longest)),
-                                     BW_TABLE_SAMPLES);
-    task->streams = cube->pixels * mix->bands > CACHED_RESULT_FLOATS;
     bw_macros macros = macros_of(calibrate);
-    bw_macros_set(&macros, "HAND", hand);
-    bw_macros_set(&macros, "TABLE_BY_LINE", task->table_strides.line != 0);
-    return bw_step_kernel(step, "calibrate/calibrate_cpu.cl", &macros, "calibrate",
-                          &step->kernels[0], error);
+    calibrate->strip_lines = BW_STRIP_LINES;
+    task->item_bands = cube->bands;
+    task->streams = cube->pixels * calibrate->mix->bands > CACHED_RESULT_FLOATS;
+    const char *file = is_plain(calibrate->mix, cube->bands) ? plan_reflectance(calibrate, &macros)
+                       : suits_relay(calibrate)              ? plan_relay(calibrate, &macros)
+                                                             : plan_sums(calibrate, &macros);
+    const int64_t room =
+        bw_context_room(step->plan->context) / SCRATCH_SHARE / (int64_t)sizeof(float);
+    calibrate->workers =
+        (int32_t)bw_clamp(room / task->scratch_floats, 1, bw_step_device(step)->compute_units);
+    BW_TRY(bw_plan_buffer(step->plan, (int64_t)calibrate->workers * task->scratch_floats,
+                          sizeof(float), &calibrate->scratch, error));
+    return bw_step_kernel(step, file, &macros, "calibrate", &step->kernels[0], error);
 }
 
 static bw_status launch_cpu(bw_step *step, const bw_region *region, bw_error *error)
 {
-    const int64_t runs = bw_divide_up(region->samples, ((bw_calibrate *)step)->task.run);
-    const int64_t down =
-        bw_divide_up(ITEMS_PER_CORE * (int64_t)bw_step_device(step)->compute_units, runs);
-    return launch(step, region, bw_round_up(bw_divide_up(region->lines, down), BW_STRIP_LINES), 1,
-                  error);
+    const bw_calibrate *calibrate = (bw_calibrate *)step;
+    const int64_t beside = bw_divide_up(region->samples, calibrate->task.run) *
+                           bw_divide_up(calibrate->pass.cube->bands, calibrate->task.item_bands);
+    const int64_t down = bw_divide_up(PIECES_PER_WORKER * (int64_t)calibrate->workers, beside);
+    const int64_t lines = bw_round_up(bw_divide_up(region->lines, down), calibrate->strip_lines);
+    const int64_t pieces = beside * bw_divide_up(region->lines, lines);
+    return launch(step, region, lines, bw_min(pieces, calibrate->workers), 1, error);
 }
 
 static bw_status prepare_portable(bw_step *step, bw_error *error)
@@ -109,7 +204,9 @@ static bw_status prepare_portable(bw_step *step, bw_error *error)
 static bw_status launch_portable(bw_step *step, const bw_region *region, bw_error *error)
 {
     const int32_t group_size = bw_step_tunable(step, "GROUP");
-    return launch(step, region, group_size / WARP, group_size, error);
+    const int64_t lines = group_size / WARP;
+    const int64_t groups = bw_divide_up(region->lines, lines) * bw_divide_up(region->samples, WARP);
+    return launch(step, region, lines, groups, group_size, error);
 }
 
 static const bw_variant variants[] = {
@@ -166,9 +263,10 @@ bw_status bw_calibrate_create(bw_calibrate *calibrate, bw_cube *cube,
                                 .mix = mix,
                                 .table = *table};
     BW_TRY(bw_plan_table(plan, mix->sums, mix->bands, sizeof *mix->sums, &calibrate->sums, error));
-    BW_TRY(bw_plan_buffer(plan, mix->weight_count, sizeof(float), &calibrate->weights, error));
-    BW_TRY(bw_plan_buffer(plan, cube->bands + 1, sizeof(int32_t), &calibrate->clipped, error));
-    BW_TRY(BW_PLAN_ARRAY(plan, calibrate->clipped_counts, cube->bands + 1, error));
+    BW_TRY(bw_plan_table(plan, mix->weights, mix->weight_count, sizeof(float), &calibrate->weights,
+                         error));
+    BW_TRY(bw_plan_mirrored_buffer(plan, cube->bands + BW_TALLY_EXTRAS, sizeof(int32_t),
+                                   (void *)&calibrate->clipped_counts, &calibrate->clipped, error));
     bw_pass *pass = &calibrate->pass;
     BW_TRY(bw_pass_create(pass, cube, &bw_calibrate_operation, mix->weight_count, error));
     /* A region that is part of a line must start on a block of the table. */
@@ -191,16 +289,19 @@ bw_raster bw_calibrate_layout(const bw_calibrate *calibrate)
     return layout;
 }
 
+bw_status bw_calibrate_reweigh(bw_calibrate *calibrate, bw_error *error)
+{
+    const bw_band_mix *mix = calibrate->mix;
+    return bw_plan_write(calibrate->pass.step.plan, calibrate->weights, mix->weights,
+                         mix->weight_count, sizeof(float), error);
+}
+
 bw_status bw_calibrate_start(bw_calibrate *calibrate, bw_error *error)
 {
-    bw_plan *plan = calibrate->pass.step.plan;
-    const bw_band_mix *mix = calibrate->mix;
-    const int64_t counts = calibrate->pass.cube->bands + 1;
+    const int64_t counts = calibrate->pass.cube->bands + BW_TALLY_EXTRAS;
     memset(calibrate->clipped_counts, 0, (size_t)counts * sizeof(int32_t));
-    BW_TRY(bw_plan_write(plan, calibrate->clipped, calibrate->clipped_counts, counts,
-                         sizeof(int32_t), error));
-    return bw_plan_write(plan, calibrate->weights, mix->weights, mix->weight_count, sizeof(float),
-                         error);
+    return bw_plan_write(calibrate->pass.step.plan, calibrate->clipped, calibrate->clipped_counts,
+                         counts, sizeof(int32_t), error);
 }
 
 static bw_status load_table(bw_calibrate *calibrate, int64_t first, int64_t end, bw_error *error)
@@ -256,7 +357,8 @@ bw_status bw_calibrate_count(bw_calibrate *calibrate, bw_error *error)
 {
     const int32_t bands = calibrate->pass.cube->bands;
     BW_TRY(bw_plan_read(calibrate->pass.step.plan, calibrate->clipped, calibrate->clipped_counts,
-                        bands + 1, sizeof(int32_t), error));
-    memcpy(&calibrate->highest_clipped, calibrate->clipped_counts + bands, sizeof(float));
+                        bands + BW_TALLY_EXTRAS, sizeof(int32_t), error));
+    memcpy(&calibrate->highest_clipped, calibrate->clipped_counts + bands + BW_TALLY_HIGHEST,
+           sizeof(float));
     return calibrate->pass.step.plan->team ? merge_counts(calibrate, error) : BW_OK;
 }

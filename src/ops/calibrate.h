@@ -34,6 +34,10 @@ typedef struct bw_calibrate {
     int32_t *clipped_counts; /* of each band in use, after bw_calibrate_count() */
     float highest_clipped;
 
+    /* For a CPU. */
+    int32_t workers, strip_lines;
+    bw_buffer *scratch;
+
     /* Where the lines in hand go. */
     bw_buffer *result;
     int64_t first_line, result_offset;
@@ -48,7 +52,10 @@ bw_status bw_calibrate_create(bw_calibrate *calibrate, bw_cube *cube,
 /* The result's size, type and strides. */
 bw_raster bw_calibrate_layout(const bw_calibrate *calibrate);
 
-/* Starts a frame: takes the mix's weights as they are now, and forgets what was clipped. */
+/* Takes the mix's weights as they are now. Only those of sums of several bands may change. */
+bw_status bw_calibrate_reweigh(bw_calibrate *calibrate, bw_error *error);
+
+/* Starts a frame, with the device idle: forgets what was clipped. */
 bw_status bw_calibrate_start(bw_calibrate *calibrate, bw_error *error);
 
 /* The `produce` of the result's bw_supply, whose `user` is the step. */

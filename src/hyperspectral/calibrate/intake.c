@@ -172,9 +172,11 @@ static void summarise_frame(bw_intake *intake, double ceiling)
 {
     bw_calibration_summary *summary = &intake->summary;
     summary->ceiling = isfinite(ceiling) ? ceiling : 0;
-    memset(summary->clipped, 0, sizeof summary->clipped);
-    if (ceiling == intake->first_ceiling) {
-        memcpy(summary->clipped, intake->reference_clipped, sizeof summary->clipped);
+    for (int which = 0; which < BW_EXPOSURE_COUNT; which++) {
+        for (int32_t band = 0; band < summary->bands; band++) {
+            summary->clipped[which][band] =
+                ceiling == intake->first_ceiling ? intake->reference_clipped[which][band] : 0;
+        }
     }
     for (int32_t i = 0; (float)ceiling == intake->calibrate.task.ceiling && i < intake->raw.bands;
          i++) {
@@ -219,6 +221,7 @@ bw_status bw_intake_run(bw_intake *intake, const bw_raster *capture, bw_source *
         BW_TRY(bw_hysime_fit(intake->hysime, bw_raster_name(capture, "the cube"), (float)saturation,
                              error));
         bw_mix_weigh(&intake->mix, &intake->recipe, &intake->raw, intake->hysime->filter);
+        BW_TRY(bw_calibrate_reweigh(&intake->calibrate, error));
     }
     bw_step_begin(&calibrate->pass.step);
     const bw_status status = deliver_and_count(intake, result, error);

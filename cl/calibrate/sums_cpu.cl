@@ -1,17 +1,13 @@
-/* A work-item calibrates a run of samples in some lines, with a pixel in each lane. It takes a
- * strip of BW_STRIP_LINES at a time, which share one reading of the table, and of that a column of
- * vectors in HAND bands. Their reflectances go straight into the sums that they are part of.
+/* Calibration with any sums. A worker takes a column of a strip in HAND bands, whose reflectances
+ * go straight into the sums that they are part of.
  *
- * The sums of all its strips take turns in `task.slots` slots, and one is written only when its
- * slot is needed. So the result leaves while the next samples arrive. */
-#include "cube/tile.cl"
+ * The sums of all the strips take turns in `task.slots` slots. Memory is fastest when it reads and
+ * writes at once, so each column also writes a vector of a sum that is finished. */
+#include "calibrate/worker_cpu.cl"
 
-#include "calibrate/terms.cl"
+#include "calibrate/strips_cpu.cl"
 
 #include "calibrate/rows_cpu.cl"
-
-#define CACHE_LINE_SAMPLES (512 / SAMPLE_BITS)
-#define EACH_LINE(j) _Pragma("unroll") for (int j = 0; j < BW_STRIP_LINES; j++)
 
 /* A short strip repeats its last line, and a short hand its last band. */
 typedef struct {
@@ -25,27 +21,21 @@ typedef struct {
 
 typedef lanes column[HAND][BW_STRIP_LINES];
 
-typedef struct {
-    lanes highest;
-    int counts[BAND_ROOM];
-} clipping;
-
-HELPER const __global float *table_at(const strip *part, int i, int j, int v,
+HELPER const __global float *table_at(const strip *part, int i, int j, long v,
                                       const bw_calibrate_task task)
 {
     return part->table + (TABLE_BY_LINE ? min(j, part->lines - 1) * task.table_strides.line : 0) +
-           table_place(task, part->band + i, v * LANES);
+           table_place(task, part->band + i, 0) +
+           (ulong)v / SPAN_VECTORS * task.table_strides.block + (ulong)v % SPAN_VECTORS * LANES;
 }
 
 /* Asks for the next hand's part of the table. If lines share it and read along its rows, that would
  * only crowd out the samples. */
-HELPER void fetch_table(const strip *part, int i, int j, int v, const bw_calibrate_task task)
+HELPER void fetch_table(const strip *part, int i, int j, long v, const bw_calibrate_task task)
 {
     for (int row = 0; (TABLE_BY_LINE || (BANDS_ADJACENT && j == 0)) && row < (TABLE_PACKED ? 1 : 2);
          row++) {
-        __builtin_prefetch(
-            (const void *)(ulong)(table_at(part, i + HAND, j, v, task) + row * BW_TABLE_SAMPLES), 0,
-            2);
+        fetch_early(table_at(part, i + HAND, j, v, task) + row * BW_TABLE_SAMPLES);
     }
 }
 
@@ -60,22 +50,12 @@ HELPER void reflect_carefully(const strip *part, int v, column values, clipping 
         const __global STORED *first =
             stored + part->line_offsets[0] + min(j, part->lines - 1) * view.line_stride +
             band_indices[part->band + i] * view.band_stride + v * LANES * view.sample_stride;
-        stored_lanes raw;
-        if (view.sample_stride == 1 && samples >= LANES) {
-            raw = load_run(first);
-        } else {
-#pragma unroll
-            for (int lane = 0; lane < LANES; lane++) {
-                raw[lane] = first[min(lane, samples - 1) * view.sample_stride];
-            }
-        }
+        const stored_lanes raw = view.sample_stride == 1 && samples >= LANES
+                                     ? load_run(first)
+                                     : load_strided(first, view.sample_stride, samples);
         lanes value = sample_value(raw, 0.0f, 1.0f, view);
-        const lanes_mask over =
-            is_clipped(value, task) & (LANE_NUMBERS < (j < part->lines ? samples : 0));
-        if (lanes_any(over)) {
-            seen->counts[part->band + i] -= (int)lanes_sum(to_lanes(over));
-            seen->highest = lanes_select(over, lanes_max(value, seen->highest), seen->highest);
-            value = lanes_select(over & -task.drop_clipped, lanes_of(NAN), value);
+        if (lanes_any(value >= task.ceiling)) {
+            value = note_clipped(seen, value, part->band + i, j < part->lines ? samples : 0, task);
         }
         values[i][j] = reflectance(value, table_entry_at(table_at(part, i, j, v, task)));
     }
@@ -95,7 +75,7 @@ HELPER void fetch_pixels(const strip *part, const __global STORED *next, const b
     }
 }
 
-HELPER lanes reflect(const strip *part, int v, column values, CALIBRATE_PARAMETERS)
+HELPER lanes reflect(const strip *part, long v, column values, CALIBRATE_PARAMETERS)
 {
     lanes peaks[2] = {0.0f, 0.0f};
 #pragma nounroll
@@ -135,7 +115,7 @@ HELPER lanes reflect(const strip *part, int v, column values, CALIBRATE_PARAMETE
 
 #else
 
-HELPER lanes reflect(const strip *part, int v, column values, CALIBRATE_PARAMETERS)
+HELPER lanes reflect(const strip *part, long v, column values, CALIBRATE_PARAMETERS)
 {
     lanes peaks[2] = {0.0f, 0.0f};
 #pragma unroll 4
@@ -143,7 +123,7 @@ HELPER lanes reflect(const strip *part, int v, column values, CALIBRATE_PARAMETE
         EACH_LINE(j)
         {
             const __global STORED *start = stored + part->line_offsets[j] + v * LANES;
-            fetch_ahead(start + part->next_offsets[i]);
+            fetch_samples(start + part->next_offsets[i], LANES);
             fetch_table(part, i, j, v, task);
             const lanes value =
                 sample_value(load_run(start + part->band_offsets[i]), 0.0f, 1.0f, view);
@@ -170,51 +150,66 @@ HELPER void take_hand(strip *part, int band, CALIBRATE_PARAMETERS)
     }
 }
 
-/* Whether a column can be read in whole vectors, which may go past the run's end. */
-HELPER bool lies_well(const strip *part, int v, CALIBRATE_PARAMETERS)
+/* How many columns can be read in whole vectors, which may go past the run's end. */
+HELPER int count_whole_columns(const strip *part, CALIBRATE_PARAMETERS)
 {
-    const long start = part->line_offsets[BW_STRIP_LINES - 1];
-    const long end = (v + 1) * LANES * view.sample_stride;
+    const long room = task.stored_end - part->line_offsets[BW_STRIP_LINES - 1];
 #if BANDS_ADJACENT
     const int band = part->band_offsets[0];
-    return band_indices[part->band + part->bands - 1] - band == part->bands - 1 &&
-           start + end - view.sample_stride + band + HAND <= task.stored_end;
+    const bool adjoin = band_indices[part->band + part->bands - 1] - band == part->bands - 1;
+    const long samples =
+        adjoin ? (room - band - HAND + view.sample_stride) / view.sample_stride : 0;
 #else
-    return view.sample_stride == 1 && start + end + part->band_offsets[HAND - 1] <= task.stored_end;
+    const long samples = view.sample_stride == 1 ? room - part->band_offsets[HAND - 1] : 0;
 #endif
+    return clamp(samples / LANES, 0L, (long)MOST_COLUMNS);
 }
 
-/* Adds a column to one sum, whose lines are `pitch` apart. */
-HELPER void accumulate(const column values, int band, const bw_band_sum sum, lanes *totals,
-                       int pitch, lanes *least, lanes *greatest, CALIBRATE_PARAMETERS)
+/* What a hand gives to one sum. */
+typedef struct {
+    int slot;    /* its first stack */
+    int weights; /* that of the hand's first band, if that were among them */
+    uint marks;  /* a bit for each band that enters it, and these: */
+} share;
+#define GOES_ON (1u << HAND)
+#define ENTERS_EXTENT (2u << HAND)
+
+HELPER share share_of(const bw_band_sum sum, int band, int slot, const bw_calibrate_task task)
 {
-    lanes total[BW_STRIP_LINES];
+    const int first = sum.first - band, end = sum.end - band;
+    const uint bands = (1u << min(end, HAND)) - (1u << max(first, 0));
+    return (share){slot, sum.weights - first,
+                   bands | (first < 0 ? GOES_ON : 0) |
+                       (task.scale && end <= HAND ? ENTERS_EXTENT : 0)};
+}
+
+HELPER void accumulate(const column values, const share own, long v, __global stack *slots,
+                       rows *waiting, const __global float *restrict weights)
+{
+    __global stack *slot = slots + own.slot;
+    lanes totals[BW_STRIP_LINES];
     EACH_LINE(j)
     {
-        total[j] = sum.first < band ? totals[j * pitch] : 0.0f;
+        totals[j] = own.marks & GOES_ON ? slot->lines[j] : 0.0f;
     }
-    const __global float *own = weights + (sum.weights - sum.first + band);
     /* Constant indices leave a small hand in registers. */
 #pragma unroll
-    for (int i = 0; i < HAND; i++) {
-        if ((uint)(band + i - sum.first) < (uint)(sum.end - sum.first)) {
+    for (long i = 0; i < HAND; i++) {
+        if (own.marks & 1u << i) {
             EACH_LINE(j)
             {
-                total[j] += values[i][j] * own[i];
+                totals[j] += values[i][j] * weights[own.weights + i];
             }
         }
     }
     EACH_LINE(j)
     {
-        totals[j * pitch] = total[j];
+        slot->lines[j] = totals[j];
     }
-    if (task.scale && sum.end <= band + HAND) {
+    if (own.marks & ENTERS_EXTENT) {
         EACH_LINE(j)
         {
-            const extent seen =
-                extent_add((extent){least[j * pitch], greatest[j * pitch]}, total[j]);
-            least[j * pitch] = seen.least;
-            greatest[j * pitch] = seen.greatest;
+            waiting->scalings[v].seen[j] = extent_add(waiting->scalings[v].seen[j], totals[j]);
         }
     }
 }
@@ -223,19 +218,33 @@ HELPER void accumulate(const column values, int band, const bw_band_sum sum, lan
 HELPER void add_columns(strip *part, int first, int end, int before, rows *waiting, clipping *seen,
                         CALIBRATE_PARAMETERS)
 {
-    const int vectors = waiting->vectors;
+    __global stack *slots = waiting->slots;
     int open = 0, opened = 0;
     for (int band = 0; band < view.bands; band += HAND) {
         take_hand(part, band, CALIBRATE_ARGUMENTS);
         while (opened < task.sums && sums[opened].first < band + HAND) {
             opened++;
         }
+        share shares[BAND_ROOM];
+        for (int i = open, slot = (before + open) % task.slots; i < opened; i++) {
+            shares[i - open] = share_of(sums[i], band, slot * waiting->columns, task);
+            slot = slot + 1 < task.slots ? slot + 1 : 0;
+        }
         rows_write(waiting, before + opened - task.slots, CALIBRATE_ARGUMENTS);
-        const int first_slot = (before + open) % task.slots;
-        for (int v = first; v < end; v++) {
+        const bool writes = !BANDS_ADJACENT && waiting->written < before + (task.scale ? 0 : open);
+        if (writes) {
+            rows_take_oldest(waiting, CALIBRATE_ARGUMENTS);
+        }
+        const int whole_columns = count_whole_columns(part, CALIBRATE_ARGUMENTS);
+        for (long v = first; v < end; v++) {
+            if (writes && v % SPAN_VECTORS == 0) {
+                write_spans(waiting, v, task);
+            }
             column values;
-            if (!lies_well(part, v, CALIBRATE_ARGUMENTS) ||
-                lanes_any(reflect(part, v, values, CALIBRATE_ARGUMENTS) >= task.ceiling)) {
+            if (__builtin_expect(
+                    v >= whole_columns ||
+                        lanes_any(reflect(part, v, values, CALIBRATE_ARGUMENTS) >= task.ceiling),
+                    0)) {
                 column careful;
                 reflect_carefully(part, v, careful, seen, CALIBRATE_ARGUMENTS);
 #pragma unroll 4
@@ -246,10 +255,9 @@ HELPER void add_columns(strip *part, int first, int end, int before, rows *waiti
                     }
                 }
             }
-            for (int i = open, slot = first_slot; i < opened; i++) {
-                accumulate(values, band, sums[i], rows_slot(waiting, slot) + v, vectors,
-                           waiting->least + v, waiting->greatest + v, CALIBRATE_ARGUMENTS);
-                slot = slot + 1 < task.slots ? slot + 1 : 0;
+#pragma nounroll
+            for (const share *own = shares; own < shares + (opened - open); own++) {
+                accumulate(values, *own, v, slots + v, waiting, weights);
             }
         }
         while (open < opened && sums[open].end <= band + HAND) {
@@ -258,53 +266,28 @@ HELPER void add_columns(strip *part, int first, int end, int before, rows *waiti
     }
 }
 
-HELPER void record_clipping(const clipping *seen, CALIBRATE_PARAMETERS)
+HELPER void calibrate_piece(const piece *own, clipping *seen, CALIBRATE_PARAMETERS)
 {
-    const lanes_array highest = {seen->highest};
-    float peak = 0.0f;
-    for (int lane = 0; lane < LANES; lane++) {
-        peak = max(peak, highest.lane[lane]);
-    }
-    for (int band = 0; band < view.bands; band++) {
-        if (seen->counts[band]) {
-            record_clipped(clipped, band, view.bands, seen->counts[band], peak);
-        }
-    }
-}
-
-KERNEL(1)
-calibrate(CALIBRATE_PARAMETERS)
-{
-    /* Items go down the image, so that a short run's part of the table stays in the cache. */
-    const int down = (task.lines + task.item_lines - 1) / task.item_lines;
-    const int top = group_index() % down * task.item_lines, left = group_index() / down * task.run;
-    const int bottom = min(top + task.item_lines, task.lines);
-    strip part = {.samples = min(view.samples - left, task.run)};
-    clipping seen;
-    seen.highest = 0.0f;
-    for (int band = 0; band < view.bands; band++) {
-        seen.counts[band] = 0;
-    }
+    strip part = {.samples = own->samples};
     rows waiting;
-    rows_open(&waiting, result + task.result_offset + top * task.result_line + left, bottom - top,
-              part.samples);
+    rows_open(&waiting, own, own_scratch(scratch, task));
     int before = 0;
-    for (int line = top; line < bottom; line += BW_STRIP_LINES, before += task.sums) {
-        part.lines = bottom - line;
+    for (int line = own->top; line < own->bottom; line += BW_STRIP_LINES, before += task.sums) {
+        part.lines = own->bottom - line;
         EACH_LINE(j)
         {
-            const int own = min(line + j, bottom - 1);
-            part.line_offsets[j] = view.offset + own * view.line_stride + left * view.sample_stride;
+            part.line_offsets[j] = view.offset + min(line + j, own->bottom - 1) * view.line_stride +
+                                   own->left * view.sample_stride;
         }
-        part.table =
-            table + task.table_offset + line * task.table_strides.line + table_place(task, 0, left);
+        part.table = table + task.table_offset + line * task.table_strides.line +
+                     table_place(task, 0, own->left);
         /* In the order in which the samples lie. */
-        const int step = BANDS_ADJACENT ? 1 : waiting.vectors;
-        for (int v = 0; v < waiting.vectors; v += step) {
-            add_columns(&part, v, v + step, before, &waiting, &seen, CALIBRATE_ARGUMENTS);
+        const int step = BANDS_ADJACENT ? 1 : waiting.columns;
+        for (int v = 0; v < waiting.columns; v += step) {
+            add_columns(&part, v, v + step, before, &waiting, seen, CALIBRATE_ARGUMENTS);
         }
-        rows_end_strip(&waiting, task);
+        end_strip(waiting.scalings, waiting.columns, task);
     }
-    rows_close(&waiting, before, CALIBRATE_ARGUMENTS);
-    record_clipping(&seen, CALIBRATE_ARGUMENTS);
+    rows_write(&waiting, before, CALIBRATE_ARGUMENTS);
+    end_stretches(&waiting, task);
 }
