@@ -9,7 +9,8 @@
 #include <string.h>
 
 enum { USUAL_MOST_VALUES = 1 << 25, LEAST_PIXELS = 256, REGION_FLOATS = 1 << 23 };
-enum { TASK_PIXELS = 1024, LINE_FLOATS = 16, AVERAGED_PIXELS = 2048 };
+enum { TASK_PIXELS = 1024, LINE_FLOATS = 16, FETCHED_FLOATS = 256, AVERAGED_PIXELS = 2048 };
+enum { RUN_PIXELS = 128, MOST_READ_PER_CHOSEN = 3, FEW_BANDS = 4, LONG_SPECTRUM = 64 };
 
 /* The host and the device each have a copy of the share. */
 bw_status bw_share_pixels(const bw_context *context, const bw_raster *cube, int32_t bands,
@@ -57,11 +58,13 @@ static bw_status plan_unpacking(bw_share *share, const bw_dense *dense, int64_t 
 static bw_status create_readers(bw_share *share, bw_error *error)
 {
     bw_plan *plan = share->plan;
-    const int64_t room = share->model->sizes.bands + LINE_FLOATS; /* so threads share no line */
+    const int64_t bands = share->model->sizes.bands;
+    const int64_t room = bands + LINE_FLOATS; /* so threads share no line */
+    const int64_t pixels = bands < LONG_SPECTRUM ? RUN_PIXELS : 1;
     share->reader_count = bw_context_threads(plan->context);
     BW_TRY(BW_PLAN_ARRAY(plan, share->readers, share->reader_count, error));
     for (int32_t i = 0; i < share->reader_count; i++) {
-        BW_TRY(BW_PLAN_ARRAY(plan, share->readers[i].pixel, room, error));
+        BW_TRY(BW_PLAN_ARRAY(plan, share->readers[i].values, pixels * room, error));
         BW_TRY(BW_PLAN_ARRAY(plan, share->readers[i].least, room, error));
         BW_TRY(BW_PLAN_ARRAY(plan, share->readers[i].greatest, room, error));
     }
@@ -104,31 +107,67 @@ static void keep_spectrum(const double *restrict pixel, int64_t bands, float *re
     }
 }
 
-static void read_spectrum(const bw_share *share, const bw_share_reader *reader, int64_t row,
-                          int64_t column, int64_t rank)
+/* Short spectra are picked from whole runs of pixels, unless the share is thin. */
+static bool reads_together(const bw_share *share)
 {
-    const int32_t bands = share->model->sizes.bands;
-    const bw_walk *source = &share->source;
-    if (bw_raster_read_pixel(&source->block, row - source->place.top, column - source->place.left,
-                             share->model->band_indices, bands, reader->pixel)) {
-        keep_spectrum(reader->pixel, bands, share->spectra + rank * bands, reader->least,
-                      reader->greatest);
-    } else {
-        share->valid[rank] = false; /* seldom, so threads don't fight over its cache lines */
-    }
+    const bw_raster *cube = &share->source.raster;
+    return share->model->sizes.bands < LONG_SPECTRUM &&
+           cube->rows * cube->columns <= MOST_READ_PER_CHOSEN * share->wanted;
+}
+
+static int64_t rank_after(int64_t rank, int64_t step, int64_t pixels)
+{
+    return rank + (rank + step < pixels ? step : step - pixels);
 }
 
 static void fetch_place(const bw_share *share, int64_t rank)
 {
     const int32_t bands = share->model->sizes.bands;
-    for (int32_t band = 0; band < bands; band += LINE_FLOATS) {
+    for (int32_t band = 0; rank < share->wanted && band < bands; band += LINE_FLOATS) {
         __builtin_prefetch(share->spectra + rank * bands + band, 1);
+    }
+}
+
+/* Neighbours in one of the strip's lines. Each one's rank is `step` past the one before. */
+typedef struct pixel_run {
+    int64_t line, sample, count;
+    int64_t rank, step;
+} pixel_run;
+
+static void read_run(const bw_share *share, const bw_share_reader *reader, pixel_run run)
+{
+    const bw_raster *lines = &share->lines;
+    const int32_t bands = share->model->sizes.bands, *indices = share->model->band_indices;
+    const int64_t pixels = share->source.raster.rows * share->source.raster.columns;
+    const bool together = reads_together(share);
+    bool valid[RUN_PIXELS];
+    if (together) {
+        bw_raster_read_pixels(lines, run.line * lines->columns + run.sample, (int32_t)run.count,
+                              indices, bands, reader->values, valid);
+    }
+    const int64_t ahead = bw_max(FETCHED_FLOATS / bw_max(bands, LINE_FLOATS), 1);
+    int64_t rank = run.rank, later = (rank + ahead * run.step) % pixels;
+    for (int64_t i = 0; i < run.count; i++, rank = rank_after(rank, run.step, pixels)) {
+        fetch_place(share, later);
+        later = rank_after(later, run.step, pixels);
+        if (rank >= share->wanted) {
+            continue;
+        }
+        double *pixel = reader->values + (together ? i * bands : 0);
+        if (together
+                ? valid[i]
+                : bw_raster_read_pixel(lines, run.line, run.sample + i, indices, bands, pixel)) {
+            keep_spectrum(pixel, bands, share->spectra + rank * bands, reader->least,
+                          reader->greatest);
+        } else {
+            share->valid[rank] = false; /* seldom, so threads don't fight over its cache lines */
+        }
     }
 }
 
 /* A pixel's rank is its index times a golden step, so any run of ranks is spread over the image:
  * the share, and each batch. The pixels are read in the order in which they lie. */
-static void read_run(void *user, int32_t task, int32_t worker)
+static void read_task(void *user, int32_t task, int32_t worker)
 {
     const bw_share *share = user;
     const bw_raster *cube = &share->source.raster;
@@ -136,26 +175,29 @@ static void read_run(void *user, int32_t task, int32_t worker)
     const int64_t pixels = cube->rows * cube->columns,
                   row_step = share->step * cube->columns % pixels;
     const bool by_columns = bw_raster_lies_by_columns(cube);
-    const int64_t samples = by_columns ? cube->rows : cube->columns;
+    const int64_t samples = share->lines.columns, first_line = by_columns ? strip.left : strip.top;
     const int64_t line_step = by_columns ? share->step : row_step;
-    const int64_t along = by_columns ? row_step : share->step;
     const int64_t end = bw_min((task + 1) * (int64_t)TASK_PIXELS, bw_area(strip));
-    for (int64_t place = task * (int64_t)TASK_PIXELS; place < end;) {
-        const int64_t line = (by_columns ? strip.left : strip.top) + place / samples;
-        int64_t sample = place % samples;
-        int64_t rank = (share->start + line * line_step + sample * along) % pixels;
-        for (; sample < samples && place < end; sample++, place++) {
-            const int64_t next = rank + (rank + along < pixels ? along : along - pixels);
-            if (next < share->wanted) {
-                fetch_place(share, next);
-            }
-            if (rank < share->wanted) {
-                read_spectrum(share, &share->readers[worker], by_columns ? sample : line,
-                              by_columns ? line : sample, rank);
-            }
-            rank = next;
-        }
+    const int64_t most = reads_together(share) ? RUN_PIXELS : samples;
+    pixel_run run = {.step = by_columns ? row_step : share->step};
+    for (int64_t place = task * (int64_t)TASK_PIXELS; place < end; place += run.count) {
+        run.line = place / samples;
+        run.sample = place % samples;
+        run.count = bw_min(bw_min(end - place, samples - run.sample), most);
+        run.rank =
+            (share->start + (first_line + run.line) * line_step + run.sample * run.step) % pixels;
+        read_run(share, &share->readers[worker], run);
     }
+}
+
+static bw_raster transposed(bw_raster raster)
+{
+    bw_raster turned = raster;
+    turned.rows = raster.columns;
+    turned.columns = raster.rows;
+    turned.row_stride = raster.column_stride;
+    turned.column_stride = raster.row_stride;
+    return turned;
 }
 
 static bw_status read_strip(bw_share *share, bw_error *error)
@@ -164,8 +206,10 @@ static bw_status read_strip(bw_share *share, bw_error *error)
     const bw_rectangle strip = share->source.place;
     const double pixels = (double)(cube->rows * cube->columns);
     const int64_t before = strip.top * cube->columns + strip.left * cube->rows;
+    share->lines =
+        bw_raster_lies_by_columns(cube) ? transposed(share->source.block) : share->source.block;
     const bw_tasks tasks = {
-        .run = read_run,
+        .run = read_task,
         .shared = share,
         .count = (int32_t)bw_divide_up(bw_area(strip), TASK_PIXELS),
         .workers = share->reader_count,
@@ -218,15 +262,29 @@ static void copy_spectrum(const bw_share *share, int64_t to, int64_t from)
     }
 }
 
+/* Returns how many are left. A short spectrum is quicker to copy than to ask about. */
+static int64_t drop_invalid(const bw_share *share)
+{
+    const int64_t bands = share->model->sizes.bands;
+    const bool *first = memchr(share->valid, false, (size_t)share->wanted);
+    int64_t count = first ? first - share->valid : share->wanted;
+    for (int64_t rank = count + 1; rank < share->wanted; rank++) {
+        if (bands <= FEW_BANDS) {
+            for (int64_t band = 0; band < bands; band++) {
+                share->spectra[count * bands + band] = share->spectra[rank * bands + band];
+            }
+        } else if (share->valid[rank]) {
+            copy_spectrum(share, count, rank);
+        }
+        count += share->valid[rank];
+    }
+    return count;
+}
+
 bw_status bw_share_read(bw_share *share, const bw_raster *cube, uint64_t seed, bw_error *error)
 {
     BW_TRY(read_spectra(share, cube, seed, error));
-    share->count = 0;
-    for (int64_t rank = 0; rank < share->wanted; rank++) {
-        if (share->valid[rank]) {
-            copy_spectrum(share, share->count++, rank);
-        }
-    }
+    share->count = drop_invalid(share);
     const char *name = bw_raster_name(cube, "the cube");
     if (share->count == 0) {
         return share->wanted == cube->rows * cube->columns

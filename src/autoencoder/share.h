@@ -8,7 +8,7 @@
 
 /* What one thread needs to read pixels, and the range of each band in those that it has read. */
 typedef struct bw_share_reader {
-    double *pixel;
+    double *values; /* of a run of pixels */
     float *least, *greatest;
 } bw_share_reader;
 
@@ -22,6 +22,7 @@ typedef struct bw_share {
 
     int64_t block;
     bw_walk source;
+    bw_raster lines;     /* its strip, turned if need be so that rows are what lies together */
     int64_t start, step; /* the rank of its first pixel, and what each further one adds */
     bw_share_reader *readers;
     int32_t reader_count;

@@ -161,10 +161,10 @@ TEST_CASE(a_run_that_goes_wrong_gives_its_best_weights)
     assert_same_weights(result->model, options.resume);
 }
 
-TEST_CASE(the_layout_and_a_second_run_change_nothing)
+static void check_layouts(double sample)
 {
     bw_autoencoder_options options = options_of(BW_OPTIMIZER_ADAM, 20);
-    options.sample = 0.7;
+    options.sample = sample;
     const scene made = make_scene(ROWS, COLUMNS, BANDS, HOLES);
     const bw_autoencoder *expected = train(&made.raster, options)->model;
     float *turned = fixture_array(&job.arena, (int64_t)PIXELS * BANDS, sizeof *turned);
@@ -180,6 +180,12 @@ TEST_CASE(the_layout_and_a_second_run_change_nothing)
         assert_same_weights(bw_autoencoder_trainer_latest_fit(trainer)->model, expected);
     }
     bw_autoencoder_trainer_destroy(trainer);
+}
+
+TEST_CASE(the_layout_and_a_second_run_change_nothing)
+{
+    check_layouts(0.7);
+    check_layouts(0.2);
 }
 
 TEST_CASE(nor_does_the_number_of_threads)
