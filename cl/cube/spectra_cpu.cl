@@ -12,7 +12,7 @@
 
 HELPER bool spectra_are_runs(const __global int *band_indices, int bands)
 {
-    return BANDS_ADJACENT && bands >= 2 * LANES &&
+    return BANDS_ADJACENT && bands > LANES &&
            band_indices[bands - 1] - band_indices[0] == bands - 1;
 }
 
