@@ -30,12 +30,16 @@ HELPER void gather_limits(limit_table *known, SWEEP_PARAMETERS)
     }
 }
 
-/* Takes whole vectors of pixels from `*first` on, and may write up to LANES past the count. */
+/* Takes whole vectors of pixels from `*first` on, and may write up to LANES past the count. It
+ * fetches the work-item's next block, which the processor can't foresee. */
 HELPER int list_vectors(const limit_table *known, int *first, int end, int *due, SWEEP_PARAMETERS)
 {
+    const long next = (long)group_count() * (end - *first);
     int count = 0;
     for (; *first + LANES <= end; *first += LANES) {
         const int row = view.first_row + *first;
+        fetch_ahead(labels + row + next);
+        fetch_ahead(keys + row + next);
         const int16 own = convert_int16(*(const __global unaligned_labels *)(labels + row));
         lanes limit = INFINITY;
 #pragma nounroll
