@@ -56,6 +56,17 @@ static int32_t label_of(const bw_knn *knn, const bw_neighbour *neighbours, const
     return bw_knn_vote(knn, classes, knn->options.k, desk, &lead);
 }
 
+void bw_knn_fetch_answer(const bw_knn *knn, int32_t query)
+{
+    enum { LINE = 8, MOST_FETCHED = 4 * LINE };
+    const int64_t offset = offset_in(knn, &knn->result->neighbours, query);
+    const int64_t last = bw_min(knn->options.k, MOST_FETCHED) - 1;
+    for (int64_t i = 0; i < last + LINE; i += LINE) {
+        __builtin_prefetch((int64_t *)knn->result->neighbours.data + offset + bw_min(i, last), 1);
+        __builtin_prefetch((double *)knn->result->distances.data + offset + bw_min(i, last), 1);
+    }
+}
+
 void bw_knn_answer(const bw_knn *knn, int32_t query, const bw_neighbour *neighbours,
                    const bw_knn_desk *desk)
 {

@@ -132,7 +132,11 @@ static void fetch_list(const bw_nearest *nearest, int64_t place)
 static void confirm_queries(const bw_knn *knn, int32_t first, int32_t end, const bw_knn_desk *desk)
 {
     for (int32_t place = first; place < end; place++) {
-        fetch_list(&knn->nearest, bw_min(place + LISTS_AHEAD, knn->batch.valid - 1));
+        const int64_t ahead = bw_min(place + LISTS_AHEAD, knn->batch.valid - 1);
+        fetch_list(&knn->nearest, ahead);
+        if (knn->options.neighbours) {
+            bw_knn_fetch_answer(knn, knn->batch.order[ahead]);
+        }
         knn->batch.rescanned[place] = bw_knn_confirm(knn, place, desk);
     }
 }

@@ -134,6 +134,9 @@ int32_t bw_knn_vote(const bw_knn *knn, const int32_t *classes, int32_t count,
                     const bw_knn_desk *desk, int32_t *lead);
 void bw_knn_store_label(const bw_knn *knn, int32_t query, int32_t label);
 
+/* Has the place of a query's neighbours brought into the cache. */
+void bw_knn_fetch_answer(const bw_knn *knn, int32_t query);
+
 /* Votes, and fills in the query's pixel of the result. `neighbours` is NULL for an invalid one. */
 void bw_knn_answer(const bw_knn *knn, int32_t query, const bw_neighbour *neighbours,
                    const bw_knn_desk *desk);
