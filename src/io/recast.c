@@ -13,6 +13,7 @@ typedef struct recaster {
     bw_walk source, result;
     double old_no_data, new_no_data; /* NaN if no sample can equal it */
     double lowest, beyond;           /* the range of an integer type */
+    double stays_above, stays_below; /* a stored value between these needs no translating */
 } recaster;
 
 static bool is_float(bw_sample_type type)
@@ -49,20 +50,31 @@ static void swap_row(const bw_raster *block, int64_t row, int64_t band)
     }
 }
 
-static void store(const bw_raster *result, int64_t offset, double value)
+#define STORE_EACH(type, stride)                                                                   \
+    for (int64_t i = 0; i < count; i++) {                                                          \
+        ((type *)result->data)[first + i * (stride)] = (type)values[i];                            \
+    }                                                                                              \
+    break
+#define STORE(type)                                                                                \
+    if (stride == 1) { /* so plain that it runs on vectors */                                      \
+        STORE_EACH(type, 1);                                                                       \
+    }                                                                                              \
+    STORE_EACH(type, stride)
+
+static void store_run(const bw_raster *result, int64_t first, int64_t stride, int64_t count,
+                      const double *restrict values)
 {
-    void *data = result->data;
     switch (result->type) {
-    case BW_UINT8: ((uint8_t *)data)[offset] = (uint8_t)value; break;
-    case BW_INT8: ((int8_t *)data)[offset] = (int8_t)value; break;
-    case BW_UINT16: ((uint16_t *)data)[offset] = (uint16_t)value; break;
-    case BW_INT16: ((int16_t *)data)[offset] = (int16_t)value; break;
-    case BW_UINT32: ((uint32_t *)data)[offset] = (uint32_t)value; break;
-    case BW_INT32: ((int32_t *)data)[offset] = (int32_t)value; break;
-    case BW_UINT64: ((uint64_t *)data)[offset] = (uint64_t)value; break;
-    case BW_INT64: ((int64_t *)data)[offset] = (int64_t)value; break;
-    case BW_FLOAT32: ((float *)data)[offset] = (float)value; break;
-    default: ((double *)data)[offset] = value; break;
+    case BW_UINT8: STORE(uint8_t);
+    case BW_INT8: STORE(int8_t);
+    case BW_UINT16: STORE(uint16_t);
+    case BW_INT16: STORE(int16_t);
+    case BW_UINT32: STORE(uint32_t);
+    case BW_INT32: STORE(int32_t);
+    case BW_UINT64: STORE(uint64_t);
+    case BW_INT64: STORE(int64_t);
+    case BW_FLOAT32: STORE(float);
+    default: STORE(double);
     }
 }
 
@@ -102,6 +114,15 @@ static const char *translate(const recaster *state, int64_t band, double *value)
                : "choose a wider type, or allow rounding with --round";
 }
 
+static bool all_stay(const recaster *state, const double *values, int64_t count)
+{
+    int64_t i = 0;
+    while (i < count && values[i] > state->stays_above && values[i] < state->stays_below) {
+        i++;
+    }
+    return i == count;
+}
+
 /* Whether the double that a 64-bit integer was read as is that integer. */
 static bool is_exact(const bw_raster *source, int64_t offset, double value)
 {
@@ -110,35 +131,95 @@ static bool is_exact(const bw_raster *source, int64_t offset, double value)
                                     : value < 0x1p64 && (uint64_t)value == bits;
 }
 
-static bw_status translate_row(const recaster *state, int64_t row, int64_t band, bw_error *error)
+/* Samples that are evenly spaced in both blocks: a band of a row, or all of two that lie alike. */
+typedef struct line {
+    int64_t row, band, count;
+    int64_t from_stride, to_stride;
+    bw_raster places; /* its size, and the strides by which its samples are numbered */
+} line;
+
+static int64_t index_along(int64_t number, int64_t stride, int64_t count)
+{
+    return count > 1 ? number / stride % count : 0;
+}
+
+static bw_status refuse(const recaster *state, const line *own, int64_t number, double stored,
+                        const char *remedy, bw_error *error)
+{
+    const bw_raster *places = &own->places;
+    const bw_rectangle corner = state->source.place;
+    return BW_FAIL(
+        error, BW_ERROR_DATA,
+        "%s: %s cannot hold the %.17g at row %" PRId64 ", column %" PRId64 ", band %" PRId64 "; %s",
+        bw_raster_name(&state->source.block, "the raster"), bw_sample_type_name(state->wanted.type),
+        stored, corner.top + own->row + index_along(number, places->row_stride, places->rows),
+        corner.left + index_along(number, places->column_stride, places->columns),
+        own->band + index_along(number, places->band_stride, places->bands), remedy);
+}
+
+static bw_status translate_line(const recaster *state, const line *own, bw_error *error)
 {
     const bw_raster *source = &state->source.block, *result = &state->result.block;
-    const bw_rectangle place = state->source.place;
+    const int64_t from = bw_raster_index(source, own->row, 0, own->band);
+    const int64_t to = bw_raster_index(result, own->row, 0, own->band);
     const bool checks_digits =
         is_wide_integer(source->type) && !state->wanted.round && !state->wanted.apply_scale;
     double run[RUN];
-    for (int64_t column = 0; column < source->columns; column++) {
-        const int64_t from = bw_raster_index(source, row, column, band);
-        if (column % RUN == 0) {
-            bw_raster_read_run(source, from, source->column_stride,
-                               bw_min(RUN, source->columns - column), run);
+    int64_t band = 0, in_band = 0;
+    for (int64_t first = 0; first < own->count; first += RUN) {
+        const int64_t count = bw_min(RUN, own->count - first);
+        bw_raster_read_run(source, from + first * own->from_stride, own->from_stride, count, run);
+        for (int64_t i = all_stay(state, run, count) ? count : 0; i < count; i++) {
+            const double stored = run[i];
+            const char *remedy =
+                checks_digits && !is_exact(source, from + (first + i) * own->from_stride, stored)
+                    ? "keep its type, or allow rounding with --round"
+                    : translate(state, own->band + band, &run[i]);
+            if (remedy) {
+                return refuse(state, own, first + i, stored, remedy, error);
+            }
+            if (++in_band == own->places.band_stride) {
+                in_band = 0;
+                band = band + 1 < own->places.bands ? band + 1 : 0;
+            }
         }
-        const double stored = run[column % RUN];
-        double value = stored;
-        const char *remedy = checks_digits && !is_exact(source, from, stored)
-                                 ? "keep its type, or allow rounding with --round"
-                                 : translate(state, band, &value);
-        if (remedy) {
-            return BW_FAIL(error, BW_ERROR_DATA,
-                           "%s: %s cannot hold the %.17g at row %" PRId64 ", column %" PRId64
-                           ", band %" PRId64 "; %s",
-                           bw_raster_name(source, "the raster"),
-                           bw_sample_type_name(state->wanted.type), stored, place.top + row,
-                           place.left + column, band, remedy);
-        }
-        store(result, bw_raster_index(result, row, column, band), value);
+        store_run(result, to + first * own->to_stride, own->to_stride, count, run);
     }
     return BW_OK;
+}
+
+static bw_status translate_block(const recaster *state, bw_error *error)
+{
+    const bw_raster *source = &state->source.block, *result = &state->result.block;
+    bw_raster retyped = *source;
+    retyped.type = result->type;
+    retyped.byte_swapped = result->byte_swapped;
+    if (bw_raster_same_layout(&retyped, result) &&
+        bw_raster_span(result) == bw_raster_bytes(result)) {
+        const line all = {0, 0, source->rows * source->columns * source->bands, 1, 1, *result};
+        return translate_line(state, &all, error);
+    }
+    line own = {0,
+                0,
+                source->columns,
+                source->column_stride,
+                result->column_stride,
+                bw_raster_view(NULL, source->type, 1, source->columns, 1, BW_BSQ)};
+    for (own.row = 0; own.row < source->rows; own.row++) {
+        for (own.band = 0; own.band < source->bands; own.band++) {
+            BW_TRY(translate_line(state, &own, error));
+        }
+    }
+    return BW_OK;
+}
+
+/* A value of a smaller magnitude needs no rounding. */
+static double exact_below(bw_sample_type old, bw_recast wanted)
+{
+    if (wanted.apply_scale || is_float(old)) {
+        return !wanted.apply_scale && wanted.type > old ? INFINITY : 0;
+    }
+    return wanted.type == BW_FLOAT32 ? 0x1p24 : 0x1p53;
 }
 
 static recaster plan(const bw_raster *source, bw_recast wanted, bw_raster *result)
@@ -147,6 +228,7 @@ static recaster plan(const bw_raster *source, bw_recast wanted, bw_raster *resul
     const bool is_signed =
         type == BW_INT8 || type == BW_INT16 || type == BW_INT32 || type == BW_INT64;
     const double beyond = ldexp(1, 8 * (int)bw_sample_size(type) - is_signed);
+    const double lowest = is_signed ? -beyond : 0, exact = exact_below(source->type, wanted);
     bw_metadata *metadata = &result->metadata;
     metadata->no_data = bw_raster_no_data(source);
     if (wanted.apply_scale) {
@@ -158,26 +240,20 @@ static recaster plan(const bw_raster *source, bw_recast wanted, bw_raster *resul
     return (recaster){.wanted = wanted,
                       .old_no_data = bw_raster_no_data(source),
                       .new_no_data = metadata->no_data,
-                      .lowest = is_signed ? -beyond : 0,
+                      .stays_above = is_float(type) ? -exact : fmax(-exact, lowest - 1),
+                      .stays_below = is_float(type) ? exact : fmin(exact, beyond),
+                      .lowest = lowest,
                       .beyond = beyond};
 }
 
-static bw_status recast_block(const recaster *state, bool copies, bw_error *error)
+static void copy_block(const bw_raster *source, const bw_raster *result)
 {
-    const bw_raster *source = &state->source.block;
-    if (copies) {
-        bw_raster_copy(source, &state->result.block);
-    }
-    for (int64_t row = 0; row < source->rows && (!copies || source->byte_swapped); row++) {
+    bw_raster_copy(source, result);
+    for (int64_t row = 0; row < source->rows && source->byte_swapped; row++) {
         for (int64_t band = 0; band < source->bands; band++) {
-            if (copies) {
-                swap_row(&state->result.block, row, band);
-            } else {
-                BW_TRY(translate_row(state, row, band, error));
-            }
+            swap_row(result, row, band);
         }
     }
-    return BW_OK;
 }
 
 static bw_status recast_blocks(const bw_raster *source, bw_recast wanted, bw_raster *result,
@@ -191,7 +267,11 @@ static bw_status recast_blocks(const bw_raster *source, bw_recast wanted, bw_ras
     BW_TRY(bw_walk_open(&state.source, source, size, scratch, error));
     BW_TRY(bw_walk_open(&state.result, result, size, scratch, error));
     while (bw_walk_advance(&state.result) && bw_walk_read(&state.source)) {
-        BW_TRY(recast_block(&state, copies, error));
+        if (copies) {
+            copy_block(&state.source.block, &state.result.block);
+        } else {
+            BW_TRY(translate_block(&state, error));
+        }
         bw_walk_write(&state.result);
     }
     bw_raster_rest(source);

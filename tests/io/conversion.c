@@ -1,4 +1,6 @@
 /* Conversion changes no value unasked, and CSV and matrices of pixels read as what they list. */
+#include "host/rasters/raster.h"
+#include "src/io/recast.h"
 #include "tests/io/round_trip.h"
 
 #include <bandwise/convert.h>
@@ -39,6 +41,62 @@ TEST_CASE(a_new_type_must_hold_every_value)
     assert_first_sample("out.npy", 3);
     succeeds(retype(NAN, BW_INT16, false));
     assert_first_sample("out.npy", -9);
+}
+
+TEST_CASE(a_type_holds_both_ends_of_another_or_fails)
+{
+    static const double ends[][2] = {[BW_UINT8] = {0, 255},
+                                     [BW_INT8] = {-128, 127},
+                                     [BW_UINT16] = {0, 65535},
+                                     [BW_INT16] = {-32768, 32767},
+                                     [BW_UINT32] = {0, UINT32_MAX},
+                                     [BW_INT32] = {INT32_MIN, INT32_MAX},
+                                     [BW_UINT64] = {0, 0x1p64 - 2048},
+                                     [BW_INT64] = {-0x1p63, 0x1p63 - 1024}};
+    for (int pair = 0; pair < BW_COUNT(ends) * (BW_FLOAT64 + 1); pair++) {
+        const bw_sample_type from = pair % BW_COUNT(ends), to = pair / BW_COUNT(ends);
+        if (to == BW_FLOAT16) {
+            continue;
+        }
+        const bw_raster given = bw_raster_view((void *)ends[from], BW_FLOAT64, 1, 2, 1, BW_BIP);
+        bw_raster source, result;
+        succeeds(bw_raster_recast(&given, (bw_recast){.type = from}, &source, &fault));
+        const bool fits = to == BW_FLOAT64 || (to == BW_FLOAT32 ? ends[from][1] < 0x1p24
+                                                                : ends[to][0] <= ends[from][0] &&
+                                                                      ends[to][1] >= ends[from][1]);
+        assert_int_equal(bw_raster_recast(&source, (bw_recast){.type = to}, &result, &fault),
+                         fits ? BW_OK : BW_ERROR_DATA);
+        for (int end = 0; fits && end < 2; end++) {
+            assert_true(bw_raster_sample(&result, 0, end, 0) == ends[from][end]);
+        }
+        bw_raster_release(&result);
+        bw_raster_release(&source);
+    }
+}
+
+TEST_CASE(each_band_gets_its_scale_and_a_misfit_its_place_in_every_order)
+{
+    enum { ROWS = 5, COLUMNS = 61, BANDS = 3 };
+    static int16_t samples[ROWS * COLUMNS * BANDS];
+    static const double gains[BANDS] = {1, 2, 3};
+    for (int pair = 0; pair < 16; pair++) {
+        for (int i = 0; i < BW_COUNT(samples); i++) {
+            samples[i] = (int16_t)(i % 83);
+        }
+        bw_raster cube = bw_raster_view(samples, BW_INT16, ROWS, COLUMNS, BANDS, pair / 4), result;
+        cube.metadata.gains = gains;
+        const bw_recast wanted = {BW_UINT8, pair % 4, .apply_scale = true};
+        succeeds(bw_raster_recast(&cube, wanted, &result, &fault));
+        for (int i = 0; i < BW_COUNT(samples); i++) {
+            const int row = i / BANDS / COLUMNS, column = i / BANDS % COLUMNS, band = i % BANDS;
+            assert_true(bw_raster_sample(&result, row, column, band) ==
+                        samples[bw_raster_index(&cube, row, column, band)] * gains[band]);
+        }
+        bw_raster_release(&result);
+        samples[bw_raster_index(&cube, 4, 59, 2)] = 100;
+        fails_with(bw_raster_recast(&cube, wanted, &result, &fault), BW_ERROR_DATA,
+                   "the 100 at row 4, column 59, band 2");
+    }
 }
 
 TEST_CASE(integers_beyond_a_double_keep_their_digits)
@@ -157,6 +215,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_new_type_must_hold_every_value),
+        TEST(a_type_holds_both_ends_of_another_or_fails),
+        TEST(each_band_gets_its_scale_and_a_misfit_its_place_in_every_order),
         TEST(integers_beyond_a_double_keep_their_digits),
         TEST(a_scale_is_applied_or_its_loss_is_reported),
         TEST(envi_is_written_in_each_interleave),
