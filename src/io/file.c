@@ -2,7 +2,6 @@
 
 #include "host/numbers.h"
 #include "host/rasters/paging.h"
-#include "host/tasks.h"
 #include "src/io/outputs/outputs.h"
 
 #include <errno.h>
@@ -14,8 +13,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
-
-enum { PIECE_BYTES = 2 << 20, MOST_READERS = 4 };
 
 static bw_status inspect(bw_file *source, bw_error *error)
 {
@@ -184,39 +181,6 @@ static bw_status map_samples(const bw_file *source, int64_t offset, int64_t limi
                     : BW_OK;
 }
 
-typedef struct shared_read {
-    const bw_file *source;
-    int64_t offset, count;
-    char *bytes;
-    atomic_bool failed;
-} shared_read;
-
-static void read_piece(void *shared, int32_t piece, int32_t worker)
-{
-    (void)worker;
-    shared_read *self = shared;
-    const int64_t start = (int64_t)piece * PIECE_BYTES;
-    if (!self->failed &&
-        bw_file_read(self->source, self->offset + start, bw_min(PIECE_BYTES, self->count - start),
-                     self->bytes + start, NULL) != BW_OK) {
-        self->failed = true;
-    }
-}
-
-/* One core copies from the file cache at a fraction of the memory's speed. A read that fails is
- * made again, for its message. */
-static bw_status read_on_several_cores(const bw_file *source, int64_t offset, int64_t count,
-                                       void *bytes, int32_t threads, bw_error *error)
-{
-    shared_read all = {source, offset, count, bytes, .failed = count / 2 < PIECE_BYTES};
-    if (!all.failed) {
-        const bw_tasks tasks = {read_piece, &all, (int32_t)bw_divide_up(count, PIECE_BYTES),
-                                .workers = (int32_t)bw_min(bw_usable_cores(threads), MOST_READERS)};
-        BW_TRY(bw_tasks_run(NULL, NULL, &tasks, error));
-    }
-    return all.failed ? bw_file_read(source, offset, count, bytes, error) : BW_OK;
-}
-
 bw_status bw_file_samples(const bw_file *source, int64_t offset, const bw_read_options *options,
                           bw_raster *raster, bw_error *error)
 {
@@ -233,8 +197,7 @@ bw_status bw_file_samples(const bw_file *source, int64_t offset, const bw_read_o
     const int64_t step = bw_min(bw_raster_allowance(raster), bytes);
     for (int64_t done = 0; done < bytes; done += step) {
         char *piece = (char *)raster->data + done;
-        BW_TRY(read_on_several_cores(source, offset + done, bw_min(step, bytes - done), piece,
-                                     bw_outputs_threads(options->outputs), error));
+        BW_TRY(bw_file_read(source, offset + done, bw_min(step, bytes - done), piece, error));
         bw_raster_rest_bytes(raster, piece, step);
     }
     return BW_OK;

@@ -120,7 +120,7 @@ TEST_CASE(any_order_becomes_any_other_in_many_pieces)
     }
 }
 
-TEST_CASE(a_large_file_is_read_in_pieces_and_replaced)
+TEST_CASE(a_large_file_is_replaced)
 {
     bw_raster cube = patterned_raster(BW_FLOAT64, 130, 131, 129, BW_BIP);
     for (int pass = 0; pass < 2; pass++) {
@@ -153,7 +153,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(a_box_is_copied_and_nothing_around_it_changes),
         TEST(any_order_becomes_any_other_in_many_pieces),
-        TEST(a_large_file_is_read_in_pieces_and_replaced),
+        TEST(a_large_file_is_replaced),
         TEST(any_workers_failure_is_reported),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -145,8 +145,7 @@ typedef enum bw_output_kind {
 
 BW_API bw_status bw_outputs_create(bw_outputs **outputs, bw_error *error);
 
-/* The most CPU cores on which to write a large raster, or to read one whose options name this set.
- * 0, as at the start: all. */
+/* The most CPU cores on which to write a large raster. 0, as at the start: all. */
 BW_API void bw_outputs_limit_threads(bw_outputs *outputs, int32_t threads);
 
 /* Protects a file, and for ENVI its companion, from the outputs that are reserved afterwards. */

@@ -49,11 +49,6 @@ void bw_outputs_limit_threads(bw_outputs *outputs, int32_t threads)
     outputs->threads = threads;
 }
 
-int32_t bw_outputs_threads(const bw_outputs *outputs)
-{
-    return outputs ? outputs->threads : 0;
-}
-
 static bool stat_folder(bw_outputs *outputs, const char *path, struct stat *facts)
 {
     const char *folder = bw_path_folder(&outputs->owned, path);

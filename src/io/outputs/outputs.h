@@ -7,9 +7,6 @@
 /* The format that a raster's path was reserved with, or NULL. */
 const bw_format *bw_outputs_format(const bw_outputs *outputs, const char *path);
 
-/* What bw_outputs_limit_threads() was given. Accepts NULL. */
-int32_t bw_outputs_threads(const bw_outputs *outputs);
-
 /* For a reader that maps `file`: see `outputs` in bw_read_options. */
 bw_status bw_outputs_note_mapping(bw_outputs *outputs, const bw_file *file, bw_error *error);
 
