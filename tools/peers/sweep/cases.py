@@ -12,6 +12,8 @@ from typing import Literal
 
 import bandwise as bw
 import numpy as np
+from bandwise._library import ffi, lib
+from bandwise._view import image
 
 from peers import (
     Array,
@@ -44,6 +46,7 @@ class Case:
     pixels: int
     moved_bytes: float
     operations: float = 0
+    in_c: Callable[[], object] | None = None  # for a command that has no report
     before_each: Callable[[], None] = lambda: None  # of either side's runs, and not timed
 
 
@@ -239,7 +242,14 @@ def find_faces(bandwise: Bandwise) -> Case:
 def compare(bandwise: Bandwise) -> Case:
     arguments, found, truth = files.write_maps(bandwise)
     in_python = partial(bw.compare, found, truth)
-    return Case(arguments, in_python, files.compare, found.size, 2 * found.nbytes)
+    views, result = (image(found), image(truth)), ffi.new("bw_comparison *")
+
+    def in_c() -> None:
+        if lib.bw_compare(views[0].pointer, views[1].pointer, 1, result, ffi.NULL):
+            in_python()  # for its exception
+        lib.bw_comparison_release(result)
+
+    return Case(arguments, in_python, files.compare, found.size, 2 * found.nbytes, in_c=in_c)
 
 
 def convert(bandwise: Bandwise) -> Case:

@@ -105,9 +105,11 @@ def time_bandwise(bandwise: Bandwise, case: Case) -> tuple[float | None, float, 
         start = time.perf_counter()
         return bandwise.time(case.arguments, 1), python, time.perf_counter() - start
     whole = typical_seconds(lambda: bandwise.run(case.arguments), case.before_each)
+    if not computes(case.arguments):
+        return typical_seconds(case.in_c, case.before_each) if case.in_c else None, python, whole
     # A first run waits for fresh pages, so the median needs three.
     runs = min(max(round(SECONDS_PER_FIGURE / python), 3), MOST_RUNS)
-    return bandwise.time(case.arguments, runs) if computes(case.arguments) else None, python, whole
+    return bandwise.time(case.arguments, runs), python, whole
 
 
 def run_case(job: str, number: int, bandwise: Bandwise, raced: Bandwise, limits: Machine) -> Row:
