@@ -6,9 +6,7 @@
 #include <string.h>
 
 /* A CPU needs a copy of the totals for each work-item. A GPU's few only spread its atomics. */
-enum { CPU_COPIES_PER_CORE = 2, GPU_COPIES = 4, PIXELS_PER_ITEM = 4 };
-/* What is worth a copy, which the host must add, and the waking of a core. */
-enum { CPU_LEAST_PIXELS = 512, CPU_LEAST_FLOATS = 32768 };
+enum { CPU_COPIES_PER_CORE = 2, CPU_LEAST_PIXELS = 2048, GPU_COPIES = 4, PIXELS_PER_ITEM = 4 };
 #define MOST_TOTALS (INT64_C(4) << 20)
 
 static int64_t total_count(const bw_sweep *sweep, int64_t labels)
@@ -21,11 +19,10 @@ bw_status bw_sweep_prepare(bw_sweep *sweep, const char *file, const bw_macros *m
 {
     bw_step *step = &sweep->step;
     const int32_t group = bw_step_tunable(step, "GROUP"), pitch = sweep->view.pitch;
-    const int64_t least_pixels = bw_max(CPU_LEAST_PIXELS, CPU_LEAST_FLOATS / pitch);
     const int64_t wanted =
         group ? GPU_COPIES
               : bw_min(CPU_COPIES_PER_CORE * (int64_t)bw_step_device(step)->compute_units,
-                       bw_divide_up(sweep->pack->pass.cube->pixels, least_pixels));
+                       bw_divide_up(sweep->pack->pass.cube->pixels, CPU_LEAST_PIXELS));
     sweep->view.copies =
         (int32_t)bw_clamp(MOST_TOTALS / total_count(sweep, sweep->size.swept_labels), 1, wanted);
     sweep->group_size = group ? group : 1;
