@@ -1,6 +1,6 @@
-/* Calibration where no band enters more than two sums, a line's bands lie in rows one after
- * another, and all lines have the same table. A worker takes a column through a stage of
- * BW_STAGE_SUMS sums, each of which is finished in registers while the next is begun.
+/* Calibration where no band enters more than two sums, bands lie in rows, and all lines have the
+ * same table. A worker takes a column through a stage of BW_STAGE_SUMS sums, each of which is
+ * finished in registers while the next is begun.
  *
  * With SCALE, a sum waits in its slot until the next strip's takes its place. So memory reads and
  * writes at once, which is when it is fastest. */
@@ -8,73 +8,91 @@
 
 #include "calibrate/strips_cpu.cl"
 
-/* For each vector that is read: about two to a cache line, since a stage may be the shorter. */
-#define FETCHES ((LANES * SAMPLE_BITS + 255) / 256)
 #define TABLE_BLOCK (TABLE_PACKED ? BW_TABLE_SAMPLES : BW_TABLE_BLOCK)
 /* Far enough ahead for the table and the slots, which come from the last cache level. */
 #define LEAD_SPANS 2
 #define SPAN_SLOTS (BW_STAGE_SUMS * SPAN_VECTORS)
 
+/* Where a band lies in a line, and where the one to fetch meanwhile does. */
+typedef struct {
+    long own, later;
+} band_offsets;
+
 /* A short strip repeats its last line. */
 typedef struct {
     int lines, samples, columns;
     long offset, line_offsets[BW_STRIP_LINES]; /* in `stored`, and from there */
+    const band_offsets *offsets;
     const __global float *table;
     int first, end; /* sums */
-    int first_band, bands;
+    int first_band, end_band;
     int whole_columns; /* can be read in vectors, which may go past the row's end */
-    /* The next stage's samples are fetched in the order in which they lie. */
-    const __global char *later;
-    long later_step;
 } stage;
 
 typedef struct {
     const __global STORED *samples;
     const __global float *table;
-    const __global char *later;
+    long table_lead;
     int count;
     lanes peaks[2];
 } cursor;
 
 /* The bands of a stage are those that the sums before it didn't need. */
-HELPER int end_band(const __global bw_band_sum *sums, int end, const bw_calibrate_task task)
+HELPER int first_band_of(int first, CALIBRATE_PARAMETERS)
 {
-    return end > 0 ? sums[min(end, task.sums) - 1].end : 0;
+    return first > 0 ? sums[min(first, task.sums) - 1].end : 0;
+}
+
+/* Samples are fetched the longest stage ahead, which may be in the next strip. */
+HELPER void locate_bands(band_offsets *offsets, CALIBRATE_PARAMETERS)
+{
+    int lead = 0;
+    for (int first = 0; first < task.sums; first += BW_STAGE_SUMS) {
+        lead = max(lead, first_band_of(first + BW_STAGE_SUMS, CALIBRATE_ARGUMENTS) -
+                             first_band_of(first, CALIBRATE_ARGUMENTS));
+    }
+    for (int band = 0; band < view.bands; band++) {
+        const bool wraps = band + lead >= view.bands;
+        offsets[band].own = band_indices[band] * view.band_stride;
+        offsets[band].later =
+            band_indices[band + lead - (wraps ? view.bands : 0)] * view.band_stride +
+            (wraps ? BW_STRIP_LINES * view.line_stride : 0);
+    }
 }
 
 HELPER void take_stage(stage *part, int first, CALIBRATE_PARAMETERS)
 {
     part->first = first;
     part->end = min(first + BW_STAGE_SUMS, task.sums);
-    part->first_band = end_band(sums, first, task);
-    const int end = end_band(sums, part->end, task);
-    part->bands = end - part->first_band;
+    part->first_band = first_band_of(first, CALIBRATE_ARGUMENTS);
+    part->end_band = sums[part->end - 1].end;
     const long room = task.stored_end - part->offset - part->line_offsets[BW_STRIP_LINES - 1] -
-                      band_indices[end - 1] * view.band_stride;
+                      band_indices[part->end_band - 1] * view.band_stride;
     part->whole_columns = view.sample_stride == 1 ? min(room / LANES, (long)part->columns) : 0;
-
-    const bool is_last = end == view.bands;
-    const int later_first = band_indices[is_last ? 0 : end];
-    const int later_last =
-        band_indices[end_band(sums, (is_last ? 0 : part->end) + BW_STAGE_SUMS, task) - 1];
-    const uint later_bytes = (later_last + 1 - later_first) * view.band_stride * sizeof(STORED);
-    part->later = (const __global char *)(stored + part->offset + later_first * view.band_stride +
-                                          (is_last ? BW_STRIP_LINES * view.line_stride : 0));
-    part->later_step = later_bytes / (max(part->bands, 1) * part->columns * FETCHES) + 1;
 }
 
-HELPER void fetch_later(cursor *at, const stage *part)
+/* The last columns fetch the table for the first of the next stage. */
+HELPER cursor start_column(const stage *part, int v, CALIBRATE_PARAMETERS)
 {
-#pragma unroll
-    for (int i = 0; i < FETCHES; i++, at->later += part->later_step) {
-        EACH_LINE(j)
-        {
-            fetch_ahead(at->later + part->line_offsets[j] * sizeof(STORED));
-        }
+    const int ahead = v + LEAD_SPANS * SPAN_VECTORS, past = ahead - part->columns;
+    const long place = table_place(task, part->first_band, v * LANES);
+    const long later =
+        past < 0
+            ? table_place(task, part->first_band, ahead * LANES)
+            : table_place(task, part->end_band < view.bands ? part->end_band : 0, past * LANES);
+    return (cursor){stored + part->offset + v * LANES * view.sample_stride, part->table + place,
+                    later - place, part->samples - v * LANES};
+}
+
+HELPER void fetch_later(const cursor *at, long band, const stage *part)
+{
+    EACH_LINE(j)
+    {
+        fetch_samples(at->samples + part->offsets[band].later + part->line_offsets[j], LANES);
     }
 #pragma unroll
     for (int i = 0; i < TABLE_BLOCK; i += BW_TABLE_SAMPLES) {
-        fetch_ahead(at->table + LEAD_SPANS * TABLE_BLOCK + i);
+        fetch_ahead(at->table + at->table_lead + i);
     }
 }
 
@@ -82,7 +100,7 @@ HELPER void fetch_later(cursor *at, const stage *part)
 HELPER stack reflect(cursor *at, long band, const stage *part, const bool carefully, clipping *seen,
                      CALIBRATE_PARAMETERS)
 {
-    const __global STORED *row = at->samples + band_indices[band] * view.band_stride;
+    const __global STORED *row = at->samples + part->offsets[band].own;
     const table_entry entry = table_entry_at(at->table);
     stack values;
     EACH_LINE(j)
@@ -98,7 +116,7 @@ HELPER stack reflect(cursor *at, long band, const stage *part, const bool carefu
         }
         values.lines[j] = reflectance(value, entry);
     }
-    fetch_later(at, part);
+    fetch_later(at, band, part);
     at->table += task.table_strides.band;
     return values;
 }
@@ -116,10 +134,7 @@ HELPER void add_band(stack *totals, stack values, float weight)
 HELPER bool add_column(const stage *part, int v, stack *begun, scaling *scale, __global stack *slot,
                        const bool carefully, clipping *seen, CALIBRATE_PARAMETERS)
 {
-    cursor at = {stored + part->offset + v * LANES * view.sample_stride,
-                 part->table + table_place(task, part->first_band, v * LANES),
-                 part->later + v * part->bands * FETCHES * part->later_step,
-                 part->samples - v * LANES};
+    cursor at = start_column(part, v, CALIBRATE_ARGUMENTS);
     stack totals = *begun;
     extent extents[BW_STRIP_LINES];
     EACH_LINE(j)
@@ -216,7 +231,10 @@ HELPER void take_strip(stage *part, const piece *own, int line, CALIBRATE_PARAME
 
 HELPER void calibrate_piece(const piece *own, clipping *seen, CALIBRATE_PARAMETERS)
 {
+    band_offsets offsets[BAND_ROOM];
+    locate_bands(offsets, CALIBRATE_ARGUMENTS);
     stage part = {.samples = own->samples,
+                  .offsets = offsets,
                   .columns = count_columns(own),
                   .table = table + task.table_offset + table_place(task, 0, own->left)};
     outflow out;

@@ -16,22 +16,10 @@
 /* Asks for what is needed too late for the first level to keep it. */
 #define fetch_early(address) __builtin_prefetch((const void *)(ulong)(address), 0, 2)
 
-/* `count` is from 1 up. */
-HELPER void lanes_store_first(__global float *address, lanes value, int count)
-{
-#if LANES == 16
-    __builtin_ia32_storeups512_mask((void *)(ulong)address, value, (1 << min(count, LANES)) - 1);
-#else
-    const lanes_array values = {value};
-    for (int lane = 0; lane < min(count, LANES); lane++) {
-        address[lane] = values.lane[lane];
-    }
-#endif
-}
-
 typedef union {
     float16 all;
     lanes vectors[SPAN_VECTORS];
+    float floats[SPAN];
 } span;
 
 /* The last `count` floats of `before`, and then the first of `after`. */
@@ -46,16 +34,26 @@ HELPER span join(span before, span after, int count)
 #endif
 }
 
-HELPER void store_first(__global float *target, span values, int count)
+/* Stores floats [first, end) of a span. Those that are masked out still draw in their cache line.
+ */
+HELPER void store_part(__global float *target, span values, int first, int end)
 {
-    EACH_VECTOR(v)
-    {
-        if (count >= (v + 1) * LANES) {
+    if (first <= 0 && end >= SPAN) {
+        EACH_VECTOR(v)
+        {
             lanes_store(target + v * LANES, values.vectors[v]);
-        } else if (count > v * LANES) {
-            lanes_store_first(target + v * LANES, values.vectors[v], count - v * LANES);
         }
+        return;
     }
+#if LANES == 16
+    __builtin_ia32_storeups512_mask((void *)(ulong)target, values.all,
+                                    (1 << min(end, SPAN)) - (1 << first));
+#else
+#pragma nounroll
+    for (int i = first; i < min(end, SPAN); i++) {
+        target[i] = values.floats[i];
+    }
+#endif
 }
 
 /* Only whole cache lines can bypass the cache. So a stretch of the result, which may be many rows,
@@ -80,7 +78,7 @@ HELPER void write_span(__global float *start, __global float *row, int sample, i
     const int count = samples - sample, late = late_floats(row);
     if (!task.streams) {
         fetch_ahead(row + sample + task.result_band);
-        store_first(row + sample, values, count);
+        store_part(row + sample, values, 0, count);
     } else if (sample > 0 && count >= SPAN) {
         stream_span(row, sample, before, values);
     } else {
@@ -89,7 +87,7 @@ HELPER void write_span(__global float *start, __global float *row, int sample, i
         if (late + count >= SPAN && place >= start) {
             stream_to((__global float16 *)place, line.all);
         } else if (late + count >= SPAN) {
-            store_first(start, join(line, line, place + SPAN - start), place + SPAN - start);
+            store_part(place, line, start - place, SPAN);
         }
         *before = join(*before, values, max(SPAN - count, 0));
     }
@@ -98,9 +96,9 @@ HELPER void write_span(__global float *start, __global float *row, int sample, i
 HELPER void end_stretch(__global float *start, __global float *end, span before,
                         const bw_calibrate_task task)
 {
-    const int count = min((long)late_floats(end), (long)(end - start));
-    if (task.streams && count > 0) {
-        store_first(end - count, join(before, before, count), count);
+    const int late = late_floats(end);
+    if (task.streams && late > 0 && end > start) {
+        store_part(end - late, join(before, before, late), max(start - (end - late), 0L), late);
     }
 }
 

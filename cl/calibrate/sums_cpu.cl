@@ -50,9 +50,7 @@ HELPER void reflect_carefully(const strip *part, int v, column values, clipping 
         const __global STORED *first =
             stored + part->line_offsets[0] + min(j, part->lines - 1) * view.line_stride +
             band_indices[part->band + i] * view.band_stride + v * LANES * view.sample_stride;
-        const stored_lanes raw = view.sample_stride == 1 && samples >= LANES
-                                     ? load_run(first)
-                                     : load_strided(first, view.sample_stride, samples);
+        const stored_lanes raw = load_strided(first, view.sample_stride, samples);
         lanes value = sample_value(raw, 0.0f, 1.0f, view);
         if (lanes_any(value >= task.ceiling)) {
             value = note_clipped(seen, value, part->band + i, j < part->lines ? samples : 0, task);
@@ -104,10 +102,14 @@ HELPER lanes reflect(const strip *part, long v, column values, CALIBRATE_PARAMET
     }
 #pragma unroll 2
     for (int i = 0; i < HAND; i++) {
+        table_entry entry;
         EACH_LINE(j)
         {
             fetch_table(part, i, j, v, task);
-            values[i][j] = reflectance(values[i][j], table_entry_at(table_at(part, i, j, v, task)));
+            if (TABLE_BY_LINE || j == 0) {
+                entry = table_entry_at(table_at(part, i, j, v, task));
+            }
+            values[i][j] = reflectance(values[i][j], entry);
         }
     }
     return lanes_max(peaks[0], peaks[1]);
@@ -150,19 +152,18 @@ HELPER void take_hand(strip *part, int band, CALIBRATE_PARAMETERS)
     }
 }
 
-/* How many columns can be read in whole vectors, which may go past the run's end. */
-HELPER int count_whole_columns(const strip *part, CALIBRATE_PARAMETERS)
+/* How many of the columns before `end` can be read in whole vectors, which may go past the run. */
+HELPER int count_whole_columns(const strip *part, int end, CALIBRATE_PARAMETERS)
 {
     const long room = task.stored_end - part->line_offsets[BW_STRIP_LINES - 1];
 #if BANDS_ADJACENT
     const int band = part->band_offsets[0];
     const bool adjoin = band_indices[part->band + part->bands - 1] - band == part->bands - 1;
-    const long samples =
-        adjoin ? (room - band - HAND + view.sample_stride) / view.sample_stride : 0;
+    return adjoin && (end * LANES - 1) * view.sample_stride + band + HAND <= room ? end : 0;
 #else
     const long samples = view.sample_stride == 1 ? room - part->band_offsets[HAND - 1] : 0;
+    return min(samples / LANES, (long)end);
 #endif
-    return clamp(samples / LANES, 0L, (long)MOST_COLUMNS);
 }
 
 /* What a hand gives to one sum. */
@@ -235,7 +236,7 @@ HELPER void add_columns(strip *part, int first, int end, int before, rows *waiti
         if (writes) {
             rows_take_oldest(waiting, CALIBRATE_ARGUMENTS);
         }
-        const int whole_columns = count_whole_columns(part, CALIBRATE_ARGUMENTS);
+        const int whole_columns = count_whole_columns(part, end, CALIBRATE_ARGUMENTS);
         for (long v = first; v < end; v++) {
             if (writes && v % SPAN_VECTORS == 0) {
                 write_spans(waiting, v, task);

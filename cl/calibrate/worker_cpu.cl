@@ -20,6 +20,9 @@ HELPER void fetch_samples(const __global void *first, const int count)
 /* Any lanes past `count` repeat the last sample. */
 HELPER stored_lanes load_strided(const __global STORED *first, long stride, int count)
 {
+    if (stride == 1 && count >= LANES) {
+        return load_run(first);
+    }
     stored_lanes raw;
 #pragma unroll
     for (int lane = 0; lane < LANES; lane++) {

@@ -13,10 +13,11 @@ enum { WARP = 32, PIECES_PER_WORKER = 4, CACHED_RESULT_FLOATS = 1 << 20 };
 enum { SMALL_HAND = 4, LARGE_HAND = BW_TABLE_BAND_PADDING, SHORT_SUMS = 8 };
 /* What a worker's sums may take, and what its part of the table should: about a core's cache. */
 enum { SLOT_FLOATS = 5 << 16, PIECE_TABLE_FLOATS = 1 << 16 };
-/* Shorter rows would have few whole cache lines, and pixels of more bands are turned in squares. */
-enum { SHORTEST_TURNED_RUN = 64, FEW_BANDS = 8 };
+/* Pixels are turned in long runs, since cutting a row costs more than a table that leaves the
+ * cache. Those of more than a few bands are turned in squares. */
+enum { TURNED_BYTES = 2 << 20, LONGEST_TURNED_RUN = 4096, FEW_BANDS = 8 };
 /* Past these, a relay's slots or a stage's samples would leave the cache. */
-enum { MOST_RELAYED_SUMS = 256, RELAYED_BANDS_PER_SUM = 12 };
+enum { MOST_RELAYED_SUMS = 256, RELAYED_BANDS_PER_SUM = 8 };
 /* Workers are fewer if their scratch would take more than one such part of the device's room. */
 enum { SCRATCH_SHARE = 8 };
 
@@ -105,11 +106,9 @@ static const char *plan_sums(bw_calibrate *calibrate, bw_macros *macros)
 static bool suits_relay(const bw_calibrate *calibrate)
 {
     const bw_cube *cube = calibrate->pass.cube;
-    const bw_region *whole = &cube->source.whole;
     const bw_band_sum *sums = calibrate->mix->sums;
     const int32_t count = calibrate->mix->sum_count;
-    bool suits = whole->sample_stride == 1 && whole->band_stride < 2 * whole->samples &&
-                 whole->samples <= BW_LONGEST_RUN && calibrate->task.table_strides.line == 0 &&
+    bool suits = cube->source.whole.sample_stride == 1 && calibrate->task.table_strides.line == 0 &&
                  count <= MOST_RELAYED_SUMS && cube->bands <= RELAYED_BANDS_PER_SUM * count &&
                  sums[0].first == 0 && sums[count - 1].end == cube->bands;
     for (int32_t i = 1; suits && i < count; i++) {
@@ -121,7 +120,8 @@ static bool suits_relay(const bw_calibrate *calibrate)
 static const char *plan_relay(bw_calibrate *calibrate, bw_macros *macros)
 {
     bw_calibrate_task *task = &calibrate->task;
-    task->run = (int32_t)bw_round_up(calibrate->pass.cube->source.whole.samples, BW_TABLE_SAMPLES);
+    task->run =
+        even_part(calibrate->pass.cube->source.whole.samples, BW_LONGEST_RUN, BW_TABLE_SAMPLES);
     task->slots = (int32_t)bw_round_up(task->scale ? task->sums : 1, BW_STAGE_SUMS);
     task->scratch_floats = task->slots * BW_STRIP_LINES * task->run;
     bw_macros_set(macros, "SCALE", task->scale);
@@ -147,8 +147,8 @@ static const char *plan_reflectance(bw_calibrate *calibrate, bw_macros *macros)
     bw_calibrate_task *task = &calibrate->task;
     const bool turns = has_to_turn(cube);
     const int64_t entries = PIECE_TABLE_FLOATS / (calibrate->table.packed ? 1 : 2);
-    const int64_t longest =
-        turns ? bw_clamp(entries / cube->bands, SHORTEST_TURNED_RUN, BW_LONGEST_RUN) : entries;
+    const int64_t pixels = TURNED_BYTES / (cube->layout.bands * cube->source.sample_size);
+    const int64_t longest = turns ? bw_min(pixels, LONGEST_TURNED_RUN) : entries;
     calibrate->strip_lines = 1;
     task->run = even_part(whole->samples, longest, BW_TABLE_SAMPLES);
     task->item_bands = turns ? cube->bands : even_part(cube->bands, entries / task->run, 1);
