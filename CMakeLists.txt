@@ -39,6 +39,10 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION MATCHES "^12\\.
   # It crashes when it vectorises the least or greatest of some floats as a double.
   add_compile_options(-fno-builtin-fmin -fno-builtin-fmax)
 endif()
+if(CMAKE_C_COMPILER_ID MATCHES Clang)
+  # As gcc does for ISO C. A fused multiply-add would make exact results depend on the processor.
+  add_compile_options(-ffp-contract=off)
+endif()
 if(BANDWISE_WERROR)
   add_compile_options(-Werror)
 endif()
