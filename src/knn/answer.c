@@ -31,8 +31,7 @@ int32_t bw_knn_vote(const bw_knn *knn, const int32_t *classes, int32_t count,
 
 static int64_t offset_in(const bw_knn *knn, const bw_raster *result, int32_t query)
 {
-    const uint32_t pixel = (uint32_t)(knn->batch.first_pixel + query);
-    const uint32_t columns = (uint32_t)result->columns;
+    const int64_t pixel = knn->batch.first_pixel + query, columns = result->columns;
     return pixel / columns * result->row_stride + pixel % columns * result->column_stride;
 }
 

@@ -1,5 +1,6 @@
 /* The k-NN classifier through the public API. tests/ops/nearest.c has the awkward geometries. */
 #include "host/rasters/walk.h"
+#include "src/knn/plan.h"
 #include "tests/jobs/support.h"
 #include "tests/oracles/nearest.h"
 
@@ -237,6 +238,18 @@ TEST_CASE(classes_alone_are_those_of_the_exact_neighbours)
     }
 }
 
+/* A search that got so far would take minutes. */
+TEST_CASE(a_label_past_four_billion_pixels_goes_to_its_row)
+{
+    uint8_t rows[5] = {0};
+    bw_knn_result result = {.map = bw_raster_view(rows, BW_UINT8, 5, 1 << 30, 1, BW_BIP)};
+    result.map.row_stride = 1;
+    result.map.column_stride = 0;
+    const bw_knn knn = {.result = &result, .batch.first_pixel = INT64_C(1) << 32};
+    bw_knn_store_label(&knn, 3, 7);
+    assert_memory_equal(rows, ((uint8_t[]){0, 0, 0, 0, 7}), sizeof rows);
+}
+
 static bool count_down(void *user, const bw_progress *progress)
 {
     return progress->compiling || --*(int *)user != 0;
@@ -301,6 +314,7 @@ int main(void)
         JOB_TEST(the_host_scans_small_tables_exactly),
         JOB_TEST(a_small_index_serves_both_the_host_and_the_device),
         JOB_TEST(classes_alone_are_those_of_the_exact_neighbours),
+        cmocka_unit_test(a_label_past_four_billion_pixels_goes_to_its_row),
         JOB_TEST(a_cancelled_plan_stays_usable),
         JOB_TEST(what_does_not_fit_is_refused),
     };
