@@ -19,6 +19,7 @@ bw_status bw_knn_batch_create(bw_knn *knn, bw_error *error)
     if (!(batch->rows = bw_arena_bulk(&plan->arena, count * width, sizeof *batch->rows))) {
         return BW_FAIL_MEMORY(error);
     }
+    BW_TRY(BW_PLAN_ARRAY(plan, batch->valid, count, error));
     BW_TRY(BW_PLAN_ARRAY(plan, batch->homes, count, error));
     BW_TRY(BW_PLAN_ARRAY(plan, batch->order, count, error));
     BW_TRY(BW_PLAN_ARRAY(plan, batch->norms, count, error));
@@ -26,16 +27,19 @@ bw_status bw_knn_batch_create(bw_knn *knn, bw_error *error)
     return BW_PLAN_ARRAY(plan, batch->leaf_starts, knn->roster.count / BW_LEAF + 2, error);
 }
 
-/* Onto the desk. An invalid one is answered at once. */
+/* Onto the desk. An invalid one is answered at once, and so is one that has no angle. */
 static void read_queries(const bw_knn *knn, int32_t first, int32_t end, const bw_knn_desk *desk)
 {
     const bw_knn_batch *batch = &knn->batch;
-    bool valid[BW_PANEL];
-    bw_knn_read_points(knn, batch->first_pixel + first, end - first, &desk->queries, 0, valid);
+    const bool by_angle = knn->options.metric == BW_KNN_COSINE;
+    bw_knn_read_points(knn, batch->first_pixel + first, end - first, &desk->queries, 0,
+                       batch->valid + first);
     for (int32_t query = first; query < end; query++) {
-        batch->homes[query] = valid[query - first] ? 0 : BW_NO_POINT;
-        if (!valid[query - first]) {
-            bw_knn_answer(knn, query, NULL, desk);
+        const bool valid = batch->valid[query];
+        const bool settled = !valid || (by_angle && desk->queries.lengths[query - first] == 0);
+        batch->homes[query] = settled ? BW_NO_POINT : 0;
+        if (settled) {
+            bw_knn_answer(knn, query, valid ? knn->index.earliest : NULL, desk);
         }
     }
 }
@@ -89,7 +93,7 @@ static void sort_by_home(bw_knn_batch *batch, int32_t leaves)
     for (int32_t leaf = 0; leaf < leaves; leaf++) {
         starts[leaf + 1] += starts[leaf];
     }
-    batch->valid = starts[leaves];
+    batch->sent = starts[leaves];
     for (int32_t query = 0; query < batch->count; query++) {
         if (batch->homes[query] != BW_NO_POINT) {
             batch->order[starts[batch->homes[query]]++] = query;
@@ -132,7 +136,7 @@ static void fetch_list(const bw_nearest *nearest, int64_t place)
 static void confirm_queries(const bw_knn *knn, int32_t first, int32_t end, const bw_knn_desk *desk)
 {
     for (int32_t place = first; place < end; place++) {
-        const int64_t ahead = bw_min(place + LISTS_AHEAD, knn->batch.valid - 1);
+        const int64_t ahead = bw_min(place + LISTS_AHEAD, knn->batch.sent - 1);
         fetch_list(&knn->nearest, ahead);
         if (knn->options.neighbours) {
             bw_knn_fetch_answer(knn, knn->batch.order[ahead]);
@@ -157,7 +161,7 @@ static bw_status prepare_queries(bw_knn *knn, bw_error *error)
     BW_TRY(
         bw_knn_for_each(knn, activity, batch->count, bw_knn_point_work(knn), place_queries, error));
     sort_by_home(batch, knn->nearest.view.leaves);
-    return bw_knn_for_each(knn, activity, batch->valid, row_width(&knn->nearest.view) / 2,
+    return bw_knn_for_each(knn, activity, batch->sent, row_width(&knn->nearest.view) / 2,
                            fill_panel, error);
 }
 
@@ -167,40 +171,50 @@ static void scan_panel(const bw_knn *knn, int32_t first, int32_t end, const bw_k
     bw_knn_scan(knn, first, end, desk);
 }
 
-static bw_status scan_queries(bw_knn *knn, bw_error *error)
+static int32_t count_true(const bool *flags, int32_t count)
 {
-    const bw_knn_batch *batch = &knn->batch;
-    BW_TRY(bw_knn_for_each(knn, activity, batch->count, bw_knn_scan_work(knn), scan_panel, error));
-    for (int32_t query = 0; query < batch->count; query++) {
-        knn->facts.valid_queries += batch->homes[query] != BW_NO_POINT;
+    int32_t sum = 0;
+    for (int32_t i = 0; i < count; i++) {
+        sum += flags[i];
     }
+    return sum;
+}
+
+static bw_status search_on_host(bw_knn *knn, bw_error *error)
+{
+    bw_context *context = knn->plan.context;
+    bw_stage_begin(context, "scan", "host");
+    return bw_stage_end(
+        context,
+        bw_knn_for_each(knn, activity, knn->batch.count, bw_knn_scan_work(knn), scan_panel, error),
+        error);
+}
+
+static bw_status search_on_device(bw_knn *knn, bw_error *error)
+{
+    bw_context *context = knn->plan.context;
+    const bw_knn_batch *batch = &knn->batch;
+    bw_stage_begin(context, "queries", "host");
+    BW_TRY(bw_stage_end(context, prepare_queries(knn, error), error));
+    if (batch->sent == 0) {
+        return BW_OK;
+    }
+    BW_TRY(bw_nearest_run(&knn->nearest, batch->sent, error));
+    bw_stage_begin(context, "confirm", "host");
+    BW_TRY(bw_stage_end(
+        context,
+        bw_knn_for_each(knn, activity, batch->sent, confirming_work(knn), confirm_queries, error),
+        error));
+    knn->facts.rescanned_queries += count_true(batch->rescanned, batch->sent);
     return BW_OK;
 }
 
 bw_status bw_knn_batch_search(bw_knn *knn, int64_t first_pixel, int32_t count, bw_error *error)
 {
-    bw_context *context = knn->plan.context;
-    bw_knn_batch *batch = &knn->batch;
-    batch->first_pixel = first_pixel;
-    batch->count = count;
-    if (bw_knn_scan_pays(knn, count)) {
-        bw_stage_begin(context, "scan", "host");
-        return bw_stage_end(context, scan_queries(knn, error), error);
-    }
-    bw_stage_begin(context, "queries", "host");
-    BW_TRY(bw_stage_end(context, prepare_queries(knn, error), error));
-    if (batch->valid == 0) {
-        return BW_OK;
-    }
-    BW_TRY(bw_nearest_run(&knn->nearest, batch->valid, error));
-    bw_stage_begin(context, "confirm", "host");
-    BW_TRY(bw_stage_end(
-        context,
-        bw_knn_for_each(knn, activity, batch->valid, confirming_work(knn), confirm_queries, error),
-        error));
-    knn->facts.valid_queries += batch->valid;
-    for (int32_t place = 0; place < batch->valid; place++) {
-        knn->facts.rescanned_queries += batch->rescanned[place];
-    }
+    knn->batch.first_pixel = first_pixel;
+    knn->batch.count = count;
+    BW_TRY(bw_knn_scan_pays(knn, count) ? search_on_host(knn, error)
+                                        : search_on_device(knn, error));
+    knn->facts.valid_queries += count_true(knn->batch.valid, count);
     return BW_OK;
 }

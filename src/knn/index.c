@@ -18,6 +18,7 @@ bw_status bw_knn_index_create(bw_knn *knn, bw_error *error)
     BW_TRY(BW_PLAN_ARRAY(plan, index->next_twin, count, error));
     BW_TRY(BW_PLAN_ARRAY(plan, index->buckets, index->bucket_count, error));
     BW_TRY(BW_PLAN_ARRAY(plan, index->slots, count, error));
+    BW_TRY(BW_PLAN_ARRAY(plan, index->earliest, knn->options.k, error));
     const int64_t voters = (knn->options.neighbours ? 0 : count) + BW_KNN_VOTERS_AT_ONCE;
     BW_TRY(BW_PLAN_ARRAY(plan, index->voters, voters, error));
     BW_TRY(BW_PLAN_ARRAY(plan, index->first_voters, voters, error));
@@ -93,6 +94,9 @@ static void list_distinct(bw_knn *knn)
         }
         index->next_twin[point] = BW_NO_POINT;
         *bucket = point;
+        if (facts->references < knn->options.k) {
+            index->earliest[facts->references] = (bw_neighbour){1, point};
+        }
         facts->references++;
     }
 }
@@ -138,6 +142,20 @@ static void list_voters(const bw_knn *knn)
     }
 }
 
+/* A point of zeros has no angle, and is placed nearer than its cosine distance says. So it may take
+ * a neighbour's place among the candidates. */
+static bool has_zeros(const bw_knn *knn)
+{
+    const bw_knn_store *index = &knn->index;
+    const int32_t count = knn->options.metric == BW_KNN_COSINE ? knn->facts.distinct_references : 0;
+    for (int32_t slot = 0; slot < count; slot++) {
+        if (index->points.lengths[index->slots[slot]] == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bw_status bw_knn_index_place(bw_knn *knn, bw_error *error)
 {
     bw_knn_store *index = &knn->index;
@@ -146,7 +164,7 @@ bw_status bw_knn_index_place(bw_knn *knn, bw_error *error)
     }
     const int32_t count = knn->facts.distinct_references;
     bw_space_fit(&knn->space, &index->points, index->slots, count, knn->options.k);
-    bw_nearest_lay_out(&knn->nearest, count, knn->space.sketch);
+    bw_nearest_lay_out(&knn->nearest, count, knn->space.sketch, knn->options.k + has_zeros(knn));
     if (knn->nearest.view.sketch) {
         BW_TRY(bw_knn_for_each(knn, activity, count, bw_knn_point_work(knn), sketch_references,
                                error));

@@ -25,6 +25,11 @@ typedef struct bw_roster {
     bw_legend legend;
 } bw_roster;
 
+typedef struct bw_neighbour {
+    double distance; /* a Euclidean one is squared */
+    int32_t point;
+} bw_neighbour;
+
 /* Of equal references only the first is on the device, since any number of them may tie. */
 typedef struct bw_knn_store {
     bw_points points;
@@ -35,22 +40,19 @@ typedef struct bw_knn_store {
     int32_t *slots; /* the point in each of the device's places */
     /* The classes of each slot's point and its twins, and where they start. */
     int32_t *voters, *first_voters;
+    bw_neighbour *earliest; /* the answer to a query of zeros, whose cosine distances are all 1 */
     float *sketches;
     bw_knn_tree tree;
     bool built, placed; /* the second: for the device */
 } bw_knn_store;
 
-typedef struct bw_neighbour {
-    double distance; /* a Euclidean one is squared */
-    int32_t point;
-} bw_neighbour;
-
 /* The queries in hand. The device gets them in the order of their leaves. */
 typedef struct bw_knn_batch {
     int64_t first_pixel;
-    int32_t count, valid;
+    int32_t count, sent; /* the second: to the device */
+    bool *valid;
     float *rows, *norms; /* for each: its values in the order of a panel's, and its true norm */
-    int32_t *homes;      /* BW_NO_POINT for an invalid query */
+    int32_t *homes;      /* BW_NO_POINT for a query that needs no search */
     int32_t *order, *leaf_starts;
     bool *rescanned; /* in that order */
 } bw_knn_batch;
@@ -119,7 +121,7 @@ bw_status bw_knn_index_place(bw_knn *knn, bw_error *error);
 bool bw_knn_scan_pays(const bw_knn *knn, int32_t queries);
 int64_t bw_knn_scan_work(const bw_knn *knn);
 
-/* Answers the valid ones of the queries on the desk, which are the batch's from `first` on. */
+/* Answers the queries on the desk that need a search. They are the batch's from `first` on. */
 void bw_knn_scan(const bw_knn *knn, int32_t first, int32_t end, const bw_knn_desk *desk);
 
 bw_status bw_knn_batch_create(bw_knn *knn, bw_error *error);

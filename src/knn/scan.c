@@ -132,15 +132,15 @@ static void answer(const bw_knn *knn, const sheet *own, int32_t lane, int32_t qu
 void bw_knn_scan(const bw_knn *knn, int32_t first, int32_t end, const bw_knn_desk *desk)
 {
     const int64_t features = knn->facts.features;
-    int32_t valid[BW_PANEL] = {0}, count = 0;
+    int32_t pending[BW_PANEL] = {0}, count = 0;
     for (int32_t query = first; query < end; query++) {
-        valid[count] = query;
+        pending[count] = query;
         count += knn->batch.homes[query] != BW_NO_POINT;
     }
     for (int32_t start = 0; start < count; start += LANES) {
         sheet own;
         for (int32_t lane = 0; lane < LANES; lane++) {
-            const int64_t point = valid[bw_min(start + lane, count - 1)] - first;
+            const int64_t point = pending[bw_min(start + lane, count - 1)] - first;
             for (int64_t i = 0; i < features; i++) {
                 own.values[i][lane] = desk->queries.values[point * features + i];
             }
@@ -150,7 +150,7 @@ void bw_knn_scan(const bw_knn *knn, int32_t first, int32_t end, const bw_knn_des
         measure_all(knn, &own, desk->scanned);
         find_least(desk->scanned, knn->facts.distinct_references, knn->options.k + 1, own.least);
         for (int32_t lane = 0; lane < bw_min(LANES, count - start); lane++) {
-            answer(knn, &own, lane, valid[start + lane], desk);
+            answer(knn, &own, lane, pending[start + lane], desk);
         }
     }
 }

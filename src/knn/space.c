@@ -44,12 +44,15 @@ bw_status bw_points_create(bw_points *points, const bw_space *space, bw_plan *pl
 void bw_points_measure(const bw_points *points, const bw_space *space, int64_t first, int64_t end)
 {
     for (int64_t point = first; point < end && space->metric == BW_KNN_COSINE; point++) {
-        const double *values = points->values + point * space->features;
+        double *values = points->values + point * space->features;
         double sum = 0;
         for (int32_t i = 0; i < space->features; i++) {
             sum += values[i] * values[i];
         }
         points->lengths[point] = sqrt(sum) < LEAST_LENGTH ? 0 : sqrt(sum);
+        if (points->lengths[point] == 0) {
+            memset(values, 0, (size_t)space->features * sizeof *values);
+        }
     }
 }
 

@@ -31,7 +31,8 @@ bw_status bw_space_create(bw_space *space, bw_plan *plan, bw_knn_metric metric, 
 bw_status bw_points_create(bw_points *points, const bw_space *space, bw_plan *plan, int64_t count,
                            bw_error *error);
 
-/* Call it once the values of these points are set. */
+/* Call it once the values of these points are set. For the cosine, it makes those that have no
+ * length equal, whatever the signs of their zeros. */
 void bw_points_measure(const bw_points *points, const bw_space *space, int64_t first, int64_t end);
 
 /* Chooses the centre, scale and axes from a sample of the listed points. Any choice gives the same

@@ -264,14 +264,14 @@ static bw_doubt doubt_of(const bw_nearest_view *view, bool projected)
                       4 * e * e * (1 + 1 / h) * (1 + summing)};
 }
 
-void bw_nearest_lay_out(bw_nearest *nearest, int32_t references, int32_t sketch)
+void bw_nearest_lay_out(bw_nearest *nearest, int32_t references, int32_t sketch, int32_t k)
 {
     bw_nearest_view *view = &nearest->view;
     const bw_strategy strategy = nearest->step.variant->strategy;
     view->sketch = strategy == BW_BLAS ? 0 : sketch;
     place_sections(view, references,
                    strategy == BW_TASK && sketch > 0 && view->features > 2 * BW_SKETCH);
-    view->k = (int32_t)bw_min(nearest->size.k, references);
+    view->k = (int32_t)bw_min(k, references);
     view->sum = nearest->size.manhattan ? BW_SUM_MAGNITUDES
                 : view->sketch          ? BW_SUM_SQUARES
                 : nearest->pairs        ? BW_SUM_PAIRS

@@ -35,8 +35,9 @@ typedef struct bw_nearest {
 bw_status bw_nearest_create(bw_nearest *nearest, bw_plan *plan, bw_nearest_size size,
                             bw_error *error);
 
-/* Sets the view for a new index, which the caller then fills. */
-void bw_nearest_lay_out(bw_nearest *nearest, int32_t references, int32_t sketch);
+/* Sets the view for a new index, which the caller then fills. `k` may be one more than the size's.
+ */
+void bw_nearest_lay_out(bw_nearest *nearest, int32_t references, int32_t sketch, int32_t k);
 
 /* What the device needs as a point's squared length, which is `norm`. */
 float bw_nearest_stored_norm(const bw_nearest *nearest, const float *point, float norm);

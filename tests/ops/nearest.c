@@ -16,6 +16,7 @@ typedef enum point_kind {
     LATTICE,    /* small whole numbers, so that many distances tie */
     NEAR_TIES,  /* twins that differ only beyond float32's digits */
     FAR_GROUPS, /* two tight groups, far apart */
+    SOME_ZEROS, /* uniform, but a few points are all zeros of either sign */
     WILD        /* a few points of zeros, or as large or small as a value can be */
 } point_kind;
 
@@ -37,6 +38,7 @@ static const nearest_case cases[] = {
     {{"raw counts", FULL}, 1201, 97, 128, 5, BW_KNN_EUCLIDEAN, COUNTS, false},
     {{"angles of raw counts", FULL}, 1201, 97, 40, 5, BW_KNN_COSINE, COUNTS, false},
     {{"angles", FULL}, 701, 65, 19, 4, BW_KNN_COSINE, UNIFORM, false},
+    {{"points with no angle", FULL}, 701, 65, 67, 4, BW_KNN_COSINE, SOME_ZEROS, false},
     {{"blocks", FULL | TUNED}, 701, 65, 37, 4, BW_KNN_MANHATTAN, UNIFORM, false},
     {{"blocks of raw counts", FULL}, 1201, 97, 61, 6, BW_KNN_MANHATTAN, COUNTS, false},
     {{"the most neighbours", FULL}, 9001, 9, 20, 1024, BW_KNN_EUCLIDEAN, SMOOTH, false},
@@ -74,6 +76,7 @@ static double draw_value(point_kind kind, int64_t point, int32_t feature, double
     case NEAR_TIES:
         return random_signed(&(uint64_t){(uint64_t)(point % 151 * 100 + feature)}) + 1e-11 * drawn;
     case FAR_GROUPS: return (point % 2 ? 1e9 : 0) + drawn;
+    case SOME_ZEROS: return point % 101 == 7 ? 0 * drawn : drawn;
     default: return point % 29 == 0 ? wild[point / 29 % 4] * drawn : smooth + 0.05 * drawn;
     }
 }
