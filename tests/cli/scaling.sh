@@ -119,6 +119,17 @@ test_other_options_or_files_cause_no_skip() {
     skips ac --list list.csv -k 4
     skips '' {a,b,c}.hdr -k 4 --mosaic
     skips '' {a,b}.hdr -k 4 --mosaic
+
+    # Another command changes a map's labels, but not its header.
+    local run=(classify a.hdr --model model.txt --skip-done -o map.hdr)
+    bandwise "${run[@]}"
+    cp map.img right.img
+    cp map.hdr other/edited.hdr
+    tr '\0-\377' '\0' <map.img >other/edited.img
+    bandwise convert other/edited.hdr -o map.hdr
+    cmp map.hdr other/edited.hdr
+    bandwise "${run[@]}"
+    cmp map.img right.img
 }
 
 # A sparse file of 4.3 GB and over 2^32 samples, whose only pixels of class 3 are the last row.

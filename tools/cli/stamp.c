@@ -2,13 +2,12 @@
 
 #include "hash.h"
 
+#include <bandwise/files.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
-
-static const char attribute[] = "user.bandwise.stamp";
 
 static bool is_incidental(const cli_option *option)
 {
@@ -65,13 +64,13 @@ uint64_t stamp_with_input(uint64_t stamp, const char *path)
 
 void stamp_write(const char *path, uint64_t stamp)
 {
-    setxattr(path, attribute, &stamp, sizeof stamp, 0);
+    setxattr(path, BW_STAMP_ATTRIBUTE, &stamp, sizeof stamp, 0);
 }
 
 stamp_verdict stamp_compare(const char *path, uint64_t stamp)
 {
     uint64_t found = 0;
-    if (getxattr(path, attribute, &found, sizeof found) < 0 && errno == ENOTSUP) {
+    if (getxattr(path, BW_STAMP_ATTRIBUTE, &found, sizeof found) < 0 && errno == ENOTSUP) {
         return STAMP_UNKNOWN;
     }
     return found == stamp ? STAMP_SAME : STAMP_OTHER;

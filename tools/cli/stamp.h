@@ -1,5 +1,5 @@
 /* A hash of what an output was made from, by which a later run knows whether it would make the
- * same. It is an extended attribute of the file, so it goes when that is replaced. */
+ * same. It is an extended attribute of the file, and goes when that is written again. */
 #ifndef BW_CLI_STAMP_H
 #define BW_CLI_STAMP_H
 

@@ -143,6 +143,10 @@ typedef enum bw_output_kind {
     BW_OUTPUT_DOCUMENT /* a model or a report */
 } bw_output_kind;
 
+/* The extended attribute for a note on what an output was made from. It goes when the output is
+ * written again, even from a header that stays. */
+#define BW_STAMP_ATTRIBUTE "user.bandwise.stamp"
+
 BW_API bw_status bw_outputs_create(bw_outputs **outputs, bw_error *error);
 
 /* The most CPU cores on which to write a large raster. 0, as at the start: all. */

@@ -3,11 +3,13 @@
 #include "src/io/outputs/spare.h"
 #include "src/io/text.h"
 
+#include <bandwise/files.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 enum { MAX_LINKS = 40 };
@@ -211,6 +213,12 @@ static bool have_same_bytes(int one, int other)
     }
 }
 
+/* A header's stamp vouches for the data beside it, so it goes before that changes. */
+static bool drop_stamp(const char *path)
+{
+    return removexattr(path, BW_STAMP_ATTRIBUTE) == 0 || errno == ENODATA || errno == ENOTSUP;
+}
+
 /* One with a second name is replaced, since dating it would date that too. */
 void bw_target_keep_if_same(bw_target *target)
 {
@@ -228,7 +236,7 @@ void bw_target_keep_if_same(bw_target *target)
     if (written >= 0) {
         close(written);
     }
-    if (same) {
+    if (same && drop_stamp(target->resolved)) {
         bw_target_tidy(target);
         target->kept = true;
     }
