@@ -2,6 +2,9 @@
 
 import filecmp
 import json
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +22,8 @@ PIXELS_PER_TASK = 1 << 18
 SAMPLES_PER_TASK = 1 << 18
 PEER_FILE = "peer.data"
 NEXT_INTERLEAVE = {"bip": "bsq", "bsq": "bil", "bil": "bip"}
+
+Axes = Sequence[int]
 
 
 def write_maps(bandwise: Bandwise) -> tuple[Arguments, Array, Array]:
@@ -45,6 +50,20 @@ def count_pairs(found: Array, truth: Array, side: int) -> Array:
     return counts
 
 
+@compiled
+def share_right(counts: Array) -> float:
+    right = 0
+    for label in range(1, len(counts)):
+        right += counts[label, label]
+    return float(right / counts[1:, 1:].sum())
+
+
+@compiled
+def score_at_once(found: Array, truth: Array, side: int) -> float:
+    """On a small map, Python's steps would take longer than the counting."""
+    return share_right(count_pairs(found, truth, side))
+
+
 def compare(track: Track) -> Outcome:
     """The peer is told the highest label, and stops at the overall accuracy."""
     arguments, *maps = write_maps(track.bandwise)
@@ -55,10 +74,10 @@ def compare(track: Track) -> Outcome:
         parts = map_ranges(
             lambda part: count_pairs(found[part], truth[part], side), len(found), PIXELS_PER_TASK
         )
-        counts = sum(parts[1:], parts[0])[1:, 1:]
-        return float(counts.trace() / counts.sum())
+        return share_right(sum(parts[1:], parts[0]))
 
-    timing, theirs = track.race(arguments, accuracy)
+    at_once = partial(score_at_once, found, truth, side)
+    timing, theirs = track.race(arguments, accuracy if len(found) > PIXELS_PER_TASK else at_once)
     ours = json.loads(track.bandwise.output(arguments))["overall_accuracy"]
     return Outcome("Numba", [Check("accuracy's difference", abs(ours - theirs), 1e-12)], timing)
 
@@ -79,32 +98,57 @@ def remove_converted(bandwise: Bandwise) -> None:
         path.unlink(missing_ok=True)
 
 
+def write_whole(cube: Array, axes: Axes, path: Path) -> None:
+    """Reads the source once, which is best if the target's outermost axis is its innermost."""
+    data = np.empty([cube.shape[axis] for axis in axes], cube.dtype.newbyteorder("="))
+    view = data.transpose(np.argsort(axes))
+    step = max(1, SAMPLES_PER_TASK // cube[0].size)
+    map_ranges(lambda rows: np.copyto(view[rows], cube[rows]), len(cube), step)
+    data.tofile(path)
+
+
+def write_pieces(cube: Array, axes: Axes, path: Path) -> None:
+    """Each piece is written while it is in the cache."""
+    turned, native = cube.transpose(axes), cube.dtype.newbyteorder("=")
+    with path.open("wb") as file:
+        os.posix_fallocate(file.fileno(), 0, cube.nbytes)
+
+        def write(part: slice) -> None:
+            piece = np.ascontiguousarray(turned[part], native)
+            os.pwrite(file.fileno(), piece.data, part.start * turned[0].nbytes)
+
+        map_ranges(write, len(turned), max(1, SAMPLES_PER_TASK // turned[0].size))
+
+
 def convert(track: Track) -> Outcome:
     """Like bandwise, the peer maps its input and renames its output into place."""
     scene = track.bandwise.scene
     arguments, target, interleave = conversion(track.bandwise)
-    stored, axes = AXES[scene.settings.interleave], AXES[interleave or "bip"]
-    theirs, partial = scene.folder / PEER_FILE, scene.folder / "peer.partial"
+    theirs, unfinished = scene.folder / PEER_FILE, scene.folder / "peer.partial"
 
-    def peer() -> None:
+    def to_envi(write: Callable[[Array, Axes, Path], None]) -> None:
+        stored = AXES[scene.settings.interleave]
+        shape = scene.cube.transpose(stored).shape
+        file = np.memmap(scene.cube_path.with_suffix(".img"), scene.cube.dtype, "r", 0, shape)
+        write(np.asarray(file).transpose(np.argsort(stored)), AXES[interleave], unfinished)
+        unfinished.replace(theirs)
+
+    def to_npy() -> None:
+        with unfinished.open("wb") as output:
+            cube = np.load(scene.cube_path, "r")
+            np.save(output, cube.astype(cube.dtype.newbyteorder("="), copy=False))
+        unfinished.replace(theirs)
+
+    def is_same() -> bool:
         if interleave:
-            shape = scene.cube.transpose(stored).shape
-            file = np.memmap(scene.cube_path.with_suffix(".img"), scene.cube.dtype, "r", 0, shape)
-            cube = np.asarray(file).transpose(np.argsort(stored))
-            data = np.empty([cube.shape[axis] for axis in axes], cube.dtype.newbyteorder("="))
-            view = data.transpose(np.argsort(axes))
-            step = max(1, SAMPLES_PER_TASK // cube[0].size)
-            map_ranges(lambda rows: np.copyto(view[rows], cube[rows]), len(cube), step)
-            data.tofile(partial)
-        else:
-            with partial.open("wb") as output:
-                cube = np.load(scene.cube_path, "r")
-                np.save(output, cube.astype(cube.dtype.newbyteorder("="), copy=False))
-        partial.replace(theirs)
+            filecmp.clear_cache()
+            return filecmp.cmp(target.with_suffix(".img"), theirs, shallow=False)
+        return np.array_equal(np.load(target), np.load(theirs), equal_nan=True)
 
-    timing, _ = track.race(arguments, peer)
-    if interleave:
-        same = filecmp.cmp(target.with_suffix(".img"), theirs, shallow=False)
-    else:
-        same = np.array_equal(np.load(target), np.load(theirs), equal_nan=True)
-    return Outcome("NumPy", [Check("files that differ", int(not same), 0)], timing)
+    envi_forms = [partial(to_envi, write) for write in (write_whole, write_pieces)]
+    timings, differing = [], 0
+    for form in envi_forms if interleave else [partial(to_npy)]:
+        timings.append(track.race(arguments, form)[0])
+        differing += not is_same()
+    best = min(timings, key=lambda timing: timing.peer_seconds)
+    return Outcome("NumPy", [Check("files that differ", differing, 0)], best)
