@@ -98,7 +98,8 @@ BW_API void bw_tally_destroy(bw_tally *tally);
 /* Accepts NULL and a zeroed result. */
 BW_API void bw_accuracy_release(bw_accuracy *accuracy);
 
-/* The short way to the pooled scores of `pair_count` maps, each against its own truth. */
+/* The short way to the pooled scores of `pair_count` maps, each against its own truth. It
+ * counts a large map on several cores, which only a tally can limit. */
 BW_API bw_status bw_compare(const bw_raster *maps, const bw_raster *truths, int32_t pair_count,
                             bw_comparison *comparison, bw_error *error);
 
