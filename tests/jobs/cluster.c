@@ -323,6 +323,23 @@ TEST_CASE(few_distinct_spectra_give_a_cluster_each)
     }
 }
 
+/* It moves their mean by less than float32 can tell. */
+TEST_CASE(a_lone_pixel_is_split_from_many_equal_ones)
+{
+    const double levels[] = {6e4, 65536, 6e6};
+    const bw_cluster_options options = options_of(BW_CLUSTER_HIERARCHICAL, 24);
+    scene made = make_scene(ROWS, COLUMNS, BANDS, 0);
+    for (int32_t i = 0; i < 2 * BW_COUNT(levels); i++) {
+        for (int32_t j = 0; j < PIXELS * BANDS; j++) {
+            set_value(&made, j / BANDS, j % BANDS, j / BANDS < PIXELS / 3 ? levels[i / 2] : 0);
+        }
+        set_value(&made, 5, 0, levels[i / 2] + (i % 2 ? 1 : -1));
+        const clustering found = cluster(&made.raster, &options);
+        assert_int_equal(found.fit.clusters, 3);
+        assert_int_equal(found.fit.sizes[found.labels[5] - 1], 1);
+    }
+}
+
 TEST_CASE(over_255_clusters_make_a_wider_map)
 {
     const scene made = make_scene(ROWS, COLUMNS, BANDS, HOLES);
@@ -464,6 +481,7 @@ int main(void)
         JOB_TEST(a_split_starts_across_the_most_variance),
         JOB_TEST(spectra_that_differ_only_in_brightness_are_split_evenly),
         JOB_TEST(few_distinct_spectra_give_a_cluster_each),
+        JOB_TEST(a_lone_pixel_is_split_from_many_equal_ones),
         JOB_TEST(over_255_clusters_make_a_wider_map),
         JOB_TEST(undeclared_no_data_takes_one_cluster_and_spoils_no_other),
         JOB_TEST(neither_layout_nor_threads_nor_a_small_device_changes_a_byte),

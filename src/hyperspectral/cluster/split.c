@@ -17,6 +17,10 @@
  * value gives the same split, but the less the centres move, the fewer pixels are read again. */
 #define HALF_STEP 0.8
 
+/* No pixel is farther from the mean than the root of the inertia. A step of so many such roots has
+ * outgrown the rounding on either side. */
+#define LONGEST_STEP 4.0
+
 void bw_node_direction(bw_node *node, double *direction, int32_t bands)
 {
     for (int32_t band = 0; band < bands; band++) {
@@ -63,22 +67,43 @@ bw_status bw_tree_plant(bw_tree *tree, bw_error *error)
     return describe(tree, 1, error);
 }
 
-/* The first boundary is the plane through the mean that lies across the most variance. */
+/* The boundary becomes the plane through the mean that lies across the most variance. */
+static void place_centres(bw_tree *tree, bw_node *node, double step)
+{
+    node->step = step;
+    for (int32_t side = 0; side < 2; side++) {
+        float *centre = bw_sweep_table(&tree->partition->assign.sweep, node->children + side);
+        for (int32_t band = 0; band < tree->partition->cube->bands; band++) {
+            centre[band] = (float)(node->mean[band] + (side ? step : -step) * node->spread[band]);
+        }
+    }
+}
+
 static void start_split(bw_tree *tree, int32_t label)
 {
-    bw_assign *assign = &tree->partition->assign;
-    const int32_t bands = tree->partition->cube->bands;
     bw_node *node = &tree->nodes[label];
     node->children = tree->node_count;
     for (int32_t side = 0; side < 2; side++) {
         add_node(tree, bw_random_next(&node->random), node->inertia);
-        float *centre = bw_sweep_table(&assign->sweep, node->children + side);
-        for (int32_t band = 0; band < bands; band++) {
-            centre[band] =
-                (float)(node->mean[band] + (side ? 1 : -1) * HALF_STEP * node->spread[band]);
-        }
     }
-    bw_assign_call(assign, label, node->children);
+    place_centres(tree, node, HALF_STEP);
+    bw_assign_call(&tree->partition->assign, label, node->children);
+}
+
+/* If nearly all pixels are equal, float32 may make the centres equal too, or put the plane through
+ * those pixels, which then take the first side. So the centres change places and move apart. */
+static bool restart_if_one_sided(bw_tree *tree, bw_node *node)
+{
+    bw_assign *assign = &tree->partition->assign;
+    const int32_t first = node->children;
+    if ((bw_assign_size(assign, first) > 0 && bw_assign_size(assign, first + 1) > 0) ||
+        fabs(node->step) > LONGEST_STEP * sqrt((double)node->size)) {
+        return false;
+    }
+    place_centres(tree, node, -2 * node->step);
+    bw_assign_call(assign, first, first);
+    bw_assign_call(assign, first + 1, first);
+    return true;
 }
 
 /* After a sweep; says whether the split needs another. */
@@ -128,7 +153,8 @@ bw_status bw_tree_split(bw_tree *tree, const int32_t *batch, int32_t count, bw_e
         BW_TRY(bw_assign_run(assign, BW_ASSIGN_MARGINS, fresh, error));
         any = false;
         for (int32_t i = 0; i < count; i++) {
-            moving[i] = moving[i] && advance(tree, &tree->nodes[batch[i]]);
+            bw_node *node = &tree->nodes[batch[i]];
+            moving[i] = moving[i] && (restart_if_one_sided(tree, node) || advance(tree, node));
             any |= moving[i];
         }
     }

@@ -17,6 +17,7 @@ typedef struct bw_node {
     double excess;  /* σ₁² of its uncentred pixels, less size × |their mean|² */
 
     double gain;        /* of its split; 0 if it can't be split */
+    double step;        /* from the mean to the second centre of that split's start, in spreads */
     int32_t iterations; /* that its split took */
     bool converged;
     bool chosen; /* its split is among the first `clusters` - 1, as far as is known */
