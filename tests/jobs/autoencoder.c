@@ -201,6 +201,19 @@ TEST_CASE(nor_does_the_number_of_threads)
     assert_same_weights(train(&made.raster, delta)->model, by_delta->model);
 }
 
+TEST_CASE(every_pixel_of_a_tiny_cube_is_trained_on)
+{
+    float values[] = {1, 5, 9, 13, 17, 21};
+    bw_autoencoder_options options = options_of(BW_OPTIMIZER_ADAM, 0);
+    for (int32_t pixels = 2; pixels <= BW_COUNT(values); pixels++) {
+        const bw_raster cube = bw_raster_view(values, BW_FLOAT32, 1, pixels, 1, BW_BIP);
+        for (options.seed = 0; options.seed < 4; options.seed++) {
+            const bw_autoencoder *model = train(&cube, options)->model;
+            assert_true(model->low == values[0] && model->high == values[pixels - 1]);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -212,6 +225,7 @@ int main(void)
         JOB_TEST(a_run_that_goes_wrong_gives_its_best_weights),
         JOB_TEST(the_layout_and_a_second_run_change_nothing),
         JOB_TEST(nor_does_the_number_of_threads),
+        JOB_TEST(every_pixel_of_a_tiny_cube_is_trained_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -29,7 +29,7 @@ int64_t bw_scattering_step(int64_t pixels)
     while (common_divisor(step, pixels) != 1) {
         step++;
     }
-    return step;
+    return step % pixels;
 }
 
 static bool read_pixel(bw_probe *probe, const bw_raster *raster, const int32_t *bands,

@@ -11,7 +11,7 @@ typedef struct bw_probe {
 } bw_probe;
 
 /* Steps of the golden ratio spread evenly, and this one has no factor in common with `pixels`, so
- * it reaches them all. */
+ * it reaches them all. It is less than `pixels`. */
 int64_t bw_scattering_step(int64_t pixels);
 
 bw_status bw_probe_create(bw_probe *probe, const bw_cube *cube, bw_error *error);
