@@ -181,6 +181,9 @@ static bw_status prepare(void *job, const void *arguments, bw_error *error)
     bw_coder *coder = job;
     const order *given = arguments;
     const bw_raster *input = given->input;
+    if ((unsigned)given->coding > BW_ENCODE_WITH_ERROR) {
+        return BW_FAIL(error, BW_ERROR_ARGUMENT, "the coding is unknown");
+    }
     coder->model = given->model;
     coder->measures = given->coding == BW_ENCODE_WITH_ERROR;
     coder->encodes = given->coding == BW_ENCODE || coder->measures;

@@ -227,6 +227,8 @@ TEST_CASE(other_cubes_and_other_models_codes_are_refused)
     bw_coding_facts facts;
     succeeds(code(model, BW_ENCODE, &cube, &codes, &facts));
     fails_with(code(other, BW_DECODE, &codes, &result, &facts), BW_ERROR_DATA, "another model");
+    fails_with(code(model, BW_ENCODE_WITH_ERROR + 1, &codes, &result, &facts), BW_ERROR_ARGUMENT,
+               "coding is unknown");
     const float weight = model->layers[3].weights[0];
     model->layers[3].weights[0] = 0;
     fails_with(code(model, BW_DECODE, &codes, &result, &facts), BW_ERROR_DATA, "damaged");
