@@ -2,7 +2,8 @@
  * into a batch, takes that through the layers while it is in the cache, and spreads the results to
  * their places. Results and sums don't depend on which pixels share a batch.
  *
- * A batch's rows have room for a vector before and after them. */
+ * A batch has at most MOST_BATCH pixels, and its rows have MARGIN floats before and after them:
+ * room for a vector. */
 #include "network/winograd_cpu.cl"
 
 #include "codec/fetching_cpu.cl"
@@ -253,8 +254,8 @@ code(CUBE_PARAMETERS, bw_stack stack, const __global float *parameters, __global
     layer_terms weights[BW_MAX_LAYERS];
     own.stack = stack;
     right.ahead = right.ahead_end = parameters;
-    const float products =
-        lay_out(&own, (block){scratch + (long)group_index() * scratch_floats + 16, pitch}, size);
+    const float products = lay_out(
+        &own, (block){scratch + (long)group_index() * scratch_floats + MARGIN, pitch}, size);
     for (int i = 0; i < stack.count; i++) {
         measure_layer(&weights[i], stack.layers[i], parameters, false);
     }

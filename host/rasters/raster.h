@@ -49,6 +49,19 @@ static inline bool bw_raster_lies_by_columns(const bw_raster *raster)
     return bw_raster_interleave(raster) == BW_COLUMN_MAJOR;
 }
 
+/* A view with rows and columns exchanged, if it `turns`. */
+static inline bw_raster bw_raster_turned(bw_raster raster, bool turns)
+{
+    const bw_raster given = raster;
+    if (turns) {
+        raster.rows = given.columns;
+        raster.columns = given.rows;
+        raster.row_stride = given.column_stride;
+        raster.column_stride = given.row_stride;
+    }
+    return raster;
+}
+
 static inline double bw_raster_gain(const bw_raster *raster, int64_t band)
 {
     return raster->metadata.gains ? raster->metadata.gains[band] : 1;

@@ -190,24 +190,13 @@ static void read_task(void *user, int32_t task, int32_t worker)
     }
 }
 
-static bw_raster transposed(bw_raster raster)
-{
-    bw_raster turned = raster;
-    turned.rows = raster.columns;
-    turned.columns = raster.rows;
-    turned.row_stride = raster.column_stride;
-    turned.column_stride = raster.row_stride;
-    return turned;
-}
-
 static bw_status read_strip(bw_share *share, bw_error *error)
 {
     const bw_raster *cube = &share->source.raster;
     const bw_rectangle strip = share->source.place;
     const double pixels = (double)(cube->rows * cube->columns);
     const int64_t before = strip.top * cube->columns + strip.left * cube->rows;
-    share->lines =
-        bw_raster_lies_by_columns(cube) ? transposed(share->source.block) : share->source.block;
+    share->lines = bw_raster_turned(share->source.block, bw_raster_lies_by_columns(cube));
     const bw_tasks tasks = {
         .run = read_task,
         .shared = share,

@@ -177,21 +177,10 @@ static bw_status check_units(bw_knn *knn, const bw_raster *queries, bw_error *er
                          bw_raster_name(queries, "the cube of queries"), knn->probe.level, level);
 }
 
-static bw_raster turned(bw_raster raster, bool turns)
-{
-    const bw_raster given = raster;
-    if (turns) {
-        raster.rows = given.columns;
-        raster.columns = given.rows;
-        raster.row_stride = given.column_stride;
-        raster.column_stride = given.row_stride;
-    }
-    return raster;
-}
-
 static bw_raster part_of(const bw_raster *result, bw_rectangle place, bool turns)
 {
-    return result->data ? turned(bw_raster_part(result, place, 0, result->bands), turns) : *result;
+    return result->data ? bw_raster_turned(bw_raster_part(result, place, 0, result->bands), turns)
+                        : *result;
 }
 
 /* Pixels are taken in the order in which they lie. */
@@ -200,7 +189,7 @@ static bw_status search_block(bw_knn *knn, const bw_walk *queries, const bw_knn_
 {
     const bw_rectangle place = queries->place;
     const bool turns = bw_raster_lies_by_columns(&queries->raster);
-    const bw_raster input = turned(queries->block, turns);
+    const bw_raster input = bw_raster_turned(queries->block, turns);
     const bw_knn_result part = {.map = part_of(&result->map, place, turns),
                                 .neighbours = part_of(&result->neighbours, place, turns),
                                 .distances = part_of(&result->distances, place, turns)};

@@ -78,6 +78,7 @@ static bw_status prepare_cpu(bw_step *step, bool winograd, bw_error *error)
     bw_macros_set(&macros, "WINOGRAD", winograd);
     bw_macros_set(&macros, "DECODES", codec->size.decodes);
     bw_macros_set(&macros, "MOST_BATCH", MOST_BATCH);
+    bw_macros_set(&macros, "MARGIN", MARGIN);
     return bw_step_kernel(step, "codec/codec_cpu.cl", &macros, "code", &step->kernels[0], error);
 }
 
