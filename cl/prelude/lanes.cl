@@ -106,27 +106,45 @@ HELPER float lanes_sum(lanes value)
     return two.x + two.y;
 }
 
+/* Leaves the even lanes of both vectors in `a` and the odd in `b`, within each quarter. */
+HELPER void deal_lanes(lanes *a, lanes *b)
+{
+    const lanes x = *a, y = *b;
+    *a = (lanes)(x.s02, y.s02, x.s46, y.s46, x.s8a, y.s8a, x.sce, y.sce);
+    *b = (lanes)(x.s13, y.s13, x.s57, y.s57, x.s9b, y.s9b, x.sdf, y.sdf);
+}
+
+/* The same with whole quarters. */
+HELPER void deal_quarters(lanes *a, lanes *b)
+{
+    const lanes x = *a, y = *b;
+    *a = (lanes)(x.lo.lo, x.hi.lo, y.lo.lo, y.hi.lo);
+    *b = (lanes)(x.lo.hi, x.hi.hi, y.lo.hi, y.hi.hi);
+}
+
 /* Exchanges rows and lanes of sixteen vectors: each round moves one bit of a lane's number into its
- * row's. */
+ * row's. Zen 5 runs these shuffles twice as fast as those that may take any lane. */
 HELPER void lanes_transpose(lanes rows[LANES])
 {
 #pragma unroll
-    for (int i = 0; i < LANES; i++) {
-        keep_whole(rows[i]);
-    }
-#pragma unroll
-    for (int round = 0; round < 4; round++) {
-        lanes dealt[LANES];
-#pragma unroll
-        for (int i = 0; i < LANES / 2; i++) {
-            dealt[i] = (lanes)(rows[2 * i].even, rows[2 * i + 1].even);
-            dealt[LANES / 2 + i] = (lanes)(rows[2 * i].odd, rows[2 * i + 1].odd);
-        }
+    for (int bit = 1; bit < LANES; bit *= 2) {
 #pragma unroll
         for (int i = 0; i < LANES; i++) {
-            rows[i] = dealt[i];
             keep_whole(rows[i]);
         }
+#pragma unroll
+        for (int pair = 0; pair < LANES / 2; pair++) {
+            lanes *first = rows + pair / bit * 2 * bit + pair % bit;
+            if (bit < 4) {
+                deal_lanes(first, first + bit);
+            } else {
+                deal_quarters(first, first + bit);
+            }
+        }
+    }
+#pragma unroll
+    for (int i = 0; i < LANES; i++) {
+        keep_whole(rows[i]);
     }
 }
 
