@@ -100,7 +100,7 @@ def remove_converted(bandwise: Bandwise) -> None:
 
 def write_whole(cube: Array, axes: Axes, path: Path) -> None:
     """Reads the source once, which is best if the target's outermost axis is its innermost."""
-    data = np.empty([cube.shape[axis] for axis in axes], cube.dtype.newbyteorder("="))
+    data = np.empty([cube.shape[axis] for axis in axes], cube.dtype)
     view = data.transpose(np.argsort(axes))
     step = max(1, SAMPLES_PER_TASK // cube[0].size)
     map_ranges(lambda rows: np.copyto(view[rows], cube[rows]), len(cube), step)
@@ -109,19 +109,19 @@ def write_whole(cube: Array, axes: Axes, path: Path) -> None:
 
 def write_pieces(cube: Array, axes: Axes, path: Path) -> None:
     """Each piece is written while it is in the cache."""
-    turned, native = cube.transpose(axes), cube.dtype.newbyteorder("=")
+    turned = cube.transpose(axes)
     with path.open("wb") as file:
         os.posix_fallocate(file.fileno(), 0, cube.nbytes)
 
         def write(part: slice) -> None:
-            piece = np.ascontiguousarray(turned[part], native)
+            piece = np.ascontiguousarray(turned[part])
             os.pwrite(file.fileno(), piece.data, part.start * turned[0].nbytes)
 
         map_ranges(write, len(turned), max(1, SAMPLES_PER_TASK // turned[0].size))
 
 
 def convert(track: Track) -> Outcome:
-    """Like bandwise, the peer maps its input and renames its output into place."""
+    """Like bandwise, the peer maps its input, keeps its byte order and renames its output."""
     scene = track.bandwise.scene
     arguments, target, interleave = conversion(track.bandwise)
     theirs, unfinished = scene.folder / PEER_FILE, scene.folder / "peer.partial"
@@ -135,8 +135,7 @@ def convert(track: Track) -> Outcome:
 
     def to_npy() -> None:
         with unfinished.open("wb") as output:
-            cube = np.load(scene.cube_path, "r")
-            np.save(output, cube.astype(cube.dtype.newbyteorder("="), copy=False))
+            np.save(output, np.load(scene.cube_path, "r"))
         unfinished.replace(theirs)
 
     def is_same() -> bool:
