@@ -15,6 +15,7 @@ place_products(const bw_cube_view view, const __global float *validity, int vali
     const long place = pixel_place(view, pixel);
     for (int row = 0; row < count; row++) {
         const float shift = shifts ? shifts[row] : 0.0f;
-        products[row * plane + place] = valid ? dots[row * pitch + pixel] - shift : NAN;
+        products[row * plane + place] =
+            valid ? lanes_finite(dots[row * pitch + pixel] - shift) : NAN;
     }
 }

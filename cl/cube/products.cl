@@ -25,7 +25,8 @@ multiply(CUBE_PARAMETERS, const __global float *restrict matrix,
             const int row = first_row + item_row(r);
             if (pixel < view.pixels && row < count) {
                 const float shift = shifts ? shifts[row] : 0.0f;
-                products[row * plane + place] = valid ? sums[r * ITEM_PIXELS + p] - shift : NAN;
+                products[row * plane + place] =
+                    valid ? lanes_finite(sums[r * ITEM_PIXELS + p] - shift) : NAN;
             }
         }
     }

@@ -359,6 +359,24 @@ HELPER void locate_tile(tile_vector *vectors, int first, const bw_cube_view view
     }
 }
 
+/* Finite floats can overflow a product too. Such a pixel has data, so its product is made finite.
+ * No-data usually shows in the first band, which ends the search. */
+HELPER void bound_overflows(const tile_vector *vectors, lanes *dots, CUBE_PARAMETERS)
+{
+#pragma nounroll
+    for (int v = 0; SAMPLE_KIND == BW_SAMPLE_FLOAT && v < TILE_VECTORS; v++) {
+        lanes_mask overflowed = lanes_not(add_taint(lanes_of(0.0f), dots[v]) == 0.0f);
+#pragma nounroll
+        for (int band = 0; band < view.bands && lanes_any(overflowed); band++) {
+            const lanes value = sample_value(
+                load_scattered(stored + band_indices[band] * view.band_stride, vectors[v].offsets),
+                lanes_of(terms[band]), lanes_of(terms[view.bands + band]), view);
+            overflowed &= add_taint(lanes_of(0.0f), value) == 0.0f;
+        }
+        dots[v] = lanes_select(overflowed, lanes_finite(dots[v]), dots[v]);
+    }
+}
+
 /* One value that isn't finite spoils every product, whatever its weight, so the first of `count`
  * tells which pixels are valid. The others' are zeroed. */
 HELPER void validate_by_dots(tile_vector *vectors, lanes (*dots)[TILE_VECTORS], int count)

@@ -210,3 +210,9 @@ HELPER lanes lanes_max(lanes a, lanes b)
 {
     return lanes_select(a > b, a, b);
 }
+
+/* For a result that overflowed, where NaN would mean no-data. */
+HELPER lanes lanes_finite(lanes value)
+{
+    return lanes_max(lanes_min(value, lanes_of(FLT_MAX)), lanes_of(-FLT_MAX));
+}

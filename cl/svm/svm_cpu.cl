@@ -65,6 +65,7 @@ KERNEL(1) classify(CUBE_PARAMETERS, const __global float *restrict weights, OUTP
             if (by_spectra) {
                 spectrum_dots(pixels.vectors, &arranged, PAIRS, own, CUBE_ARGUMENTS);
             }
+            bound_overflows(pixels.vectors, own[0], CUBE_ARGUMENTS);
             validate_by_dots(pixels.vectors, own, PAIRS);
         } else {
             tile_load(&pixels, first, CUBE_ARGUMENTS);

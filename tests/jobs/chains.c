@@ -1,4 +1,5 @@
 /* Both chains against float64, on made-up scenes. */
+#include "host/rasters/raster.h"
 #include "tests/jobs/reference.h"
 #include "tests/ops/pose.h"
 
@@ -100,30 +101,43 @@ TEST_CASE(a_cube_gives_the_same_map_in_place_or_copied_or_streamed)
 }
 
 /* Such as a fill value that no header declares. Decision values overflow, whose sum may be NaN. */
+/* 40 bands are enough for every width of vector to take the products straight from the cube. */
+static void check_largest_floats(bw_interleave interleave, bw_filter first_filter)
+{
+    const scene_shape shape = {19, 23, 40, BW_FLOAT32, interleave, 0};
+    const scene made = scene_create(&shape, &job.random, &job.arena);
+    const bw_model *model = make_model(&made, 4);
+    for (int64_t pixel = 5; pixel < made.pixels.count; pixel += 37) {
+        for (int32_t band = 0; band < shape.bands; band++) {
+            const int64_t index =
+                bw_raster_index(&made.raster, pixel / shape.columns, pixel % shape.columns, band);
+            ((float *)made.raster.data)[index] = pixel % 2 ? FLT_MAX : -FLT_MAX;
+        }
+    }
+    for (bw_filter filter = first_filter; filter <= BW_FILTER_NONE; filter++) {
+        const bw_classify_options options = options_for(filter);
+        const bw_classification result = classify(model, &made.raster, &options);
+        const double *planes = planes_of(&result.probabilities);
+        for (int64_t pixel = 0; pixel < made.pixels.count; pixel++) {
+            double total = 0;
+            for (int32_t plane = 0; plane < model->class_count; plane++) {
+                total += planes[plane * made.pixels.count + pixel];
+            }
+            assert_at_most("a pixel's total probability less 1", fabs(total - 1), 1e-5);
+        }
+    }
+}
+
 TEST_CASE(the_largest_floats_still_give_probabilities)
 {
-    const scene made = make_scene(19, 23, 12, 0);
-    const bw_model *model = make_model(&made, 4);
-    for (int64_t i = 0; i < made.pixels.count * 12; i++) {
-        if (i / 12 % 37 == 5) {
-            ((float *)made.raster.data)[i] = i / 12 % 2 ? FLT_MAX : -FLT_MAX;
-        }
-    }
-    for (int posed = 0; posed < 2; posed++) {
-        use_variants(NULL, posed);
-        for (bw_filter filter = BW_FILTER_GAUSSIAN; filter <= BW_FILTER_NONE; filter++) {
-            const bw_classify_options options = options_for(filter);
-            const bw_classification result = classify(model, &made.raster, &options);
-            const double *planes = planes_of(&result.probabilities);
-            for (int64_t pixel = 0; pixel < made.pixels.count; pixel++) {
-                double total = 0;
-                for (int32_t plane = 0; plane < model->class_count; plane++) {
-                    total += planes[plane * made.pixels.count + pixel];
-                }
-                assert_at_most("a pixel's total probability less 1", fabs(total - 1), 1e-5);
-            }
-        }
-    }
+    check_largest_floats(BW_BIP, BW_FILTER_GAUSSIAN);
+    check_largest_floats(BW_BSQ, BW_FILTER_NONE);
+    use_variants(NULL, true);
+    check_largest_floats(BW_BIP, BW_FILTER_GAUSSIAN);
+    use_variants("svm=data", true);
+    check_largest_floats(BW_BIP, BW_FILTER_NONE);
+    use_variants("svm=blas", false);
+    check_largest_floats(BW_BIP, BW_FILTER_NONE);
 }
 
 int main(void)
