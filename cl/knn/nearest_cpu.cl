@@ -60,13 +60,14 @@ HELPER void sum_pairs(const __global float *values, const __global float *rows, 
         for (int j = 0; j < 2 * ROWS; j++) {
             const __global float *query = values + i * BW_PANEL + j % 2 * LANES;
             const __global float *row = rows + j / 2 * pitch + i;
-            totals[j / 2][j % 2] +=
-                (lanes_load(query) + row[1]) * (lanes_load(query + BW_PANEL) + row[0]);
+            add_product(totals[j / 2][j % 2], lanes_load(query) + row[1],
+                        lanes_load(query + BW_PANEL) + row[0]);
         }
 #pragma unroll
         for (int j = 0; j < 2 * ROWS; j++) {
-            totals[j / 2][j % 2] += lanes_load(values + (i + 2) * BW_PANEL + j % 2 * LANES) *
-                                    rows[j / 2 * pitch + i + 2];
+            add_product(totals[j / 2][j % 2],
+                        lanes_load(values + (i + 2) * BW_PANEL + j % 2 * LANES),
+                        rows[j / 2 * pitch + i + 2]);
         }
     }
 }

@@ -8,7 +8,7 @@
  * right factor is first scaled to the left's, by a power of two. */
 #include "network/layers_cpu.cl"
 
-/* It needs the registers of AVX-512. */
+/* With AVX2's small tile, the panels cost what the products gain. */
 #define BY_WINOGRAD (WINOGRAD && LANES == 16)
 
 /* For each step of depth. A processor drops requests that come all at once. */
@@ -155,14 +155,10 @@ HELPER void fill_panel(panel *right, panel_source source, int depth, const left_
     }
 }
 
-/* Left to itself, LLVM puts each sum in its factor's register and copies it back on every turn, and
- * keeps more addresses than there are registers. */
+/* Left to itself, LLVM keeps more addresses than there are registers. */
 #if LANES == 16
-#define add_product(sum, a, b)                                                                     \
-    __asm__("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"(a), "v"((lanes)(b)))
 #define keep_in_register(value) __asm__("" : "+r"(value))
 #else
-#define add_product(sum, a, b) ((sum) += (a) * (b))
 #define keep_in_register(value)
 #endif
 

@@ -6,3 +6,12 @@
 #define LANES 8
 #endif
 #include "prelude/lanes.cl"
+
+/* For factors that are used once. LLVM would put the sum in one's register, and then has to copy it
+ * back on every turn of a loop, or spill it. */
+#ifdef __FMA__
+#define add_product(sum, a, b)                                                                     \
+    __asm__("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"(a), "v"((lanes)(b)))
+#else
+#define add_product(sum, a, b) ((sum) += (a) * (b))
+#endif

@@ -5,9 +5,7 @@
 #include "svm/kernel_function.cl"
 #include "svm/winograd_cpu.cl"
 
-/* It needs the registers of AVX-512. */
-#define BY_WINOGRAD (WINOGRAD && LANES == 16)
-#define PASS_ROWS (BY_WINOGRAD ? WINOGRAD_DOTS : TILE_DOTS)
+#define PASS_ROWS (WINOGRAD ? WINOGRAD_DOTS : TILE_DOTS)
 #define CHUNK (4 * BW_ROW_BLOCK)
 #define RIVALS (CLASSES - 1)
 #define RIVAL_BLOCK (RIVALS <= TILE_DOTS ? RIVALS : LANES == 16 ? 8 : TILE_DOTS)
@@ -30,7 +28,7 @@ HELPER void find_norms(tile *pixels, const __global float *norm_weights, int ban
             }
         }
     }
-    if (BY_WINOGRAD) {
+    if (WINOGRAD) {
         winograd_norms(pixels->values, bands, norms);
     }
 }
@@ -49,7 +47,7 @@ HELPER void find_products(const tile *pixels, int bands, const __global int *ban
             tile_fetch_next(pixels, band_indices, band);
         }
         const __global float *first = rows + (long)(row - within) * bands + within;
-        if (BY_WINOGRAD) {
+        if (WINOGRAD) {
             winograd_rows(pixels->values, bands, first, products);
         } else {
             multiply_rows(pixels->values, bands, first, 1, BW_ROW_BLOCK, TILE_DOTS, products);
@@ -67,7 +65,7 @@ HELPER void find_values(const lanes *norms, int count, const __global float *ter
         for (int v = 0; v < TILE_VECTORS; v++) {
             const lanes product =
                 SVM_KERNEL == BW_KERNEL_RBF ? 2.0f * values[row][v] : values[row][v];
-            values[row][v] = kernel_value(product, norms[v], terms + BY_WINOGRAD, base, degree);
+            values[row][v] = kernel_value(product, norms[v], terms + WINOGRAD, base, degree);
         }
     }
 }

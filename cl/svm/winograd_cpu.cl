@@ -10,7 +10,8 @@
 #include "cube/tile.cl"
 #include "svm/kernels.h"
 
-#define WINOGRAD_DOTS (BW_ROW_BLOCK / 2)
+/* Their sums leave registers for the differences. */
+#define WINOGRAD_DOTS (LANES == 16 ? BW_ROW_BLOCK / 2 : 2)
 
 /* The pixels' own part of the distances. The first bands % 3 bands are in no group of three. */
 HELPER void winograd_norms(const lanes (*values)[TILE_VECTORS], int bands, lanes *norms)
@@ -38,13 +39,14 @@ HELPER void winograd_rows(const lanes (*values)[TILE_VECTORS], int bands,
     for (int band = 0; band < bands % 3; band++, values++, rows += BW_ROW_BLOCK) {
         add_multiples(sums, WINOGRAD_DOTS, *values, rows, 1);
     }
-    /* Unless it is unrolled, LLVM copies every sum to another register on each turn. */
-#pragma unroll 2
+#pragma nounroll
     for (int group = 0; group < bands / 3; group++, values += 3, rows += 3 * BW_ROW_BLOCK) {
 #pragma unroll
         for (int i = 0; i < WINOGRAD_DOTS * TILE_VECTORS; i++) {
-            const int row = i / TILE_VECTORS, v = i % TILE_VECTORS;
-            sums[row][v] += (values[0][v] - rows[BW_ROW_BLOCK + row]) * (rows[row] - values[1][v]);
+            const int row = LANES == 16 ? i / TILE_VECTORS : i % WINOGRAD_DOTS;
+            const int v = LANES == 16 ? i % TILE_VECTORS : i / WINOGRAD_DOTS;
+            add_product(sums[row][v], values[0][v] - rows[BW_ROW_BLOCK + row],
+                        rows[row] - values[1][v]);
         }
         add_multiples(sums, WINOGRAD_DOTS, values[2], rows + 2 * BW_ROW_BLOCK, 1);
     }
