@@ -6,6 +6,8 @@
 
 /* `samples` below is a multiple of TILE_COLUMNS, and at most this. */
 #define MOST_SAMPLES 160
+/* With fewer in a tile, each multiply-add waits for its last. */
+#define LEAST_SUMS 8
 
 typedef struct {
     __global float *first;
@@ -181,8 +183,8 @@ HELPER void store_gradient(lanes *sums, const int height, const int width, int r
 HELPER void gradient_rows(const int height, int row, const int width, bw_layer layer, block errors,
                           const lanes *lines, int samples, __global float *column, bool adds)
 {
-    const tile_factor factor = {block_at(errors, row, 0), errors.pitch, 1,
-                                rows_in_tile(height, row, layer.outputs)};
+    const int rows = width == 1 ? layer.outputs - row : rows_in_tile(height, row, layer.outputs);
+    const tile_factor factor = {block_at(errors, row, 0), errors.pitch, 1, rows};
     __global float *corner = column + row * layer.pitch;
     lanes sums[TILE_SUMS];
     tile_clear(sums, height, width);
@@ -269,8 +271,9 @@ HELPER void layer_gradient_from(int start, bw_layer layer, block errors, block i
             COVER_NEURONS(layer.outputs, gradient_rows, TILE_WIDTH, layer, errors, lines, samples,
                           column, adds)
         } else {
-            COVER_NEURONS(layer.outputs, gradient_rows, 1, layer, errors, lines, samples, column,
-                          adds)
+            for (int row = 0; row < layer.outputs; row += LEAST_SUMS) {
+                gradient_rows(LEAST_SUMS, row, 1, layer, errors, lines, samples, column, adds);
+            }
         }
     }
     if (vectors * LANES < rows) {

@@ -12,6 +12,13 @@
  * sums in memory if the loop's own bound were not yet known by then. */
 #define UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < 32; i++) if (i < (count))
 
+/* A small tile's step is too short to hide a loop's own instructions. */
+#if LANES == 16
+#define EACH_STEP _Pragma("nounroll")
+#else
+#define EACH_STEP _Pragma("unroll 2")
+#endif
+
 /* The factor that is read a float at a time, so that it may lie either way round. */
 typedef struct {
     const __global float *first;
@@ -41,7 +48,7 @@ HELPER void tile_find_rows(const __global float **rows, const int height, tile_f
     {                                                                                              \
         const __global float *rows[32];                                                            \
         tile_find_rows(rows, height, left);                                                        \
-        _Pragma("nounroll") for (long k = 0; k < depth; k++)                                       \
+        EACH_STEP for (long k = 0; k < depth; k++)                                                 \
         {                                                                                          \
             const space unaligned_lanes *line =                                                    \
                 (const space unaligned_lanes *)(right + k * right_pitch);                          \
