@@ -4,6 +4,8 @@ set -euo pipefail
 # shellcheck source=tools/common.sh
 source "$(dirname "$0")/common.sh"
 
+# A folder of its own lets this run beside the tests.
+build=$root/build-lint
 failed=()
 
 check() {
@@ -35,17 +37,15 @@ check_shell() {
 
 cd "$root"
 install_packages "${build_packages[@]}" "${test_packages[@]}" "${lint_packages[@]}"
-make_environment "$build/venv-lint" tools/lint-requirements.txt
-# clang-tidy needs the generated headers.
+make_environment "$build/venv" tools/lint-requirements.txt
 configure -DBANDWISE_TESTS=ON >/dev/null
-compile >/dev/null
 
 check clang-format check_format
 check clang-tidy check_c
 check shellcheck check_shell
-check "ruff check" "$build/venv-lint/bin/ruff" check
-check "ruff format" "$build/venv-lint/bin/ruff" format --check
-check mypy "$build/venv-lint/bin/mypy" --strict
+check "ruff check" "$build/venv/bin/ruff" check
+check "ruff format" "$build/venv/bin/ruff" format --check
+check mypy "$build/venv/bin/mypy" --strict
 
 if ((${#failed[@]})); then
     printf 'Failed: %s\n' "${failed[@]}" >&2

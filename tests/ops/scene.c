@@ -137,21 +137,35 @@ static void describe_bands(scene *made, unsigned traits, uint64_t *random, bw_ar
     made->raster.metadata.bad_bands = traits & SUBSET ? bad : NULL;
 }
 
-/* Within 1 of zero: smooth factors of falling strength, each with its own spectrum, and noise. */
-static double pattern(int64_t row, int64_t column, int32_t band, const double *phases,
-                      uint64_t *random)
+/* Smooth factors of falling strength, FACTORS for each pixel. */
+static double *draw_factors(const scene_shape *shape, uint64_t *random, bw_arena **arena)
+{
+    const int64_t pixels = (int64_t)shape->rows * shape->columns;
+    double *factors = fixture_array(arena, pixels * FACTORS, sizeof *factors);
+    for (int factor = 0; factor < FACTORS; factor++) {
+        const double phase = M_PI * random_signed(random);
+        for (int64_t pixel = 0; pixel < pixels; pixel++) {
+            const int64_t row = pixel / shape->columns, column = pixel % shape->columns;
+            const double across = (double)column * (0.11 + 0.07 * factor);
+            const double down = (double)row * (0.31 - 0.06 * factor);
+            factors[pixel * FACTORS + factor] =
+                ldexp(0.4, -factor) * sin(across + phase) * cos(down + factor);
+        }
+    }
+    return factors;
+}
+
+/* Within 1 of zero: a pixel's factors, each with its own spectrum, and noise. */
+static double pattern(const double *factors, const double *loadings, uint64_t *random)
 {
     double value = 0.1 + 0.1 * random_signed(random);
     for (int factor = 0; factor < FACTORS; factor++) {
-        const double across = (double)column * (0.11 + 0.07 * factor);
-        const double down = (double)row * (0.31 - 0.06 * factor);
-        value += ldexp(0.4, -factor) * sin(across + phases[factor]) * cos(down + factor) *
-                 cos(0.9 * factor * band + 0.3 * sin(band));
+        value += factors[factor] * loadings[factor];
     }
     return value;
 }
 
-static void fill_band(scene *made, int32_t used, unsigned traits, const double *phases,
+static void fill_band(scene *made, int32_t used, unsigned traits, const double *factors,
                       uint64_t *random)
 {
     const bw_raster *raster = &made->raster;
@@ -166,9 +180,13 @@ static void fill_band(scene *made, int32_t used, unsigned traits, const double *
     const bool constant = (traits & TWINS) && used == 1, twin = (traits & TWINS) && used == 2;
     made->level[used] = level * gain + offset;
     made->spread[used] = fabs(gain) * reach / 4;
+    double loadings[FACTORS];
+    for (int factor = 0; factor < FACTORS; factor++) {
+        loadings[factor] = cos(0.9 * factor * used + 0.3 * sin(used));
+    }
     for (int64_t pixel = 0; pixel < made->pixels.count; pixel++) {
         const int64_t row = pixel / raster->columns, column = pixel % raster->columns;
-        const double drawn = level + reach * pattern(row, column, used, phases, random);
+        const double drawn = level + reach * pattern(factors + pixel * FACTORS, loadings, random);
         const double stored = twin ? bw_raster_sample(raster, row, column, *made->band_indices)
                               : constant ? level
                                          : nearest_stored(drawn, raster->type);
@@ -212,12 +230,9 @@ scene scene_create(const scene_shape *shape, uint64_t *random, bw_arena **arena)
                   .level = fixture_array(arena, shape->bands, sizeof(double)),
                   .spread = fixture_array(arena, shape->bands, sizeof(double))};
     describe_bands(&made, shape->traits, random, arena);
-    double phases[FACTORS];
-    for (int factor = 0; factor < FACTORS; factor++) {
-        phases[factor] = M_PI * random_signed(random);
-    }
+    const double *factors = draw_factors(shape, random, arena);
     for (int32_t used = 0; used < made.pixels.bands; used++) {
-        fill_band(&made, used, shape->traits, phases, random);
+        fill_band(&made, used, shape->traits, factors, random);
     }
     if (shape->traits & (HOLES | EMPTY)) {
         make_holes(&made, shape->traits, random);
