@@ -33,3 +33,10 @@ HELPER bool is_measured(float value)
 {
     return fabs(value) <= FLT_MAX;
 }
+
+/* A valid pixel's product with a row. One without a shift goes on to an SVM, where NaN would mean
+ * no-data; a score that overflowed is left to show that. */
+HELPER float shifted_product(float product, const __global float *shifts, int row)
+{
+    return shifts ? product - shifts[row] : lanes_finite(product);
+}

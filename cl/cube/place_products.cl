@@ -14,8 +14,7 @@ place_products(const bw_cube_view view, const __global float *validity, int vali
     const bool valid = validity[validity_offset + pixel] != 0.0f;
     const long place = pixel_place(view, pixel);
     for (int row = 0; row < count; row++) {
-        const float shift = shifts ? shifts[row] : 0.0f;
         products[row * plane + place] =
-            valid ? lanes_finite(dots[row * pitch + pixel] - shift) : NAN;
+            valid ? shifted_product(dots[row * pitch + pixel], shifts, row) : NAN;
     }
 }

@@ -24,9 +24,8 @@ multiply(CUBE_PARAMETERS, const __global float *restrict matrix,
         for (int r = 0; r < ITEM_ROWS; r++) {
             const int row = first_row + item_row(r);
             if (pixel < view.pixels && row < count) {
-                const float shift = shifts ? shifts[row] : 0.0f;
                 products[row * plane + place] =
-                    valid ? lanes_finite(sums[r * ITEM_PIXELS + p] - shift) : NAN;
+                    valid ? shifted_product(sums[r * ITEM_PIXELS + p], shifts, row) : NAN;
             }
         }
     }

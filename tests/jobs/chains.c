@@ -100,7 +100,6 @@ TEST_CASE(a_cube_gives_the_same_map_in_place_or_copied_or_streamed)
     }
 }
 
-/* Such as a fill value that no header declares. Decision values overflow, whose sum may be NaN. */
 /* 40 bands are enough for every width of vector to take the products straight from the cube. */
 static void check_largest_floats(bw_interleave interleave, bw_filter first_filter)
 {
@@ -128,6 +127,7 @@ static void check_largest_floats(bw_interleave interleave, bw_filter first_filte
     }
 }
 
+/* Such as a fill value that no header declares. Decision values overflow, whose sum may be NaN. */
 TEST_CASE(the_largest_floats_still_give_probabilities)
 {
     check_largest_floats(BW_BIP, BW_FILTER_GAUSSIAN);
