@@ -89,6 +89,23 @@ HELPER lanes words_minus(lanes_uint high, lanes_uint low, lanes centre)
 #endif
 }
 
+/* A CPU that has doubles takes a fifth of the instructions with them. */
+#if LANES > 1 && SAMPLE_BITS == 64 && SAMPLE_KIND == BW_SAMPLE_FLOAT && defined(cl_khr_fp64)
+#define READS_DOUBLES
+
+HELPER lanes native_double_minus(stored_lanes raw, lanes centre)
+{
+#if BYTE_SWAPPED
+    raw = raw << 32 | raw >> 32;
+    raw = (raw & 0x0000ffff0000ffffUL) << 16 | (raw >> 16 & 0x0000ffff0000ffffUL);
+    raw = (raw & 0x00ff00ff00ff00ffUL) << 8 | (raw >> 8 & 0x00ff00ff00ff00ffUL);
+#endif
+    typedef PASTE(double, LANES) doubles;
+    return __builtin_convertvector(
+        __builtin_astype(raw, doubles) - __builtin_convertvector(centre, doubles), lanes);
+}
+#endif
+
 /* (sample - centre) × gain, which is not finite for a sample that is no-data. */
 HELPER lanes sample_value(stored_lanes raw, lanes centre, lanes gain, const bw_cube_view view)
 {
@@ -101,7 +118,11 @@ HELPER lanes sample_value(stored_lanes raw, lanes centre, lanes gain, const bw_c
 #elif BYTE_SWAPPED
     low = swap_word(low) >> (32 - SAMPLE_BITS);
 #endif
+#ifdef READS_DOUBLES
+    const lanes value = native_double_minus(raw, centre) * gain;
+#else
     const lanes value = words_minus(high, low, centre) * gain;
+#endif
 #if HAS_NO_DATA && SAMPLE_BITS == 64
     return lanes_select(((high & view.no_data_mask) == view.no_data_high) &
                             (low == view.no_data_low),
