@@ -18,6 +18,7 @@ from peers import (
     pca,
     plain,
     rbf,
+    reference,
     svm,
     terrain_maps,
     terrain_training,
@@ -66,8 +67,18 @@ def first_component(track: Track) -> Outcome:
     timing, scores = track.race(
         pca_arguments(bandwise), lambda: pca.first_scores(scene.cube, scene.find_valid())
     )
-    error = np.abs(scene.of_valid(bandwise.result()) - scores).max() / np.ptp(scores)
-    return Outcome("NumPy on OpenBLAS", [Check("score error by range", float(error), 1e-4)], timing)
+    # The peer's float32 sums are not centred, so it is no measure of bandwise's accuracy.
+    spectra = scene.of_valid(scene.cube).astype(np.float64)
+    exact = reference.first_scores(spectra, spectra)
+
+    def error(found: Array) -> float:
+        return float(np.abs(found - exact).max() / np.ptp(exact))
+
+    checks = [
+        Check("score error by range", error(scene.of_valid(bandwise.result())), 1e-4),
+        Check("the peer's", error(scores), 1e-3),
+    ]
+    return Outcome("NumPy on OpenBLAS", checks, timing)
 
 
 def training_arguments(bandwise: Bandwise, files: list[Path]) -> Arguments:

@@ -53,16 +53,18 @@ def probabilities(spectra: Array, model: LinearModel) -> Array:
     return result[:, model.labels.argsort()]
 
 
-def guide(spectra: Array) -> Array:
-    def first_scores(fitted: Array) -> Array:
-        loading = np.linalg.eigh(np.atleast_2d(np.cov(fitted, rowvar=False)))[1][:, -1]
-        return np.asarray(spectra @ loading)
+def first_scores(spectra: Array, fitted: Array) -> Array:
+    loading = np.linalg.eigh(np.atleast_2d(np.cov(fitted, rowvar=False)))[1][:, -1]
+    loading *= np.sign(loading[np.abs(loading).argmax()])
+    return np.asarray(spectra @ loading - fitted.mean(axis=0) @ loading)
 
-    scores = first_scores(spectra)
+
+def guide(spectra: Array) -> Array:
+    scores = first_scores(spectra, spectra)
     low, high = np.percentile(scores, (1, 99))
     usual = (np.abs(scores - (low + high) / 2) <= 1.5 * (high - low)) | (high == low)
     if not usual.all():
-        scores = first_scores(spectra[usual])
+        scores = first_scores(spectra, spectra[usual])
     return np.asarray((scores - scores[usual].min()) / (np.ptp(scores[usual]) or 1)).clip(0, 1)
 
 
