@@ -201,16 +201,17 @@ static void make_holes(scene *made, unsigned traits, uint64_t *random)
 {
     const bw_raster *raster = &made->raster;
     const double no_data = raster->metadata.no_data;
-    const double faults[] = {no_data, no_data == 0 ? -0.0 : no_data, NAN, INFINITY, -INFINITY};
+    /* To a kernel, a float64 past the range of float32 is infinite. */
+    const double lowest = raster->type == BW_FLOAT64 ? -1e300 : -INFINITY;
+    const double faults[] = {no_data, no_data == 0 ? -0.0 : no_data, NAN, INFINITY, lowest};
     const int32_t first = raster->metadata.has_no_data ? 0 : 2;
     const int32_t kinds = (is_float(raster->type) ? 5 : 2) - first;
-    const int64_t pixels = made->pixels.count;
-    for (int64_t pixel = 0; kinds > 0 && pixel < pixels; pixel++) {
+    const int64_t pixels = made->pixels.count, bands = made->pixels.bands;
+    for (int64_t pixel = 0; kinds > 0 && bands > 0 && pixel < pixels; pixel++) {
         const bool in_run = pixel > pixels / 2 && pixel < pixels / 2 + bw_min(pixels / 8, 80);
         const bool in_margin = (traits & SWATH) && pixel % raster->columns < raster->columns / 2;
         if ((traits & EMPTY) || in_run || in_margin ||
             bw_random_next(random) % (traits & SWATH ? 3 : 11) == 0) {
-            const int32_t bands = made->pixels.bands;
             const int64_t one = (int64_t)(bw_random_next(random) % (uint64_t)bands);
             for (int64_t used = in_margin ? 0 : one; used < (in_margin ? bands : one + 1); used++) {
                 store(raster, pixel, made->band_indices[used], faults[first + pixel % kinds]);
