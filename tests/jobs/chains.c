@@ -101,9 +101,9 @@ TEST_CASE(a_cube_gives_the_same_map_in_place_or_copied_or_streamed)
 }
 
 /* 40 bands are enough for every width of vector to take the products straight from the cube. */
-static void check_largest_floats(bw_interleave interleave, bw_filter first_filter)
+static void check_largest_floats(int32_t bands, bw_interleave interleave, bw_filter first_filter)
 {
-    const scene_shape shape = {19, 23, 40, BW_FLOAT32, interleave, 0};
+    const scene_shape shape = {19, 23, bands, BW_FLOAT32, interleave, 0};
     const scene made = scene_create(&shape, &job.random, &job.arena);
     const bw_model *model = make_model(&made, 4);
     for (int64_t pixel = 5; pixel < made.pixels.count; pixel += 37) {
@@ -130,14 +130,16 @@ static void check_largest_floats(bw_interleave interleave, bw_filter first_filte
 /* Such as a fill value that no header declares. Decision values overflow, whose sum may be NaN. */
 TEST_CASE(the_largest_floats_still_give_probabilities)
 {
-    check_largest_floats(BW_BIP, BW_FILTER_GAUSSIAN);
-    check_largest_floats(BW_BSQ, BW_FILTER_NONE);
+    check_largest_floats(12, BW_BIP, BW_FILTER_GAUSSIAN);
+    check_largest_floats(40, BW_BIP, BW_FILTER_GAUSSIAN);
+    check_largest_floats(40, BW_BSQ, BW_FILTER_NONE);
     use_variants(NULL, true);
-    check_largest_floats(BW_BIP, BW_FILTER_GAUSSIAN);
+    check_largest_floats(12, BW_BIP, BW_FILTER_GAUSSIAN);
+    check_largest_floats(40, BW_BIP, BW_FILTER_GAUSSIAN);
     use_variants("svm=data", true);
-    check_largest_floats(BW_BIP, BW_FILTER_NONE);
+    check_largest_floats(40, BW_BIP, BW_FILTER_NONE);
     use_variants("svm=blas", false);
-    check_largest_floats(BW_BIP, BW_FILTER_NONE);
+    check_largest_floats(40, BW_BIP, BW_FILTER_NONE);
 }
 
 int main(void)

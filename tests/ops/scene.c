@@ -202,10 +202,10 @@ static void make_holes(scene *made, unsigned traits, uint64_t *random)
     const bw_raster *raster = &made->raster;
     const double no_data = raster->metadata.no_data;
     /* To a kernel, a float64 past the range of float32 is infinite. */
-    const double lowest = raster->type == BW_FLOAT64 ? -1e300 : -INFINITY;
-    const double faults[] = {no_data, no_data == 0 ? -0.0 : no_data, NAN, INFINITY, lowest};
+    const double faults[] = {no_data, no_data == 0 ? -0.0 : no_data, NAN, INFINITY, -INFINITY,
+                             -1e300};
     const int32_t first = raster->metadata.has_no_data ? 0 : 2;
-    const int32_t kinds = (is_float(raster->type) ? 5 : 2) - first;
+    const int32_t kinds = (raster->type == BW_FLOAT64 ? 6 : is_float(raster->type) ? 5 : 2) - first;
     const int64_t pixels = made->pixels.count, bands = made->pixels.bands;
     for (int64_t pixel = 0; kinds > 0 && bands > 0 && pixel < pixels; pixel++) {
         const bool in_run = pixel > pixels / 2 && pixel < pixels / 2 + bw_min(pixels / 8, 80);
